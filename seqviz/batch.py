@@ -1,0 +1,162 @@
+"""The user's sequences as the lessons take them, their limits, and the error for bad input."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from seqviz.messages import Message, msg
+
+MAX_ROWS = 128
+MAX_STEPS = 2_048
+MAX_CELLS = 16_384  # rows × longest
+MAX_VALUES = 262_144  # rows × longest × features
+
+# torch takes `padding_value` as a double, and browsers hold numbers as doubles.
+MAX_INTEGER = 2**53
+# Squares and sums of these still fit in float32.
+MAX_FLOAT = 1e15
+
+PAD_TOKEN = "<pad>"
+
+Value = int | float | tuple[float, ...]
+Kind = Literal["tokens", "ids", "numbers", "frames"]
+
+
+class InputError(ValueError):
+    """Input that seqviz cannot use. The message names the cause and the place."""
+
+    def __init__(self, message: Message) -> None:
+        super().__init__(message)
+        self.message = message
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A few sequences, small enough to run on every edit. A sequence may be empty."""
+
+    kind: Kind
+    values: tuple[tuple[Value, ...], ...]  # what goes into the tensors
+    tokens: tuple[tuple[str, ...], ...] | None = None  # the text behind the ids, for "tokens"
+    pad_id: int | float = 0
+    pad_token: str = PAD_TOKEN
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[Any]], pad_id: int | float = 0) -> "Batch":
+        """From rows of tokens, integers, floats or feature frames.
+
+        Tokens are numbered in sorted order from 1, and padded with 0 whatever `pad_id` says.
+        """
+        check_size([len(row) for row in rows])
+        items = [item for row in rows for item in row]
+        if any(isinstance(item, list | tuple) for item in items):
+            return cls("frames", _frames(rows), pad_id=pad_id)
+        if any(isinstance(item, str) for item in items):
+            tokens = tuple(tuple(map(str, row)) for row in rows)
+            ids = {token: n for n, token in enumerate(sorted(set(map(str, items))), 1)}
+            return cls("tokens", tuple(tuple(ids[t] for t in row) for row in tokens), tokens)
+        for b, row in enumerate(rows):
+            _check_numbers(row, b)
+        if all(isinstance(item, int) for item in items) and float(pad_id).is_integer():
+            return cls("ids", tuple(tuple(map(int, row)) for row in rows), pad_id=int(pad_id))
+        return cls("numbers", tuple(tuple(map(float, row)) for row in rows), pad_id=pad_id)
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        return [len(row) for row in self.values]
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    @property
+    def longest(self) -> int:
+        return max(self.lengths)
+
+    @property
+    def is_integer(self) -> bool:
+        return self.kind in ("tokens", "ids")
+
+    @cached_property
+    def features(self) -> int | None:
+        """The width of a frame, or None where a step is one number."""
+        first = next((row[0] for row in self.values if row), None)
+        return len(first) if isinstance(first, tuple) else None
+
+    @cached_property
+    def vocabulary(self) -> dict[str, Value]:
+        """Token → id for the tokens in use, in order of id."""
+        pairs: set[tuple[Any, str]] = set()
+        for ids, tokens in zip(self.values, self.tokens or (), strict=False):
+            pairs.update(zip(ids, tokens, strict=True))
+        return {token: number for number, token in sorted(pairs)}
+
+    def label(self, b: int, t: int) -> str:
+        """What stands for step `t` of sequence `b` in a picture."""
+        return self.tokens[b][t] if self.tokens else format_value(self.values[b][t])
+
+
+def format_value(value: Value | list[float]) -> str:
+    if isinstance(value, tuple | list):
+        shown = ", ".join(f"{number:.3g}" for number in value[:3])
+        return f"[{shown}{', …' if len(value) > 3 else ''}]"
+    return str(value) if isinstance(value, int) else f"{value:.4g}"
+
+
+def check_size(lengths: Sequence[int], features: int = 1) -> None:
+    """Refuse a batch that is too large for the lessons, before anything is allocated."""
+    if not any(lengths):
+        raise InputError(msg("There is nothing to draw: give at least one sequence with a token."))
+    rows, longest = len(lengths), max(lengths)
+    cells = rows * longest
+    if rows > MAX_ROWS or longest > MAX_STEPS or cells > MAX_CELLS or cells * features > MAX_VALUES:
+        raise InputError(
+            msg(
+                "This batch is too large to draw: its shape is {shape}. The limits are "
+                "{rows} sequences, {steps:,} steps, {cells:,} padded cells and {values:,} numbers.",
+                shape=(rows, longest, features) if features > 1 else (rows, longest),
+                rows=MAX_ROWS,
+                steps=MAX_STEPS,
+                cells=MAX_CELLS,
+                values=MAX_VALUES,
+            )
+        )
+
+
+def _check_numbers(numbers: Sequence[Any], b: int) -> None:
+    for number in numbers:
+        if isinstance(number, int):
+            usable = abs(number) <= MAX_INTEGER
+        else:
+            usable = isinstance(number, float) and math.isfinite(number)
+            usable = usable and abs(number) <= MAX_FLOAT
+        if not usable:
+            raise InputError(
+                msg(
+                    "Sequence {b} holds a value that is not a finite number within ±{limit:g}.",
+                    b=b,
+                    limit=MAX_FLOAT,
+                )
+            )
+
+
+def _frames(rows: Sequence[Sequence[Any]]) -> tuple[tuple[Value, ...], ...]:
+    width = next(len(item) for row in rows for item in row if isinstance(item, list | tuple))
+    check_size([len(row) for row in rows], width)
+    for b, row in enumerate(rows):
+        for t, frame in enumerate(row):
+            found = len(frame) if isinstance(frame, list | tuple) else 0
+            if found != width or not width:
+                raise InputError(
+                    msg(
+                        "Step {t} of sequence {b} is a frame of width {found}, but the first frame "
+                        "has width {width}. Every frame needs the same width, of 1 or more.",
+                        t=t,
+                        b=b,
+                        found=found,
+                        width=width,
+                    )
+                )
+            _check_numbers(frame, b)
+    return tuple(tuple(tuple(map(float, frame)) for frame in row) for row in rows)

@@ -1,0 +1,1 @@
+"""Results drawn as scenes, Plotly figures and runnable code."""
