@@ -1,0 +1,75 @@
+"""Pasted text and files → sequences or lengths. docs/inputs.md says what is read, and how."""
+
+import io
+from os import PathLike
+from pathlib import Path
+
+from seqviz.batch import InputError
+from seqviz.messages import msg
+from seqviz.reading.dispatch import read_source
+from seqviz.reading.exact import read_array
+from seqviz.reading.files import read_file
+from seqviz.reading.options import FORMATS, TOKENIZERS, UNITS, Options
+from seqviz.reading.result import Reading
+from seqviz.reading.source import Progress, Source
+from seqviz.reading.subwords import TokenizerUnavailable
+
+__all__ = [
+    "FORMATS",
+    "TOKENIZERS",
+    "UNITS",
+    "Options",
+    "Reading",
+    "TokenizerUnavailable",
+    "read",
+    "read_array",
+    "read_bytes",
+    "read_text",
+]
+
+
+def read(
+    source: str | PathLike[str],
+    *,
+    format: str | None = None,
+    column: str | int | None = None,
+    header: bool | None = None,
+    unit: str | None = None,
+    batch_first: bool | None = None,
+    padding_value: int | float | None = None,
+    frame_rate: int | float | None = None,
+) -> Reading:
+    """Read sequences from pasted text (a `str`) or from a file (a `Path`).
+
+    An option left as `None` is guessed. The result has `.lengths`, `.sequences` (`None` where
+    only lengths are known) and `.notes` on what was guessed or skipped.
+
+    >>> read("cats nap\\nYes").lengths
+    [2, 1]
+    """
+    options = Options(format, column, header, unit, batch_first, padding_value, frame_rate)
+    if isinstance(source, str):
+        return read_text(source, options)
+    if not isinstance(source, PathLike):
+        kind = type(source).__name__
+        raise InputError(msg("`source` must be a `str` or a `Path`, not `{kind}`.", kind=kind))
+    path = Path(source)
+    try:
+        if not path.is_file():
+            raise InputError(msg("There is no file `{path}`.", path=str(path)))
+        return read_file(lambda: path.open("rb"), path.stat().st_size, path.name, options, None)
+    except OSError as error:
+        raise InputError(
+            msg("`{path}` cannot be read: {reason}.", path=str(path), reason=error.strerror)
+        ) from error
+
+
+def read_text(text: str, options: Options, progress: Progress | None = None) -> Reading:
+    return read_source(Source.of_text(text, progress), options)
+
+
+def read_bytes(
+    data: bytes, name: str, options: Options, progress: Progress | None = None
+) -> Reading:
+    """Read an uploaded file. The result keeps no reference to `data`."""
+    return read_file(lambda: io.BytesIO(data), len(data), name, options, progress)

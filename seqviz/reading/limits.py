@@ -1,0 +1,60 @@
+"""How much the reader takes, and the refusals that say so."""
+
+from seqviz.batch import InputError
+from seqviz.messages import msg
+
+MB = 2**20
+MAX_PASTED_BYTES = MB
+MAX_FILE_BYTES = 50 * MB
+MAX_SEQUENCES = 1_000_000
+MAX_DEPTH = 8
+# A table row or JSON record becomes Python objects all at once, at up to 30 times its size.
+MAX_RECORD_CHARS = 2_000_000
+# A million such lengths still add up within int64.
+MAX_LENGTH = 10**12
+
+
+def excerpt(text: str, limit: int = 40) -> str:
+    """User text, cut to a size and alphabet that a message can quote."""
+    shown = "".join(char if char.isprintable() else " " for char in text[:limit])
+    return shown + "…" if len(text) > limit else shown
+
+
+def check_count(count: int) -> None:
+    if count > MAX_SEQUENCES:
+        raise InputError(
+            msg(
+                "The input holds more than {limit:,} sequences. Use a sample of it.",
+                limit=MAX_SEQUENCES,
+            )
+        )
+
+
+def check_file_size(size: int, *, unpacked: bool = False) -> None:
+    limit = MAX_FILE_BYTES // MB
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            msg("The file unpacks to more than {limit} MB. Use a part of it.", limit=limit)
+            if unpacked
+            else msg("The file is larger than {limit} MB. Use a part of it.", limit=limit)
+        )
+
+
+def too_deep(line: int) -> InputError:
+    return InputError(
+        msg("Line {line} nests brackets more than {limit} deep.", line=line, limit=MAX_DEPTH)
+    )
+
+
+def record_too_long(line: int) -> InputError:
+    return InputError(
+        msg(
+            "The row or record at line {line} is longer than {limit:,} characters.",
+            line=line,
+            limit=MAX_RECORD_CHARS,
+        )
+    )
+
+
+def nothing_to_read() -> InputError:
+    return InputError(msg("The input is empty. Give at least one sequence."))

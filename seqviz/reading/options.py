@@ -1,0 +1,83 @@
+"""What a user can override. The keys go into share links, so they never change."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from seqviz.batch import MAX_INTEGER, InputError
+from seqviz.messages import Message, msg, verbatim
+from seqviz.reading.limits import excerpt
+
+FORMATS: dict[str, Message] = {
+    "lines": msg("One sequence per line"),
+    "python": msg("Python or printed tensors"),
+    "lengths": msg("Lengths"),
+    "sequence": msg("One single sequence"),
+    "table": msg("One column of a table"),
+    "rows": msg("Table with a numeric sequence per row"),
+    "json": verbatim("JSON / JSON Lines"),
+    "conll": verbatim("CoNLL"),
+    "fasta": verbatim("FASTA"),
+}
+
+TOKENIZERS = ("bert-base-uncased", "bert-base-multilingual-cased", "bert-base-chinese", "gpt2")
+
+UNITS: dict[str, Message] = {
+    "word": msg("Words"),
+    "word_punct": msg("Words and punctuation"),
+    "char": msg("Characters"),
+    "cjk": msg("Chinese characters and whole words"),
+    "number": msg("Numbers"),
+    **{name: verbatim(name) for name in TOKENIZERS},
+}
+
+MAX_FRAME_RATE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Options:
+    """`None` means "guess". An option that does not apply to the input is ignored."""
+
+    format: str | None = None
+    column: str | int | None = None  # a name, or an index from 0
+    header: bool | None = None
+    unit: str | None = None
+    batch_first: bool | None = None
+    padding_value: int | float | None = None
+    frame_rate: int | float | None = None  # frames per second, for durations
+
+    def __post_init__(self) -> None:
+        for name, keys in (("format", FORMATS), ("unit", UNITS)):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, str) and value in keys):
+                raise _refusal(name, value, msg("one of {keys}", keys=", ".join(keys)))
+        for name in ("header", "batch_first"):
+            if not isinstance(getattr(self, name), bool | None):
+                raise _refusal(name, getattr(self, name), msg("`True` or `False`"))
+        column, pad, rate = map(self._plain, ("column", "padding_value", "frame_rate"))
+        if not (isinstance(column, str | None) or (type(column) is int and column >= 0)):
+            raise _refusal("column", column, msg("a name or an index from 0"))
+        if pad is not None and not _is_within(pad, -MAX_INTEGER, MAX_INTEGER):
+            raise _refusal("padding_value", pad, msg("a finite number within ±2⁵³"))
+        if rate is not None and not (rate and _is_within(rate, 0, MAX_FRAME_RATE)):
+            wanted = msg("a number above 0 and up to {limit:,}", limit=MAX_FRAME_RATE)
+            raise _refusal("frame_rate", rate, wanted)
+
+    def _plain(self, name: str) -> object:
+        """The field, with a NumPy scalar turned into Python's."""
+        value = getattr(self, name)
+        if isinstance(value, Real) and not isinstance(value, bool):
+            plain = int(value) if isinstance(value, Integral) else float(value)
+            object.__setattr__(self, name, plain)
+        return getattr(self, name)
+
+
+def _is_within(value: object, low: float, high: float) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and low <= value <= high
+
+
+def _refusal(name: str, value: object, wanted: Message) -> InputError:
+    # Python refuses to print an integer of thousands of digits.
+    shown = "…" if isinstance(value, int) and value.bit_length() > 128 else excerpt(repr(value))
+    return InputError(
+        msg("`{name}` must be {wanted}, not `{value}`.", name=name, wanted=wanted, value=shown)
+    )

@@ -1,0 +1,208 @@
+"""Pasted Python and printed tensors: which value holds the sequences, and which describe it."""
+
+from dataclasses import replace
+from typing import Any
+
+from seqviz.messages import Message, msg, msg_n, verbatim
+from seqviz.reading import padded
+from seqviz.reading.arrays import holds_tensors, read_lengths, read_value
+from seqviz.reading.limits import excerpt, nothing_to_read
+from seqviz.reading.names import distinct, find_column, role
+from seqviz.reading.options import Options
+from seqviz.reading.packed import read_packed
+from seqviz.reading.result import Reading
+from seqviz.reading.statements import Script
+from seqviz.reading.steps import hidden_values, not_steps
+from seqviz.reading.values import (
+    Array,
+    Opaque,
+    Packed,
+    Shape,
+    Variable,
+    depth,
+    is_elided,
+    is_integers,
+)
+
+_LAYOUT_NAMES = ("input_ids",)  # Hugging Face tokenizers always put the batch first
+
+
+def read_script(script: Script, options: Options) -> Reading:
+    variables = _variables(script)
+    if not variables:
+        opaque = [v.value for v in script.variables if isinstance(v.value, Opaque)]
+        raise not_steps(opaque, 1) if opaque else nothing_to_read()
+    main = [v for v in variables if role(v.name) not in ("lengths", "mask", "other")]
+    if _are_sequences(main):
+        rows = Array(v.value for v in main)
+        rows.line = main[0].line
+        reading = read_value(rows, "", replace(options, format=None), may_be_padded=False)
+    else:
+        reading = _read_one_of(variables, options)
+    return reading.explained(
+        remarks=unread_remarks(script), format=reading.resolved.format or "python"
+    )
+
+
+def unread_remarks(script: Script) -> list[Message]:
+    if not script.unread_lines:
+        return []
+    return [
+        msg_n(
+            "{n:,} line with no value in it was skipped (line {line}).",
+            "{n:,} lines with no value in them were skipped, from line {line}.",
+            len(script.unread_lines),
+            line=script.unread_lines[0],
+        )
+    ]
+
+
+def _variables(script: Script) -> list[Variable]:
+    """The values that could matter, with dictionaries and returned tuples opened."""
+    found = [part for v in script.variables if not v.is_part for part in _opened(v)]
+    found = [v for v in found if isinstance(v.value, Array | Shape | Packed)]
+    parts = {v.name: v.value for v in script.variables if v.is_part}
+    kept: list[Variable] = []
+    latest = dict(parts)
+    for variable in found:
+        # A terminal shows a value again when its name is typed.
+        is_echo = variable.name in latest and latest[variable.name] == variable.value
+        if variable.name:
+            latest[variable.name] = variable.value
+        if not is_echo:
+            kept.append(variable)
+    return kept
+
+
+def _opened(variable: Variable) -> list[Variable]:
+    value = variable.value
+    if isinstance(value, dict):
+        parts = [Variable(key, item, getattr(item, "line", 1)) for key, item in value.items()]
+    elif isinstance(value, Array) and _is_bundle(value):
+        parts = [Variable("", item, getattr(item, "line", 1)) for item in value]
+    else:
+        return [variable]
+    return [inner for part in parts for inner in _opened(part)]
+
+
+def _is_bundle(array: Array) -> bool:
+    """Such as (padded, lengths), which is not a list of two sequences."""
+    if any(isinstance(item, Packed) for item in array):
+        return True
+    is_of_lists = len(array) <= 4 and all(isinstance(item, list) and item for item in array)
+    is_returned = array.is_tuple or holds_tensors(array)
+    return is_of_lists and is_returned and len(set(map(depth, array))) > 1
+
+
+def _are_sequences(variables: list[Variable]) -> bool:
+    """Whether each value is one sequence, as when a loop prints them."""
+    values = [variable.value for variable in variables]
+    if values and all(isinstance(value, Shape) for value in values):
+        return True
+    if len(values) < 2 or not all(isinstance(value, Array) for value in values):
+        return False
+    depths = {depth(value) for value in values if value}
+    if depths == {2}:  # frames, unless these are whole batches
+        frames = [frame for value in values for frame in value if frame is not ...]
+        is_float = any(isinstance(x, float) for f in frames if isinstance(f, list) for x in f)
+        is_unnamed = not any(variable.name for variable in variables)
+        return (is_float and (is_unnamed or padded.is_rectangle(frames))) or (
+            is_unnamed and len(values) > 2
+        )
+    is_texts = all(v.name and v.value and isinstance(v.value[0], str) for v in variables)
+    return depths <= {1} and not (is_texts and any(" " in str(value[0]) for value in values))
+
+
+def _read_one_of(variables: list[Variable], options: Options) -> Reading:
+    names = distinct([variable.name for variable in variables])
+    if len(variables) == 1:
+        return _read_variable(variables[0], [], options)
+    index, remarks = find_column(names, options.column)
+    if index is None:
+        ranks = [_rank(variable, options) for variable in variables]
+        index = ranks.index(max(ranks))
+        if sum(rank[:2] == ranks[index][:2] for rank in ranks) > 1:
+            name = excerpt(names[index])
+            remarks.append(msg("Several values could be the batch; `{name}` is read.", name=name))
+    chosen = variables[index]
+    reading = _read_variable(chosen, [v for v in variables if v is not chosen], options)
+    details = [verbatim(excerpt(chosen.name), code=True)] if chosen.name else []
+    return reading.explained(*details, remarks=remarks, columns=names, column=names[index])
+
+
+def _rank(variable: Variable, options: Options) -> tuple[int, int, bool]:
+    value, kind = variable.value, role(variable.name)
+    if options.format == "lengths" and is_integers(value):
+        return 9, kind == "lengths", False
+    is_batch = depth(value) > 1 or (
+        isinstance(value, Array) and any(isinstance(x, str | Shape) for x in value[:1])
+    )
+    by_value = 3 if isinstance(value, Packed) else 2 if is_batch else 1 if depth(value) else 0
+    by_name = {"mask": -2, "other": -1}.get(kind or "", 0)
+    return by_value if by_name == 0 else min(by_value, 1), by_name, kind == "sequence"
+
+
+def _read_variable(variable: Variable, others: list[Variable], options: Options) -> Reading:
+    value = variable.value
+    if isinstance(value, Packed):
+        return read_packed(value)
+    if isinstance(value, Shape):
+        return read_value(Array([value]), variable.name, options)
+    if depth(value) < 2 or options.format == "sequence":
+        if depth(value) == 1 and (mask := _mask_for([value], others, flat=True)):
+            value = Array(step for step, flag in zip(value, mask[0], strict=True) if flag)
+        return read_value(value, variable.name, options)
+    lengths = _lengths_for(value, others)
+    if any(row is ... or (isinstance(row, list) and ... in row) for row in value):
+        if lengths is None:
+            raise hidden_values(value.line)
+        remark = msg("`...` hides some values, so only the lengths are read.")
+        return read_lengths(lengths).explained(remarks=[remark])
+    if padded.is_rectangle(value):
+        if lengths is not None:
+            return padded.unpad_by_lengths(value, read_lengths(lengths).lengths, options)
+        if mask := _mask_for(value, others):
+            if variable.name in _LAYOUT_NAMES and options.batch_first is None:
+                options = replace(options, batch_first=True)
+            return padded.unpad_by_mask(value, mask, options)
+    return read_value(value, variable.name, options)
+
+
+def _lengths_for(grid: Array, others: list[Variable]) -> Array | None:
+    """A list named as lengths, or else a nameless one that is just what lengths would be."""
+    lists = [v for v in others if depth(v.value) == 1 and v.value and not is_elided(v.value)]
+    named = [v.value for v in lists if role(v.name) == "lengths"]
+    shape = (len(grid), len(grid[0]) if isinstance(grid[0], list) else 0)
+
+    def fits(lengths: Any) -> bool:
+        if not is_integers(lengths) or min(lengths) < 1:
+            return False
+        return is_elided(grid) or any(
+            len(lengths) == size and max(lengths) <= steps for size, steps in (shape, shape[::-1])
+        )
+
+    unnamed = [v.value for v in lists if role(v.name) is None and fits(v.value)]
+    # Class labels can fit too, but only lengths reach the padded size.
+    unnamed.sort(key=max, reverse=True)
+    return next(iter([*filter(fits, named), *named, *unnamed]), None)
+
+
+def _mask_for(grid: list[Any], others: list[Variable], *, flat: bool = False) -> padded.Grid | None:
+    shape = list(map(len, grid))
+    for other in sorted(others, key=lambda v: "attention" not in v.name):
+        mask = [other.value] if flat else other.value
+        if role(other.name) != "mask" and other.name:
+            continue
+        if depth(mask) != 2 or not padded.is_rectangle(mask):
+            continue
+        if not all(flag in (0, 1) for row in mask for flag in row):
+            continue
+        if list(map(len, mask)) != shape:  # a (B, T) mask beside a (T, B) tensor
+            mask = padded.transposed(mask)
+        if list(map(len, mask)) == shape:
+            # A `key_padding_mask` is true at the padding. Some sequence always has a first step.
+            is_inverted = "attention" not in other.name and not any(
+                mask[0][:1] + [r[0] for r in mask]
+            )
+            return [[bool(flag) != is_inverted for flag in row] for row in mask]
+    return None

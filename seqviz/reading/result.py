@@ -1,0 +1,106 @@
+"""What was read, and what was guessed on the way."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from string import ascii_lowercase
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seqviz.batch import Batch, InputError, check_size
+from seqviz.messages import Message, joined, msg, msg_n
+from seqviz.reading.limits import check_count, nothing_to_read
+from seqviz.reading.options import Options
+from seqviz.reading.rows import Rows, SubwordRows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reading:
+    """The result of `read`: see `lengths`, `sequences` and `notes`."""
+
+    length_array: NDArray[np.int64]
+    sequences: Rows | None  # None where only the lengths are known
+    features: int | None = None  # the width of a frame
+    resolved: Options = field(default_factory=Options)  # None where an option does not apply
+    details: tuple[Message, ...] = ()  # the summary, after the count
+    remarks: tuple[Message, ...] = ()
+    columns: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, lengths: Any, sequences: Rows | None, features: int | None = None) -> "Reading":
+        array = np.asarray(lengths, dtype=np.int64)
+        if not len(array):
+            raise nothing_to_read()
+        check_count(len(array))
+        array.flags.writeable = False  # a cached reading is shared
+        details = [msg("lengths only")] if sequences is None else []
+        if features:
+            details.append(msg_n("{n:,} feature", "{n:,} features", features))
+        return cls(array, sequences, features, details=tuple(details))
+
+    def explained(
+        self,
+        *details: Message,
+        remarks: Iterable[Message] = (),
+        columns: Sequence[str] = (),
+        **resolved: Any,
+    ) -> "Reading":
+        """This reading with an outer layer's part of the story put in front."""
+        return replace(
+            self,
+            details=(*details, *self.details),
+            remarks=(*remarks, *self.remarks),
+            columns=tuple(columns) or self.columns,
+            resolved=replace(self.resolved, **resolved),
+        )
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        return list(self.length_array.tolist())
+
+    @property
+    def notes(self) -> list[str]:
+        return [remark.text() for remark in self.remarks]
+
+    @property
+    def summary(self) -> Message:
+        count = msg_n("{n:,} sequence", "{n:,} sequences", len(self.length_array))
+        return joined([count, *self.details])
+
+    @property
+    def nbytes(self) -> int:
+        return self.length_array.nbytes + (self.sequences.nbytes if self.sequences else 0)
+
+    def batch(self, rows: Sequence[int], max_steps: int) -> Batch:
+        """These rows, each cut to `max_steps`."""
+        count, max_steps = len(self.length_array), max(max_steps, 0)
+        for row in rows:
+            if not 0 <= row < count:
+                raise InputError(
+                    msg("There is no sequence {row}: the last is {last}.", row=row, last=count - 1)
+                )
+        lengths = [min(int(self.length_array[row]), max_steps) for row in rows]
+        if self.sequences is None:
+            check_size(lengths)
+            return Batch.of([_stand_ins(b, length) for b, length in enumerate(lengths)])
+        check_size(lengths, self.features or 1)
+        if isinstance(self.sequences, SubwordRows):
+            tokenizer = self.sequences.tokenizer
+            ids = [self.sequences.ids(row, max_steps) for row in rows]
+            tokens = tuple(tuple(tokenizer.tokens(row)) for row in ids)
+            values = tuple(map(tuple, ids))
+            return Batch("tokens", values, tokens, tokenizer.pad_id, tokenizer.pad_token)
+        chosen = [self.sequences.row(row, max_steps) for row in rows]
+        return Batch.of(chosen, self.resolved.padding_value or 0)
+
+    def __repr__(self) -> str:
+        return f"<Reading: {self.summary}>"
+
+
+def _stand_ins(b: int, length: int) -> list[str]:
+    """a0 a1 …, b0 b1 …, and after z come aa, ab, …"""
+    first, last = divmod(b, 26)
+    name = (ascii_lowercase[first - 1] if first else "") + ascii_lowercase[last]
+    return [f"{name}{t}" for t in range(length)]

@@ -1,0 +1,97 @@
+"""What parsed text is made of, and what the calls in it stand for."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from seqviz.reading.numerals import is_number, to_number
+
+WRAPPERS = r"(?:\w*[tT]ensor|(?:as|nd)?array|Array|from_numpy|Variable|Parameter|BatchEncoding)"
+_WRAPPER = re.compile(rf"{WRAPPERS}|list|tuple|stack|pad_sequence|pack_sequence")
+_SCALAR = re.compile(r"(?:u?int|float|bool|str)\d*_?")
+_FILLED = frozenset({"rand", "randn", "ones", "zeros", "empty"})
+_PACKED_FIELDS = ("data", "batch_sizes", "sorted_indices", "unsorted_indices")
+
+
+class Array(list[Any]):
+    """A list, tuple or tensor. `...` in it stands for values that printing hid."""
+
+    line = 1
+    is_tensor = False
+    is_tuple = False
+
+
+class Record(dict[str, Any]):
+    line = 1
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A tensor of which only the size is known."""
+
+    sizes: tuple[int, ...]
+    line: int
+
+
+@dataclass(frozen=True)
+class Packed:
+    fields: dict[str, Any]
+    line: int
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Code whose value only running it would tell."""
+
+    text: str
+    line: int
+
+
+@dataclass
+class Variable:
+    name: str  # empty for a value that stands alone
+    value: Any
+    line: int
+    chars: int = 0
+    depth: int = 0
+    is_part: bool = False  # listed inside a later value
+
+
+def apply_call(name: str, arguments: Array, keywords: Record, line: int) -> Any:
+    function = name.rpartition(".")[2]
+    first = arguments[0] if arguments else keywords.get("data")
+    if function == "PackedSequence":
+        return Packed(dict(zip(_PACKED_FIELDS, arguments, strict=False)) | keywords, line)
+    if function == "Size" or function in _FILLED:
+        sizes = first if isinstance(first, Array) else arguments
+        if sizes and is_integers(sizes):
+            return Shape(tuple(sizes), line)
+    elif function == "dict" and not arguments:
+        return keywords
+    elif _SCALAR.fullmatch(function) and isinstance(first, int | float | str):
+        is_numeral = isinstance(first, str) and "str" not in function and is_number(first)
+        return to_number(str(first)) if is_numeral else first
+    elif _WRAPPER.fullmatch(function) and first is not None:
+        if isinstance(first, Array) and re.fullmatch(WRAPPERS, function):
+            first.is_tensor = True
+            sizes = keywords.get("shape")
+            if depth(first) == 1 and is_elided(first) and is_integers(sizes) and sizes:
+                return Shape(tuple(sizes), line)
+        return first
+    return Opaque(f"{name}(…)", line)
+
+
+def depth(value: Any) -> int:
+    """The number of axes, going by the first item that has any."""
+    if not isinstance(value, list):
+        return 0
+    first = next((item for item in value if item is not ... and item != []), [] if value else None)
+    return 1 + depth(first) if first is not ... else 1
+
+
+def is_elided(value: Any) -> bool:
+    return value is ... or (isinstance(value, list) and any(map(is_elided, value)))
+
+
+def is_integers(value: Any) -> bool:
+    return isinstance(value, list) and all(type(item) is int for item in value)
