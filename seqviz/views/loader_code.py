@@ -1,0 +1,106 @@
+"""A `Loading` as a script that gives the same batches, made from the source of what ran."""
+
+import inspect
+from textwrap import indent
+
+from seqviz.lessons import collates
+from seqviz.lessons.loading import FIRST_LABEL, Collate, Loading
+from seqviz.lessons.refusal import Refusal
+
+_DATASET = inspect.getsource(collates.LabelledSequences)
+_COLLATE_FNS = {
+    "longest": inspect.getsource(collates.pad_to_longest),
+    "sorted": inspect.getsource(collates.sort_and_pad),
+    "packed": inspect.getsource(collates.pack),
+    "along": inspect.getsource(collates.PadAlong),
+}
+_FIXED_DATASET = inspect.getsource(collates.FixedLengthSequences)
+_RNN_IMPORTS = {
+    "longest": "pad_sequence",
+    "sorted": "pad_sequence",
+    "packed": "PackedSequence, pack_sequence",
+}
+
+_LOOP = """\
+for number, batch in enumerate(loader):
+    print(f"batch {number}:", *batch, sep="\\n")"""
+
+_LOOP_PAST_ERRORS = """\
+batches = iter(loader)
+for number in range(len(loader)):
+    try:
+        print(f"batch {number}:", *next(batches), sep="\\n")
+    except RuntimeError as error:  # with workers, its wording can differ
+        print(f"batch {number}:", f"RuntimeError: {error}", sep="\\n")"""
+
+
+def collate_source(collate: Collate) -> str:
+    """The one function or class that makes this variant what it is."""
+    return _COLLATE_FNS.get(collate, _FIXED_DATASET if collate == "fixed" else _DATASET)
+
+
+def loader_code(setup: str, result: Loading, *, num_workers: int = 0) -> str:
+    """A whole script. `setup` imports torch and defines `sequences`, a list of tensors."""
+    dataset = _FIXED_DATASET if result.collate == "fixed" else _DATASET
+    main = _main(result, num_workers)
+    setup = setup.strip().removeprefix("import torch\n")  # it goes among the other imports
+    parts = [
+        f"{_imports(result)}\n\n{setup.strip()}",
+        dataset,
+        _COLLATE_FNS.get(result.collate, ""),
+        "# A worker process may import this file again, and must not start a loader of its own.\n"
+        f'if __name__ == "__main__":\n{indent(main, "    ")}',
+    ]
+    return "\n\n\n".join(part.strip() for part in parts if part) + "\n"
+
+
+def _imports(result: Loading) -> str:
+    lines = []
+    if _collate_fn(result).startswith("partial"):
+        lines.append("from functools import partial\n")
+    lines += ["import torch", "from torch import Tensor"]
+    if result.collate in _RNN_IMPORTS:
+        lines.append(f"from torch.nn.utils.rnn import {_RNN_IMPORTS[result.collate]}")
+    lines.append("from torch.utils.data import DataLoader, Dataset")
+    return "\n".join(lines)
+
+
+def _main(result: Loading, num_workers: int) -> str:
+    lines = [f"labels = [{FIRST_LABEL} + b for b in range(len(sequences))]"]
+    if result.time_last:
+        lines.append("sequences = [sequence.movedim(0, -1) for sequence in sequences]  # time last")
+    if result.collate == "fixed":
+        arguments = f"length={result.fixed_length}{_padding_argument(result)}"
+        lines.append(f"dataset = FixedLengthSequences(sequences, labels, {arguments})")
+    else:
+        lines.append("dataset = LabelledSequences(sequences, labels)")
+
+    lines += ["loader = DataLoader(", "    dataset,", f"    batch_size={result.batch_size},"]
+    lines.append(f"    shuffle={result.shuffle},")
+    if result.shuffle:
+        lines.append(f"    generator=torch.Generator().manual_seed({result.seed}),")
+    lines.append(f"    drop_last={result.drop_last},")
+    if collate_fn := _collate_fn(result):
+        lines.append(f"    collate_fn={collate_fn},")
+    lines.append(f"    num_workers={num_workers},  # processes that prepare batches in parallel")
+    lines.append(")")
+
+    refused = any(isinstance(loaded.result, Refusal) for loaded in result.batches)
+    lines.append(_LOOP_PAST_ERRORS if refused or result.collate == "default" else _LOOP)
+    if not result.batches:
+        lines.append('print(len(loader), "batches: drop_last drops the only, incomplete, one")')
+    return "\n".join(lines)
+
+
+def _collate_fn(result: Loading) -> str:
+    padding = _padding_argument(result)
+    if result.collate == "along":
+        return f"PadAlong(dim={-1 if result.time_last else 0}{padding})"
+    if result.collate in ("longest", "sorted"):
+        name = "pad_to_longest" if result.collate == "longest" else "sort_and_pad"
+        return f"partial({name}{padding})" if padding else name
+    return "pack" if result.collate == "packed" else ""
+
+
+def _padding_argument(result: Loading) -> str:
+    return f", padding_value={result.batch.pad_id!r}" if result.batch.pad_id else ""
