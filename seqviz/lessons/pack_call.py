@@ -53,7 +53,7 @@ class PackCall:
             return None
         filler = _as_stored(self.padding_value, self.padded.dtype)
         if filler is None:
-            return torch.zeros(self.size, self.steps, dtype=torch.bool)
+            return torch.zeros(self.size, self.steps, dtype=torch.bool, device="cpu")
         return self.cells_equal_to(filler.to(self.padded.device))
 
     def cells_equal_to(self, frame: Tensor) -> Tensor:
