@@ -1,0 +1,168 @@
+"""Questions on what a recurrent layer returns for a packed batch."""
+
+from seqviz.lessons.mistakes.scripts import lines
+from seqviz.lessons.practice.on_packing import ONE_PER_AXIS
+from seqviz.lessons.practice.questions import Dice, Example, Question
+from seqviz.messages import msg
+
+PACK_FRAMES = lines(
+    "frames = [s.float().unsqueeze(-1) for s in sequences]",
+    "packed = pack_sequence(frames, enforce_sorted=False)",
+)
+
+
+def _roll_lstm(dice: Dice) -> tuple[int, int, int, str]:
+    # Wider than any B or T, so that no axis can be mistaken for another.
+    width = dice.choice((7, 8, 10, 16))
+    layers, directions = dice.choice(((1, 1), (2, 1), (1, 2), (3, 2)))
+    options = f", num_layers={layers}" * (layers > 1) + ", bidirectional=True" * (directions > 1)
+    return width, layers, directions, f"nn.LSTM(1, {width}{options})"
+
+
+def output_shape(example: Example, dice: Dice) -> Question:
+    width, layers, directions, lstm = _roll_lstm(dice)
+    unpack = dice.choice(
+        ("pad_packed_sequence(output)", "pad_packed_sequence(output, batch_first=True)")
+    )
+    answer, code = example.solve(
+        PACK_FRAMES, f"output, _ = {lstm}(packed)", f"padded, _ = {unpack}", "answer = padded.shape"
+    )
+    first, second, features = answer
+    layout = msg("B and T are swapped. Unpacking puts time first, unless `batch_first=True`.")
+    flat = msg("That is the shape of `output.data`, before unpacking.")
+    confusions = [
+        ((second, first, features), layout),
+        ((sum(example.lengths), features), flat),
+        ((first, second, 1), msg("The last axis holds the hidden state, not the input.")),
+    ]
+    if directions > 1:
+        both = msg("Both directions are joined on the last axis, which doubles it.")
+        confusions.append(((first, second, width), both))
+    if layers > 1:
+        top = msg("`output` holds only the top layer.")
+        confusions.append(((first, second, features * layers), top))
+    step = 1 if "batch_first" in unpack else -1
+    return Question(
+        "output_shape",
+        example.batch,
+        msg(
+            "The packed batch goes through `{lstm}`. What shape has the tensor from `{unpack}`?",
+            lstm=lstm,
+            unpack=unpack,
+        ),
+        ONE_PER_AXIS,
+        answer,
+        msg(
+            "B={size} and T={steps}, with time first unless `batch_first=True`. "
+            "The last axis is directions × hidden size, {directions} × {width}.",
+            size=example.batch.size,
+            steps=example.batch.longest,
+            directions=directions,
+            width=width,
+        ),
+        code,
+        confusions=tuple(confusions),
+        evidence=(*(example.column(0), example.row(example.longest_first[0]))[::step], ()),
+    )
+
+
+def h_n_shape(example: Example, dice: Dice) -> Question:
+    width, layers, directions, lstm = _roll_lstm(dice)
+    lstm = lstm.removesuffix(")") + dice.choice((")", ", batch_first=True)"))
+    answer, code = example.solve(
+        PACK_FRAMES, f"lstm = {lstm}", "_, (h_n, c_n) = lstm(packed)", "answer = h_n.shape"
+    )
+    states, size, _ = answer
+    layout = msg("The batch is axis 1 of `h_n`, whatever `batch_first` says.")
+    no_time = msg("`h_n` has no time axis. It holds only the last state of each sequence.")
+    axis_zero = msg("Axis 0 has one entry for each layer and direction, even if there is just one.")
+    confusions = [
+        ((size, states, width), layout),
+        ((size, example.batch.longest, directions * width), no_time),
+        ((example.batch.longest, size, directions * width), no_time),
+        ((size, width), axis_zero),
+        *(
+            ((count, size, width), axis_zero)
+            for count in sorted({1, layers, directions} - {states})
+        ),
+    ]
+    if directions > 1:
+        stacked = msg("In `h_n` the directions are stacked on axis 0. Only `output` joins them.")
+        confusions.append(((layers, size, 2 * width), stacked))
+    return Question(
+        "h_n_shape",
+        example.batch,
+        msg("The packed batch goes through `{lstm}`. What is the shape of `h_n`?", lstm=lstm),
+        ONE_PER_AXIS,
+        answer,
+        msg(
+            "It is layers × directions, {layers} × {directions}, then B={size}, then the hidden "
+            "size. `batch_first` changes nothing here.",
+            layers=layers,
+            directions=directions,
+            size=size,
+        ),
+        code,
+        confusions=tuple(confusions),
+        evidence=((), tuple((b, n - 1) for b, n in enumerate(example.lengths)), ()),
+    )
+
+
+def last_state(example: Example, dice: Dice) -> Question:
+    # Not the longest row, where the last column happens to be right.
+    b = dice.choice([b for b in example.longest_first[1:] if example.lengths[b] > 1])
+    direction = dice.choice((0, 0, 1))
+    answer, code = example.solve(
+        PACK_FRAMES,
+        "# With weights of 1 the state is a running sum, so it never repeats.",
+        'rnn = nn.RNN(1, 1, nonlinearity="relu", bias=False'
+        + (", bidirectional=True)" if direction else ")"),
+        "for weight in rnn.parameters():",
+        "    nn.init.ones_(weight)",
+        "output, h_n = rnn(packed)",
+        "output, _ = pad_packed_sequence(output, batch_first=True)",
+        f"answer = (output[:, :, {direction}] == h_n[{direction}, {b}]).nonzero()[0]",
+    )
+    length, steps = example.lengths[b], example.batch.longest
+    order = msg("`output` is back in the original order, so the row keeps its number.")
+    confusions = [
+        ((b, steps - 1), msg("That cell is padding. Only the longest sequence reaches it.")),
+        (answer[::-1], msg("With `batch_first=True` the sequence comes first, then the step.")),
+        ((example.longest_first.index(b), answer[1]), order),
+    ]
+    if direction:
+        prompt = msg(
+            "The `output` of a bidirectional RNN is unpacked with `batch_first=True`. "
+            "Which `output[b, t]` holds the final reverse state of sequence {b}?",
+            b=b,
+        )
+        explanation = msg("The reverse direction starts at the last token, and ends at step 0.")
+        confusions.append(((b, length - 1), msg("That is where the reverse direction starts.")))
+    else:
+        prompt = msg(
+            "The `output` of an RNN is unpacked with `batch_first=True`. "
+            "Which `output[b, t]` holds the last state of sequence {b}?",
+            b=b,
+        )
+        explanation = msg(
+            "Sequence {b} has length {length}, so its last token is at step {t}.",
+            b=b,
+            length=length,
+            t=answer[1],
+        )
+        confusions.append(((b, length), msg("One too far: the last step is `length - 1`.")))
+    grid = [(row, t) for row in range(example.batch.size) for t in range(steps)]
+    return Question(
+        "last_state",
+        example.batch,
+        prompt,
+        msg("Give two indices, b and t, counting from 0."),
+        answer,
+        explanation,
+        code,
+        focus=example.row(b),
+        confusions=tuple(confusions),
+        evidence=(((b, answer[1]),),) * 2,
+        choices=tuple((cell, (cell,)) for cell in grid),
+        axis_sizes=(example.batch.size, steps),
+    )
