@@ -7,9 +7,9 @@ from pathlib import Path
 from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading.dispatch import read_source
-from seqviz.reading.exact import read_array
 from seqviz.reading.files import read_file
 from seqviz.reading.options import FORMATS, TOKENIZERS, UNITS, Options
+from seqviz.reading.printed.exact import read_array
 from seqviz.reading.result import Reading
 from seqviz.reading.source import Progress, Source
 from seqviz.reading.subwords import TokenizerUnavailable

@@ -3,12 +3,13 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import IO
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 CHUNK = 2**18
 GUESSED = {"cp1252": "Windows-1252", "gb18030": "GB18030"}

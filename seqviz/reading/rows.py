@@ -58,12 +58,13 @@ class ListRows(Rows):
 class JsonRows(Rows):
     """Rows that came already split, each kept as a JSON array."""
 
-    def __init__(self, store: TextStore) -> None:
+    def __init__(self, store: TextStore, lengths: Sequence[int]) -> None:
         super().__init__(len(store), store.nbytes)
         self._store = store
+        self._lengths = lengths  # less than the array's where it ends in padding
 
     def row(self, index: int, limit: int | None = None) -> list[Any]:
-        return list(json.loads(self._store.text(index))[:limit])
+        return list(json.loads(self._store.text(index))[: self._lengths[index]][:limit])
 
 
 class SplitRows(Rows):

@@ -38,8 +38,7 @@ class Source:
         self._encoding = encoding
         self._progress = progress
         self._reported = 0.0
-        with self._open() as stream:
-            self.head = stream.read(HEAD_CHARS)
+        self.head = next(self.chunks(quietly=True), "")[:HEAD_CHARS]
 
     @classmethod
     def of_text(cls, text: str, progress: Progress | None = None) -> "Source":
@@ -77,17 +76,17 @@ class Source:
         return "".join(self.chunks())
 
     def chunks(self, *, quietly: bool = False) -> Iterator[str]:
-        with self._open() as stream:
+        with self._opener() as raw, io.TextIOWrapper(raw, self._encoding) as stream:
             while chunk := stream.read(CHUNK):
                 yield chunk
                 if not quietly:
                     # The rest of the bar is for counting tokens.
-                    self.report(0.6 * stream.buffer.tell() / self.size)
+                    self.report(0.6 * raw.tell() / self.size)
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, *, quietly: bool = False) -> Iterator[str]:
         """For formats that take a line in whole. The newline is left off."""
         unfinished, number = "", 1
-        for chunk in self.chunks():
+        for chunk in self.chunks(quietly=quietly):
             lines = (unfinished + chunk).split("\n")
             if len(lines[0]) > limits.MAX_RECORD_CHARS:
                 raise limits.record_too_long(number)
@@ -97,9 +96,9 @@ class Source:
         if unfinished:
             yield unfinished
 
-    def check_count(self, record_start: str) -> None:
+    def check_count(self, record_start: str, *, spare: int = 0) -> None:
         """Refuse too many records by a pattern alone, which is far quicker than reading them."""
-        count = 0
+        count = -spare  # such as a header, which is not a record
         if self.size > 2 * limits.MAX_SEQUENCES:
             for chunk in self.chunks(quietly=True):
                 count += len(re.findall(record_start, chunk))
@@ -109,6 +108,3 @@ class Source:
         if self._progress and self.size > CHUNK and fraction >= self._reported + 0.02:
             self._reported = fraction
             self._progress(min(fraction, 1.0))
-
-    def _open(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(self._opener(), self._encoding)

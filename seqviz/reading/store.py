@@ -76,7 +76,7 @@ class TextStore:
         return [next(self.pieces(row))[:chars] for row in range(0, len(self), step)]
 
     def _cut_before(self, start: int, cut: int) -> int:
-        for gap in b" \t\n,;":
+        for gap in b"\t \n,;":
             if (found := self._data.rfind(gap, start + 1, cut)) > 0:
                 return found
         while self._data[cut] & 0xC0 == 0x80:  # inside a UTF-8 character

@@ -5,9 +5,9 @@ from itertools import accumulate, pairwise
 from seqviz.batch import InputError
 from seqviz.messages import Message, msg, verbatim
 from seqviz.reading.limits import check_count
+from seqviz.reading.printed.steps import read_lists
+from seqviz.reading.printed.values import Packed, is_elided, is_integers
 from seqviz.reading.result import Reading
-from seqviz.reading.steps import read_lists
-from seqviz.reading.values import Packed, is_elided, is_integers
 
 
 def read_packed(packed: Packed) -> Reading:

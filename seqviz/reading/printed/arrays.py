@@ -4,15 +4,15 @@ from typing import Any
 
 from seqviz.batch import InputError
 from seqviz.messages import msg, msg_n
-from seqviz.reading import padded
 from seqviz.reading.names import role
 from seqviz.reading.numerals import is_length, to_length
 from seqviz.reading.options import Options
+from seqviz.reading.printed import padded
+from seqviz.reading.printed.steps import hidden_values, not_steps, read_lists
+from seqviz.reading.printed.values import Array, Shape, depth, is_elided, is_integers
 from seqviz.reading.result import Reading
-from seqviz.reading.steps import hidden_values, not_steps, read_lists
 from seqviz.reading.store import TextStore
 from seqviz.reading.texts import read_texts
-from seqviz.reading.values import Array, Shape, depth, is_elided, is_integers
 
 _PAD_TOKENS = ("<pad>", "[pad]")
 

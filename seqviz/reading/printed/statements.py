@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from seqviz.reading import syntax
-from seqviz.reading.literals import LiteralError, Parser
 from seqviz.reading.numerals import NUMBER
-from seqviz.reading.syntax import NAME, STRING
-from seqviz.reading.values import WRAPPERS, Opaque, Variable
+from seqviz.reading.printed import syntax
+from seqviz.reading.printed.literals import LiteralError, Parser
+from seqviz.reading.printed.syntax import NAME, STRING
+from seqviz.reading.printed.values import WRAPPERS, Opaque, Variable
 
 _PROMPT = r"(?:>>>|In ?\[\d*\]:|Out ?\[\d*\]:|\(i?[Pp]db\)|\.\.\.:?(?= ))"
 _CALL = rf"(?:\w+\.){{0,4}}(?:{WRAPPERS}|PackedSequence|Size|pa(?:d|ck)_sequence)\("
@@ -76,7 +76,11 @@ def parse_script(text: str, *, insist: bool = False, first_line: int = 1) -> Scr
             script.unread_lines.append(parser.line_at(start))
         parser.take(_REST)
     values = [v for v in script.variables if not isinstance(v.value, str | Opaque)]
-    is_surely_code = insist or _TENSOR_LINE.search(text) or any(v.depth > 1 for v in values)
+    is_surely_code = (
+        insist
+        or _TENSOR_LINE.search(text)
+        or any(v.depth > 1 or isinstance(v.value, dict) for v in values)
+    )
     if not values and not (script.variables and _TENSOR_LINE.search(text)):
         return None
     return script if is_surely_code or not script.unread_lines else None

@@ -4,16 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 from seqviz.messages import Message, msg, msg_n, verbatim
-from seqviz.reading import padded
-from seqviz.reading.arrays import holds_tensors, read_lengths, read_value
 from seqviz.reading.limits import excerpt, nothing_to_read
 from seqviz.reading.names import distinct, find_column, role
 from seqviz.reading.options import Options
-from seqviz.reading.packed import read_packed
-from seqviz.reading.result import Reading
-from seqviz.reading.statements import Script
-from seqviz.reading.steps import hidden_values, not_steps
-from seqviz.reading.values import (
+from seqviz.reading.printed import padded
+from seqviz.reading.printed.arrays import holds_tensors, read_lengths, read_value
+from seqviz.reading.printed.packed import read_packed
+from seqviz.reading.printed.statements import Script
+from seqviz.reading.printed.steps import hidden_values, not_steps
+from seqviz.reading.printed.values import (
     Array,
     Opaque,
     Packed,
@@ -23,6 +22,7 @@ from seqviz.reading.values import (
     is_elided,
     is_integers,
 )
+from seqviz.reading.result import Reading
 
 _LAYOUT_NAMES = ("input_ids",)  # Hugging Face tokenizers always put the batch first
 

@@ -7,9 +7,9 @@ from seqviz.batch import MAX_FLOAT, InputError
 from seqviz.messages import Message, msg
 from seqviz.reading.limits import excerpt
 from seqviz.reading.numerals import check_numbers
+from seqviz.reading.printed.values import Opaque
 from seqviz.reading.result import Reading
 from seqviz.reading.rows import ListRows
-from seqviz.reading.values import Opaque
 
 _NUMBER_TYPES = {int, float, bool}
 

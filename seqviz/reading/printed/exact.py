@@ -6,10 +6,10 @@ from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading.limits import excerpt, nothing_to_read
 from seqviz.reading.numerals import check_numbers, is_numbers, split_numbers
+from seqviz.reading.printed.statements import parse_script
+from seqviz.reading.printed.steps import not_steps
+from seqviz.reading.printed.values import Array, Opaque, depth
 from seqviz.reading.source import Source
-from seqviz.reading.statements import parse_script
-from seqviz.reading.steps import not_steps
-from seqviz.reading.values import Array, Opaque, depth
 
 
 def read_array(text: str) -> list[Any]:

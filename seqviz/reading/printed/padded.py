@@ -10,9 +10,9 @@ from seqviz.batch import MAX_FLOAT, InputError
 from seqviz.messages import Message, msg
 from seqviz.reading.numerals import Number
 from seqviz.reading.options import Options
+from seqviz.reading.printed.steps import read_lists
+from seqviz.reading.printed.values import Array, is_elided
 from seqviz.reading.result import Reading
-from seqviz.reading.steps import read_lists
-from seqviz.reading.values import Array, is_elided
 
 Grid = list[list[Any]]
 
@@ -195,10 +195,8 @@ def _left_remark() -> Message:
 def _reading(
     rows: Grid, line: int, batch_first: bool, pad: Number | None, remarks: list[Message]
 ) -> Reading:
-    if is_elided(rows):  # only features are hidden, or the caller would have refused
-        reading = Reading.of(list(map(len, rows)), None)
-    else:
-        reading = read_lists(rows, line)
+    # Only features can be hidden here, or the caller would have refused.
+    reading = Reading.of(list(map(len, rows)), None) if is_elided(rows) else read_lists(rows, line)
     details = [describe_layout(batch_first)]
     if pad is not None:
         details.append(msg("padded with {value}", value=pad))

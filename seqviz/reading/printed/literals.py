@@ -9,9 +9,10 @@ from typing import Any
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
-from seqviz.reading import limits, syntax
+from seqviz.reading import limits
 from seqviz.reading.numerals import split_numbers, to_number
-from seqviz.reading.values import Array, Opaque, Record, Shape, Variable, apply_call
+from seqviz.reading.printed import syntax
+from seqviz.reading.printed.values import Array, Opaque, Record, Shape, Variable, apply_call
 
 
 class LiteralError(InputError):

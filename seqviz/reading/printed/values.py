@@ -74,9 +74,9 @@ def apply_call(name: str, arguments: Array, keywords: Record, line: int) -> Any:
     elif _WRAPPER.fullmatch(function) and first is not None:
         if isinstance(first, Array) and re.fullmatch(WRAPPERS, function):
             first.is_tensor = True
-            sizes = keywords.get("shape")
-            if depth(first) == 1 and is_elided(first) and is_integers(sizes) and sizes:
-                return Shape(tuple(sizes), line)
+            shape = keywords.get("shape", [])  # NumPy prints it when it hides values
+            if depth(first) == 1 and is_elided(first) and shape and is_integers(shape):
+                return Shape(tuple(shape), line)
         return first
     return Opaque(f"{name}(…)", line)
 
@@ -85,8 +85,10 @@ def depth(value: Any) -> int:
     """The number of axes, going by the first item that has any."""
     if not isinstance(value, list):
         return 0
-    first = next((item for item in value if item is not ... and item != []), [] if value else None)
-    return 1 + depth(first) if first is not ... else 1
+    for item in value:
+        if item is not ... and item != []:
+            return 1 + depth(item)
+    return 2 if [] in value else 1
 
 
 def is_elided(value: Any) -> bool:

@@ -1,0 +1,1 @@
+"""Python source and what a terminal prints: parsed, never run."""

@@ -1,0 +1,1 @@
+"""Data with columns or keys: delimited text, workbooks and JSON records."""

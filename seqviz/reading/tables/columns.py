@@ -1,0 +1,81 @@
+"""Which column of a table, or key of a record, holds the sequences."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, Literal
+
+from seqviz.reading.names import role
+from seqviz.reading.tables.cells import is_list, is_missing, is_numeric
+from seqviz.reading.units import has_cjk
+
+Kind = Literal["text", "list", "number", "empty"]
+
+_IDENTIFIER = re.compile(r"\S*[\d/\\_]\S*|[\d/:. T-]+")  # paths, keys and dates
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    size: float  # the mean number of words or items in a cell
+    chars: float
+    is_identifier: bool
+
+    @classmethod
+    def of(cls, name: str, sample: Sequence[Any]) -> "Column":
+        values = [v for v in sample if isinstance(v, str | list | int | float) and v != ""]
+        texts = [value[:2000] for value in values if isinstance(value, str)]
+        present = [v for v in values if not (isinstance(v, str) and is_missing(v))]
+        kinds: list[Kind] = list(map(_kind, present)) or ["text" if values else "empty"]
+        kind = max(kinds, key=lambda kind: (kinds.count(kind), kind == "text"))
+        sizes = [len(v) if isinstance(v, list) else _words(str(v)[:2000]) for v in values]
+        is_identifier = kind == "text" and all(map(_IDENTIFIER.fullmatch, texts))
+        is_identifier = is_identifier and not any("," in text or has_cjk(text) for text in texts)
+        return cls(name, kind, fmean(sizes or [0]), fmean(map(len, texts or [""])), is_identifier)
+
+    @property
+    def role(self) -> str | None:
+        return role(self.name)
+
+    @property
+    def rank(self) -> tuple[int, float, float]:
+        """Higher for a likelier column. From `LIKELY` up, it beats a row of numbers."""
+        return self._tier(), self.size, self.chars
+
+    def _tier(self) -> int:
+        if self.kind == "empty":
+            return -1
+        if self.kind == "number":
+            # In a speech manifest it is the audio that is long, not the transcript.
+            is_audio = self.role == "duration" or (
+                self.role == "lengths" and "frames" in self.name.lower()
+            )
+            return 9 if is_audio else {"lengths": 6, "other": 0}.get(self.role or "", 2)
+        if self.role in ("other", "mask") or (self.is_identifier and self.role != "sequence"):
+            return 1
+        if self.role == "sequence":
+            return 8 if self.kind == "list" else 7
+        return LIKELY if self.size >= 2.5 or self.kind == "list" else 3
+
+
+LIKELY = 5
+
+
+def best_column(columns: Sequence[Column], *, lengths_wanted: bool) -> int:
+    def key(index: int) -> tuple[object, ...]:
+        column = columns[index]
+        return lengths_wanted and column.kind == "number", *column.rank
+
+    return max(range(len(columns)), key=key)
+
+
+def _kind(value: Any) -> Kind:
+    if isinstance(value, str):
+        return "number" if is_numeric(value) else "list" if is_list(value) else "text"
+    return "list" if isinstance(value, list) else "number"
+
+
+def _words(text: str) -> float:
+    return len(text) / 1.5 if has_cjk(text) else len(text.split())
