@@ -20,6 +20,8 @@ Progress = Callable[[float], object]
 
 HEAD_CHARS = 65_536
 
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # left in output saved from a terminal
+
 
 class Source:
     """Text that can be read any number of times, with every line end as a newline."""
@@ -78,6 +80,8 @@ class Source:
     def chunks(self, *, quietly: bool = False) -> Iterator[str]:
         with self._opener() as raw, io.TextIOWrapper(raw, self._encoding) as stream:
             while chunk := stream.read(CHUNK):
+                if "\x1b" in chunk:
+                    chunk = _COLOUR_CODE.sub("", chunk) or " "
                 yield chunk
                 if not quietly:
                     # The rest of the bar is for counting tokens.

@@ -8,7 +8,7 @@ from seqviz.reading.limits import excerpt, nothing_to_read
 from seqviz.reading.numerals import check_numbers, is_numbers, split_numbers
 from seqviz.reading.printed.statements import parse_script
 from seqviz.reading.printed.steps import not_steps
-from seqviz.reading.printed.values import Array, Opaque, depth
+from seqviz.reading.printed.values import Array, depth
 from seqviz.reading.source import Source
 
 
@@ -22,8 +22,8 @@ def read_array(text: str) -> list[Any]:
     values = [variable.value for variable in variables]
     if len(values) > 1 and all(depth(v.value) == 1 and not v.name for v in variables):
         values = [Array(values)]  # rows printed one by one
-    if len(values) == 1 and isinstance(values[0], Opaque):
-        raise not_steps(values, 1)
+    if script.computed:
+        raise not_steps(script.computed, 1)
     if len(values) != 1 or not isinstance(values[0], Array) or script.unread_lines:
         raise InputError(msg("Give one single tensor, array or list here, and nothing else."))
     return _plain(values[0])

@@ -27,6 +27,7 @@ class Parser:
         # What names stood for, since a few lines that repeat names can describe gigabytes.
         self.expanded_chars = 0
         self.deepest = 0
+        self.listed: list[Variable] = []  # the variables that the last value has as items
         self._first_line = first_line
         self._line_ends = [match.end() for match in re.finditer("\n", text)]
         self._open: list[int] = []
@@ -41,6 +42,7 @@ class Parser:
 
     def top_value(self) -> Any:
         self._open.clear()
+        self.listed = []
         self.deepest = 0
         return self._value()
 
@@ -157,5 +159,5 @@ class Parser:
             and self.text[self._open[-1]] == "["
             and isinstance(variable.value, Array | Shape | str)
         ):
-            variable.is_part = True
+            self.listed.append(variable)
         return variable.value

@@ -198,6 +198,6 @@ def _reading(
     # Only features can be hidden here, or the caller would have refused.
     reading = Reading.of(list(map(len, rows)), None) if is_elided(rows) else read_lists(rows, line)
     details = [describe_layout(batch_first)]
-    if pad is not None:
+    if pad is not None and len(set(map(len, rows))) > 1:
         details.append(msg("padded with {value}", value=pad))
     return reading.explained(*details, remarks=remarks, batch_first=batch_first, padding_value=pad)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from seqviz.batch import InputError
 from seqviz.messages import Message, msg, msg_n, verbatim
 from seqviz.reading.limits import excerpt, nothing_to_read
 from seqviz.reading.names import distinct, find_column, role
@@ -11,10 +12,9 @@ from seqviz.reading.printed import padded
 from seqviz.reading.printed.arrays import holds_tensors, read_lengths, read_value
 from seqviz.reading.printed.packed import read_packed
 from seqviz.reading.printed.statements import Script
-from seqviz.reading.printed.steps import hidden_values, not_steps
+from seqviz.reading.printed.steps import hidden_values
 from seqviz.reading.printed.values import (
     Array,
-    Opaque,
     Packed,
     Shape,
     Variable,
@@ -24,16 +24,17 @@ from seqviz.reading.printed.values import (
 )
 from seqviz.reading.result import Reading
 
-_LAYOUT_NAMES = ("input_ids",)  # Hugging Face tokenizers always put the batch first
-
 
 def read_script(script: Script, options: Options) -> Reading:
     variables = _variables(script)
     if not variables:
-        opaque = [v.value for v in script.variables if isinstance(v.value, Opaque)]
-        raise not_steps(opaque, 1) if opaque else nothing_to_read()
+        raise nothing_to_read()
     main = [v for v in variables if role(v.name) not in ("lengths", "mask", "other")]
-    if _are_sequences(main):
+    if options.format != "python" and _are_numpy_shapes(variables):
+        shapes = Array(Shape(tuple(v.value), v.line) for v in variables)
+        remark = msg("Each tuple is read as the shape of one sequence.")
+        reading = read_value(shapes, "", options).explained(remarks=[remark], format="lengths")
+    elif _are_sequences(main):
         rows = Array(v.value for v in main)
         rows.line = main[0].line
         reading = read_value(rows, "", replace(options, format=None), may_be_padded=False)
@@ -45,14 +46,15 @@ def read_script(script: Script, options: Options) -> Reading:
 
 
 def unread_remarks(script: Script) -> list[Message]:
-    if not script.unread_lines:
+    lines = [*script.unread_lines, *(opaque.line for opaque in script.computed)]
+    if not lines:
         return []
     return [
         msg_n(
-            "{n:,} line with no value in it was skipped (line {line}).",
-            "{n:,} lines with no value in them were skipped, from line {line}.",
-            len(script.unread_lines),
-            line=script.unread_lines[0],
+            "{n:,} line that is not a plain value was skipped (line {line}).",
+            "{n:,} lines that are not plain values were skipped, the first at line {line}.",
+            len(lines),
+            line=min(lines),
         )
     ]
 
@@ -63,14 +65,15 @@ def _variables(script: Script) -> list[Variable]:
     found = [v for v in found if isinstance(v.value, Array | Shape | Packed)]
     parts = {v.name: v.value for v in script.variables if v.is_part}
     kept: list[Variable] = []
-    latest = dict(parts)
+    latest, seen = dict(parts), set()
     for variable in found:
         # A terminal shows a value again when its name is typed.
         is_echo = variable.name in latest and latest[variable.name] == variable.value
         if variable.name:
             latest[variable.name] = variable.value
-        if not is_echo:
+        if not is_echo and id(variable.value) not in seen:  # `y = torch.tensor(x)` is x again
             kept.append(variable)
+        seen.add(id(variable.value))
     return kept
 
 
@@ -94,10 +97,18 @@ def _is_bundle(array: Array) -> bool:
     return is_of_lists and is_returned and len(set(map(depth, array))) > 1
 
 
+def _are_numpy_shapes(variables: list[Variable]) -> bool:
+    """Such as (120, 13) and (80, 13), or (16000,) and (9000,)."""
+    values = [variable.value for variable in variables]
+    if not all(is_integers(v) and v.is_tuple and 0 < len(v) < 3 and min(v) > 0 for v in values):
+        return False
+    return len(values) > 1 and len({tuple(value[1:]) for value in values}) == 1
+
+
 def _are_sequences(variables: list[Variable]) -> bool:
     """Whether each value is one sequence, as when a loop prints them."""
     values = [variable.value for variable in variables]
-    if values and all(isinstance(value, Shape) for value in values):
+    if len(values) > 1 and all(isinstance(value, Shape) for value in values):
         return True
     if len(values) < 2 or not all(isinstance(value, Array) for value in values):
         return False
@@ -147,6 +158,14 @@ def _read_variable(variable: Variable, others: list[Variable], options: Options)
     if isinstance(value, Packed):
         return read_packed(value)
     if isinstance(value, Shape):
+        if len(value.sizes) > 2:
+            raise InputError(
+                msg(
+                    "Line {line} gives the shape of a whole batch, not its lengths. "
+                    "Paste the lengths, or the shape of each sequence.",
+                    line=value.line,
+                )
+            )
         return read_value(Array([value]), variable.name, options)
     if depth(value) < 2 or options.format == "sequence":
         if depth(value) == 1 and (mask := _mask_for([value], others, flat=True)):
@@ -162,8 +181,8 @@ def _read_variable(variable: Variable, others: list[Variable], options: Options)
         if lengths is not None:
             return padded.unpad_by_lengths(value, read_lengths(lengths).lengths, options)
         if mask := _mask_for(value, others):
-            if variable.name in _LAYOUT_NAMES and options.batch_first is None:
-                options = replace(options, batch_first=True)
+            if variable.name == "input_ids" and options.batch_first is None:
+                options = replace(options, batch_first=True)  # as Hugging Face always has it
             return padded.unpad_by_mask(value, mask, options)
     return read_value(value, variable.name, options)
 
@@ -201,8 +220,6 @@ def _mask_for(grid: list[Any], others: list[Variable], *, flat: bool = False) ->
             mask = padded.transposed(mask)
         if list(map(len, mask)) == shape:
             # A `key_padding_mask` is true at the padding. Some sequence always has a first step.
-            is_inverted = "attention" not in other.name and not any(
-                mask[0][:1] + [r[0] for r in mask]
-            )
+            is_inverted = "attention" not in other.name and not any(row[0] for row in mask)
             return [[bool(flag) != is_inverted for flag in row] for row in mask]
     return None

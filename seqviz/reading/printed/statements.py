@@ -4,15 +4,17 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from seqviz.reading.numerals import NUMBER
+from seqviz.reading.numerals import NUMBER, split_numbers
 from seqviz.reading.printed import syntax
 from seqviz.reading.printed.literals import LiteralError, Parser
+from seqviz.reading.printed.steps import not_steps
 from seqviz.reading.printed.syntax import NAME, STRING
-from seqviz.reading.printed.values import WRAPPERS, Opaque, Variable
+from seqviz.reading.printed.values import WRAPPERS, Array, Opaque, Variable, first_opaque
 
 _PROMPT = r"(?:>>>|In ?\[\d*\]:|Out ?\[\d*\]:|\(i?[Pp]db\)|\.\.\.:?(?= ))"
-_CALL = rf"(?:\w+\.){{0,4}}(?:{WRAPPERS}|PackedSequence|Size|pa(?:d|ck)_sequence)\("
-_CALL += r"|(?:torch|np|numpy)\.[\w.]+\("
+_DATA_CALL = rf"(?:\w+\.){{0,4}}(?:{WRAPPERS}|PackedSequence|Size|pa(?:d|ck)_sequence)\("
+_CALL = rf"{_DATA_CALL}|(?:torch|np|numpy)\.[\w.]+\("
+_LITERAL_CALL = rf"{_DATA_CALL}\s*+(?:[\[({{\d-]|data=|tensor\(|\Z)"
 _LABEL = (
     rf"(?P<assigned>{NAME})(?:: ?[\w.]+(?:\[[\w.\[\], ]*\])?)? *+=(?!=) *+"
     rf"|(?P<printed>\w[\w.' ()-]{{0,40}}?) *+[:：=]\s*+|(?P<beside>{NAME}) ++(?={_CALL})"
@@ -21,12 +23,15 @@ _OPEN = r"[\[［【]"
 _ITEM = rf"{_CALL}|(?:{NUMBER}|True|False)(?![^\W\d])|[\"'“‘{{#]"
 # Surely a value, so that a mistake in it is an error.
 _SURE = (
-    rf"{_CALL}|\{{\s*+(?:{STRING})\s*+:|\(\s*+(?:{_CALL}|{_OPEN}{{2}})"
+    rf"{_LITERAL_CALL}|\{{\s*+(?:{STRING})\s*+:|\(\s*+(?:{_LITERAL_CALL}|{_OPEN}{{2}})"
     rf"|(?:{_OPEN}\s*+){{2}}(?:[\[(\]]|{_ITEM}|{NAME}[,，]|\Z)"
-    rf"|{_OPEN}\s*+(?:{_CALL}|[{{#]|\Z|\(?(?:{NUMBER}|{STRING})\s*+(?:[,，]|\Z|{NUMBER}))"
+    rf"|{_OPEN}\s*+(?:{_LITERAL_CALL}|[{{#]|\Z|\(?(?:{NUMBER}|{STRING})\s*+(?:[,，]|\Z|{NUMBER}))"
 )
 # A value if it parses, and prose if not: "[1] See the note".
-_MAYBE = rf"{_OPEN}\s*+(?:{_ITEM}|[\]\[(])|\((?:{_OPEN}|{NUMBER},|(?:{STRING}),)|\{{\s*+\}}"
+_MAYBE = (
+    rf"{_CALL}|{_OPEN}\s*+(?:{_ITEM}|[\]\[(])|\{{\s*+\}}"
+    rf"|\((?:{_CALL}|{_OPEN}|{NUMBER},|(?:{STRING}),)"
+)
 
 PROMPT = re.compile(rf"(?:{_PROMPT}[^\S\n]*+)?")
 LABEL = re.compile(_LABEL)
@@ -39,6 +44,7 @@ _OTHER_CODE = re.compile(
     rf"|{NAME}(?:, ?{NAME})* *= *\S.*|{NAME}\(.*\)) *(?:#.*)?$",
     re.M,
 )
+_BARE_LENGTHS = re.compile(r"(\w{0,20}len(?:gth)?s) *[:：=] *(\d[\d,， \t]*+)$", re.M | re.I)
 _ECHO = re.compile(rf"(?:print\(({NAME})\)|({NAME})) *$", re.M)
 _BETWEEN = re.compile(r"[^\S\n]*+[,，;]?[^\S\n]*+")
 _LINE_END = re.compile(r"(?:#.*)?$", re.M)
@@ -49,11 +55,12 @@ _REST = re.compile(r".*")
 class Script:
     variables: list[Variable] = field(default_factory=list)
     unread_lines: list[int] = field(default_factory=list)  # neither a value nor plain code
+    computed: list[Opaque] = field(default_factory=list)  # values that only running would tell
 
 
 def looks_like_code(head: str) -> bool:
     """A quick test that lets typed sentences pass without parsing."""
-    return bool(re.search(r"[\[({［【]", head)) and (
+    return bool(re.search(r"[\[({［【]", head) or _BARE_LENGTHS.match(head)) and (
         _opens_with_value(head) or _TENSOR_LINE.search(head) is not None
     )
 
@@ -66,7 +73,12 @@ def parse_script(text: str, *, insist: bool = False, first_line: int = 1) -> Scr
         has_prompt = bool(prompt and prompt[0])
         start = parser.position
         if found := _statement(parser, echoed):
-            script.variables += found
+            for variable in found:
+                if opaque := first_opaque(variable.value):
+                    script.computed.append(opaque)
+                else:
+                    script.variables.append(variable)
+
             echoed = ""
             continue
         parser.position = start
@@ -75,13 +87,15 @@ def parse_script(text: str, *, insist: bool = False, first_line: int = 1) -> Scr
         elif not has_prompt and not _OTHER_CODE.match(text, start):
             script.unread_lines.append(parser.line_at(start))
         parser.take(_REST)
-    values = [v for v in script.variables if not isinstance(v.value, str | Opaque)]
+    values = [v for v in script.variables if not isinstance(v.value, str)]
     is_surely_code = (
         insist
         or _TENSOR_LINE.search(text)
         or any(v.depth > 1 or isinstance(v.value, dict) for v in values)
     )
-    if not values and not (script.variables and _TENSOR_LINE.search(text)):
+    if not values:
+        if script.computed and (_TENSOR_LINE.search(text) or SURE.search(text)):
+            raise not_steps(script.computed, 1)
         return None
     return script if is_surely_code or not script.unread_lines else None
 
@@ -92,7 +106,7 @@ def _opens_with_value(head: str) -> bool:
     while parser.take(syntax.GAP) and parser.position < len(head):
         prompt = parser.take(PROMPT)
         start = parser.position
-        if _take_label(parser) is not None:
+        if _BARE_LENGTHS.match(head, start) or _take_label(parser) is not None:
             return True
         parser.position = start
         if not (prompt and prompt[0]) and not _OTHER_CODE.match(head, start):
@@ -116,6 +130,10 @@ def _take_label(parser: Parser) -> str | None:
 
 def _statement(parser: Parser, echoed: str) -> list[Variable]:
     """The values from here to the end of their line; none if anything else stands there."""
+    if bare := parser.take(_BARE_LENGTHS):
+        lengths = Array(split_numbers(bare[2]))
+        lengths.line = parser.line_at(bare.start())
+        return [Variable(bare[1], lengths, lengths.line)]
     found: list[Variable] = []
     is_sure = False
     while not found or not parser.take(_LINE_END):
@@ -138,6 +156,8 @@ def _statement(parser: Parser, echoed: str) -> list[Variable]:
             return []
         chars = parser.position - start + parser.expanded_chars - expanded
         found.append(Variable(name or echoed, value, parser.line_at(start), chars, parser.deepest))
+        for part in parser.listed if parser.listed and not first_opaque(value) else ():
+            part.is_part = True
         echoed = ""
         parser.take(_BETWEEN)
     parser.variables.update({variable.name: variable for variable in found if variable.name})

@@ -95,5 +95,12 @@ def is_elided(value: Any) -> bool:
     return value is ... or (isinstance(value, list) and any(map(is_elided, value)))
 
 
+def first_opaque(value: Any) -> Opaque | None:
+    if isinstance(value, list):
+        nested = (first_opaque(item) for item in value if isinstance(item, list | Opaque))
+        return next(filter(None, nested), None)
+    return value if isinstance(value, Opaque) else None
+
+
 def is_integers(value: Any) -> bool:
     return isinstance(value, list) and all(type(item) is int for item in value)

@@ -16,6 +16,7 @@ from seqviz.reading.printed.statements import VALUE
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "null", "<na>", "-", "–", "—", "?"})
 
 _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([,.'’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_FULL_WIDTH = str.maketrans("．－＋", ".-+")
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d+,\d+(?:[eE][-+]?\d+)?")
 
 
@@ -37,6 +38,7 @@ class NumberStyle:
 
     def numeral(self, cell: str, line: int) -> str:
         """The cell as Python would write it."""
+        cell = cell.translate(_FULL_WIDTH)
         if is_number(cell):
             return cell
         is_decimal = _DECIMAL_COMMA.fullmatch(cell)
@@ -48,6 +50,7 @@ class NumberStyle:
 
 
 def is_numeric(cell: str) -> bool:
+    cell = cell if cell.isascii() else cell.translate(_FULL_WIDTH)
     return bool(is_number(cell) or _DECIMAL_COMMA.fullmatch(cell) or _GROUPED.fullmatch(cell))
 
 

@@ -22,6 +22,7 @@ class Column:
     size: float  # the mean number of words or items in a cell
     chars: float
     is_identifier: bool
+    is_repetitive: bool  # as labels are
 
     @classmethod
     def of(cls, name: str, sample: Sequence[Any]) -> "Column":
@@ -33,7 +34,8 @@ class Column:
         sizes = [len(v) if isinstance(v, list) else _words(str(v)[:2000]) for v in values]
         is_identifier = kind == "text" and all(map(_IDENTIFIER.fullmatch, texts))
         is_identifier = is_identifier and not any("," in text or has_cjk(text) for text in texts)
-        return cls(name, kind, fmean(sizes or [0]), fmean(map(len, texts or [""])), is_identifier)
+        size, chars = fmean(sizes or [0]), fmean(map(len, texts or [""]))
+        return cls(name, kind, size, chars, is_identifier, len(set(texts)) <= len(texts) / 2)
 
     @property
     def role(self) -> str | None:
@@ -45,8 +47,8 @@ class Column:
         return self._tier(), self.size, self.chars
 
     def _tier(self) -> int:
-        if self.kind == "empty":
-            return -1
+        if self.kind == "empty":  # an error about `text` beats reading the labels instead
+            return 2 if self.role in ("sequence", "lengths", "duration") else -1
         if self.kind == "number":
             # In a speech manifest it is the audio that is long, not the transcript.
             is_audio = self.role == "duration" or (
@@ -57,7 +59,9 @@ class Column:
             return 1
         if self.role == "sequence":
             return 8 if self.kind == "list" else 7
-        return LIKELY if self.size >= 2.5 or self.kind == "list" else 3
+        if self.size >= 2.5 or self.kind == "list":
+            return LIKELY
+        return 3 if self.is_repetitive else 4
 
 
 LIKELY = 5

@@ -19,7 +19,8 @@ from seqviz.reading.tables.header import Row, has_known_names, is_header, withou
 SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 
 _SEPARATORS = "\t|;,"
-_DECIMAL_COMMAS = re.compile(r"\d,\d+[\t;][-+]?\d|\d[\t;][-+]?\d+,\d")
+# A header from pandas, or decimal commas.
+_NOT_BARE_NUMBERS = re.compile(r"^[,;\t]0[,;\t]1|\d,\d+[\t;][-+]?\d|\d[\t;][-+]?\d+,\d")
 _KEY = re.compile(r"[\w./\\:-]*(?:[\d_]|\.\w{2,4}$)[\w./\\:-]*", re.ASCII)  # an id or a path
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
@@ -84,7 +85,7 @@ def find_dialect(source: Source, *, insist: bool) -> Dialect | None:
     filled = [line for line in lines if line.strip()]
     if not filled:
         return None
-    if not insist and all(map(is_numbers, filled)) and not _DECIMAL_COMMAS.search(source.head):
+    if not insist and all(map(is_numbers, filled)) and not _NOT_BARE_NUMBERS.search(source.head):
         return None
     usual, candidates = SUFFIXES.get(source.suffix), []
     for separator in (s for s in _SEPARATORS if s in source.head):
@@ -133,7 +134,7 @@ def _is_named(rows: list[Row]) -> bool:
 
 def _is_numeric_rows(rows: list[Row]) -> bool:
     """Numbers in rows of any length, perhaps under a header and after a name."""
-    cells = [cell.strip() for _, row in rows[len(rows) > 1 :] for cell in row[1:]]
+    cells = [cell.strip() for _, row in rows[is_header(rows) :] for cell in row[1:]]
     present = [cell for cell in cells if not is_missing(cell)]
     is_wide = max(len(row) for _, row in rows) > 2 and len(rows) > 1
     is_keyed = all(len(row[0].split()) <= 1 for _, row in rows[1:]) or is_header(rows)

@@ -19,29 +19,36 @@ def without_titles(rows: list[Row]) -> list[Row]:
         return rows
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
     usual = Counter(reversed(filled)).most_common(1)[0][0]
+    if usual == 1 and max(filled[-3:]) == 1 and (filled[0] == 1 or not is_header(rows)):
+        return _single_column(rows)
     for index, (_, cells) in enumerate(rows[: MAX_TITLE_ROWS + 1]):
         is_full = filled[index] >= max(usual, 2)
         is_named = filled[index] > 1 and has_known_names(cells)
         if is_named and (is_full or len(cells) >= usual) and is_header(rows[index:]):
             return rows[index:] if all(n < filled[index] for n in filled[:index]) else rows
         if is_full and (
-            index + 1 == len(rows) or not _is_wider_header(rows[index + 1 :], filled[index])
+            index + 1 == len(rows) or not _is_better_header(rows[index + 1 :], filled[index])
         ):
             return rows[index:]
         if any(is_numeric(cell.strip()) for cell in cells[1:]) or is_numeric(cells[0].strip()):
             return rows[index:]
-    if usual == 1:  # a single column, where only its name shows where the titles end
-        for index, (_, cells) in enumerate(rows[: min(4, len(rows) - 1)]):
-            is_known = has_known_names(cells) and role("".join(cells)) != "other"
-            if is_known and len("".join(cells).split()) == 1:
-                return rows[index:]
+    return rows
+
+
+def _single_column(rows: list[Row]) -> list[Row]:
+    """Here only the column's name, or its first number, shows where the titles end."""
+    texts = ["".join(cells).strip() for _, cells in rows]
+    for index, text in enumerate(texts[: min(4, len(rows) - 1)]):
+        is_name = " " not in text and has_known_names([text]) and role(text) != "other"
+        if is_name or all(map(is_numeric, texts[index + 1 :][:5])):
+            return rows[index:]
     return rows
 
 
 def is_header(rows: list[Row]) -> bool:
+    names = [cell.strip() for cell in rows[0][1]] if rows else []
     if len(rows) < 2:
-        return False
-    names = [cell.strip() for cell in rows[0][1]]
+        return len(names) > 1 and has_known_names(names) and all(map(_NAME.fullmatch, names))
     columns = [
         [cells[index].strip() for _, cells in rows[1:] if index < len(cells)]
         for index in range(min(len(names), 50))
@@ -64,9 +71,12 @@ def has_known_names(cells: list[str]) -> bool:
     return any(_NAME.fullmatch(name) and role(name) for name in map(str.strip, cells[:50]))
 
 
-def _is_wider_header(rows: list[Row], width: int) -> bool:
+def _is_better_header(rows: list[Row], width: int) -> bool:
     names = [cell for cell in rows[0][1] if cell.strip()]
-    return len(names) > width and not any(is_numeric(n.strip()) for n in names) and is_header(rows)
+    if any(is_numeric(name.strip()) for name in names):
+        return False
+    is_better = len(names) > width or (len(names) == width and has_known_names(names))
+    return is_better and len(rows) > 1 and is_header(rows)
 
 
 def _is_counting(names: list[str], columns: list[list[str]]) -> bool:

@@ -24,6 +24,8 @@ SAMPLE_ROWS = 200
 SAMPLE_CELLS = 20_000
 MAX_CHOOSABLE_COLUMNS = 200
 
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "合计", "总计"})
+
 
 @dataclass
 class _Table:
@@ -33,16 +35,29 @@ class _Table:
     header: list[str] | None
     sample: list[list[str]]
     columns: list[Column]
+    remarks: list[Message]
 
-    def rows(self) -> Iterator[Row]:
-        rows = self.dialect.rows(self.source.lines())
-        return (row for row in rows if row[0] >= self.first_line)
+    def rows(self, *, of_numbers: bool) -> Iterator[Row]:
+        """The rows of data. Under numbers, a spreadsheet often ends with their total."""
+        held = None
+        for row in self.dialect.rows(self.source.lines()):
+            if row[0] < self.first_line:
+                continue
+            if held and any(row[1]):
+                yield held
+                held = None
+            if of_numbers and row[1][0][:12].strip(" :").lower() in _TOTALS:
+                held = row
+            else:
+                yield row
+        if held:
+            self.remarks.append(msg("Line {line} is a total, and was skipped.", line=held[0]))
 
 
 def read_table(source: Source, dialect: Dialect, options: Options) -> Reading:
     if '"' not in source.head:  # else a row may take many lines
         source.check_count(r"\n\w", spare=10)
-    table, remarks = _survey(source, dialect, options.header)
+    table = _survey(source, dialect, options.header)
     names = [column.name for column in table.columns]
     index, missing = find_column(names, options.column)
     best = best_column(table.columns, lengths_wanted=options.format == "lengths")
@@ -57,14 +72,12 @@ def read_table(source: Source, dialect: Dialect, options: Options) -> Reading:
     else:
         if index is None:
             index = best
-            remarks += missing or _choice_remarks(table, index)
+            table.remarks += missing or _choice_remarks(table, index)
         reading = _read_column(table, index, options)
-    return reading.explained(remarks=remarks, header=table.header is not None)
+    return reading.explained(remarks=table.remarks, header=table.header is not None)
 
 
-def _survey(
-    source: Source, dialect: Dialect, has_header: bool | None
-) -> tuple[_Table, list[Message]]:
+def _survey(source: Source, dialect: Dialect, has_header: bool | None) -> _Table:
     top: list[Row] = []
     cell_count = 0
     for number, cells in dialect.rows(source.lines(quietly=True)):
@@ -103,7 +116,7 @@ def _survey(
     names = distinct([column[0] for column in by_column])
     columns = [Column.of(name, cells[1:]) for name, cells in zip(names, by_column, strict=True)]
     first_line = rows[0][0] + 1 if has_header else rows[0][0]
-    return _Table(source, dialect, first_line, header, sample, columns), remarks
+    return _Table(source, dialect, first_line, header, sample, columns, remarks)
 
 
 def _step_columns(table: _Table) -> list[int]:
@@ -140,7 +153,7 @@ def _read_column(table: _Table, index: int, options: Options) -> Reading:
     is_last_text = index == width - 1 and column.kind != "number"
 
     def fields() -> Iterator[tuple[int, str]]:
-        for line, cells in table.rows():
+        for line, cells in table.rows(of_numbers=column.kind == "number"):
             if (
                 len(cells) > width
                 and width < MAX_CHOOSABLE_COLUMNS
@@ -179,7 +192,7 @@ def _read_rows(table: _Table, steps: list[int]) -> Reading:
     left_out = {i for i, c in enumerate(table.columns) if i not in steps and c.kind != "empty"}
     style = NumberStyle(cell for cells in table.sample for cell in cells)
     store, skipped, gaps = TextStore(), Skipped(), 0
-    for line, cells in table.rows():
+    for line, cells in table.rows(of_numbers=True):
         for index in sorted(left_out, reverse=True):
             del cells[index : index + 1]
         text = " ".join(cells).strip()
@@ -189,7 +202,7 @@ def _read_rows(table: _Table, steps: list[int]) -> Reading:
         if not is_plain:
             cells = [cell.strip() for cell in cells]
             places = [place for place, cell in enumerate(cells) if not is_missing(cell)]
-            gaps += places[-1] - places[0] + 1 - len(places) if places else 0
+            gaps += places[-1] + 1 - len(places) if places else 0
             text = " ".join(style.numeral(cells[place], line) for place in places)
         if text:
             store.append(text, line)

@@ -1,4 +1,4 @@
-"""An Excel workbook: its first sheet with anything in it, as tab-separated text."""
+"""An Excel workbook: its largest sheet, as tab-separated text."""
 
 import io
 import warnings
@@ -27,7 +27,7 @@ def read_workbook(opener: Opener, options: Options, progress: Progress | None) -
     try:
         with opener() as stream, warnings.catch_warnings(action="ignore"):
             _check_archive(stream)
-            data, remarks = _first_sheet(stream, progress)
+            data, remarks = _largest_sheet(stream, progress)
     except InputError:
         raise
     except Exception as error:  # openpyxl raises whatever the damaged part led to
@@ -51,17 +51,21 @@ def _check_archive(stream: IO[bytes]) -> None:
         raise InputError(msg("This workbook has too many cell styles to open. Save it as CSV."))
 
 
-def _first_sheet(stream: IO[bytes], progress: Progress | None) -> tuple[bytes, list[Message]]:
+def _largest_sheet(stream: IO[bytes], progress: Progress | None) -> tuple[bytes, list[Message]]:
     from openpyxl import load_workbook
 
     with closing(load_workbook(stream, read_only=True, data_only=True, keep_links=False)) as book:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        # The first is often a cover sheet.
+        sheets.sort(key=lambda sheet: (sheet.max_row or 0) * (sheet.max_column or 0), reverse=True)
         for sheet in sheets:
             declared_rows = sheet.max_row or EXCEL_ROWS
             sheet.reset_dimensions()  # some programs write a wrong size
             data = _as_text(sheet.iter_rows(values_only=True), declared_rows, progress)
             if data and not data.isspace():
-                remark = msg("Only the sheet `{name}` is read.", name=excerpt(sheet.title))
+                remark = msg(
+                    "Only the largest sheet, `{name}`, is read.", name=excerpt(sheet.title)
+                )
                 return data, [remark] if len(sheets) > 1 else []
     raise nothing_to_read()
 
