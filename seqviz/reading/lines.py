@@ -31,6 +31,9 @@ def _store_lines(source: Source) -> TextStore:
     """The lines that are not blank, stripped. A line may run on through many chunks."""
     store, number, is_open = TextStore(), 1, False
     for chunk in source.chunks():
+        if not is_open and chunk.isspace():
+            number += chunk.count("\n")
+            continue
         lines = chunk.split("\n")
         if is_open:
             store.continue_last(lines.pop(0))

@@ -101,11 +101,15 @@ class Source:
             yield unfinished
 
     def check_count(self, record_start: str, *, spare: int = 0) -> None:
-        """Refuse too many records by a pattern alone, which is far quicker than reading them."""
-        count = -spare  # such as a header, which is not a record
+        """Refuse too many records by a pattern alone, which is far quicker than reading them.
+
+        The pattern matches two characters or more. It may miss records, but must not invent any.
+        """
+        count, before = -spare, "\n"  # `spare` is for a header, which is not a record
         if self.size > 2 * limits.MAX_SEQUENCES:
             for chunk in self.chunks(quietly=True):
-                count += len(re.findall(record_start, chunk))
+                count += len(re.findall(record_start, before + chunk))
+                before = chunk[-1]
                 limits.check_count(count)
 
     def report(self, fraction: float) -> None:

@@ -109,8 +109,11 @@ def unpad_by_values(grid: Array, options: Options) -> Reading:
 
 def _guess_padding(fills: Grid, options: Options, is_tensor: bool) -> _Padding:
     layouts = [True, False] if options.batch_first is None else [options.batch_first]
+    oriented = {first: _oriented(fills, first) for first in layouts}
     for padding in _candidates(fills, layouts, options.padding_value):
-        rows = _oriented(fills, padding.batch_first)
+        rows = oriented[padding.batch_first]
+        if not any(row[0 if padding.is_left else -1] in (padding.value,) for row in rows):
+            continue
         runs = [len(row) - _length(row, padding) for row in rows]
         is_clean = sum(row.count(padding.value) for row in rows) == sum(runs)
         if not (is_clean and 0 < max(runs) < len(rows[0])):

@@ -30,7 +30,8 @@ def read_script(script: Script, options: Options) -> Reading:
     if not variables:
         raise nothing_to_read()
     main = [v for v in variables if role(v.name) not in ("lengths", "mask", "other")]
-    if options.format != "python" and _are_numpy_shapes(variables):
+    is_asked_for = options.format in ("python", "json")
+    if not is_asked_for and _are_numpy_shapes(variables):
         shapes = Array(Shape(tuple(v.value), v.line) for v in variables)
         remark = msg("Each tuple is read as the shape of one sequence.")
         reading = read_value(shapes, "", options).explained(remarks=[remark], format="lengths")
@@ -40,9 +41,8 @@ def read_script(script: Script, options: Options) -> Reading:
         reading = read_value(rows, "", replace(options, format=None), may_be_padded=False)
     else:
         reading = _read_one_of(variables, options)
-    return reading.explained(
-        remarks=unread_remarks(script), format=reading.resolved.format or "python"
-    )
+    found = "python" if is_asked_for else reading.resolved.format or "python"
+    return reading.explained(remarks=unread_remarks(script), format=found)
 
 
 def unread_remarks(script: Script) -> list[Message]:

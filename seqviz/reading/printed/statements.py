@@ -24,7 +24,7 @@ _ITEM = rf"{_CALL}|(?:{NUMBER}|True|False)(?![^\W\d])|[\"'“‘{{#]"
 # Surely a value, so that a mistake in it is an error.
 _SURE = (
     rf"{_LITERAL_CALL}|\{{\s*+(?:{STRING})\s*+:|\(\s*+(?:{_LITERAL_CALL}|{_OPEN}{{2}})"
-    rf"|(?:{_OPEN}\s*+){{2}}(?:[\[(\]]|{_ITEM}|{NAME}[,，]|\Z)"
+    rf"|(?:{_OPEN}\s*+){{2}}(?:[\[(\]]|{_ITEM}|{NAME}[,，(]|\Z)"
     rf"|{_OPEN}\s*+(?:{_LITERAL_CALL}|[{{#]|\Z|\(?(?:{NUMBER}|{STRING})\s*+(?:[,，]|\Z|{NUMBER}))"
 )
 # A value if it parses, and prose if not: "[1] See the note".

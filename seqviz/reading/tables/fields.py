@@ -109,9 +109,8 @@ def _read_numbers(fields: Fields, column: Column, sample: list[Any], options: Op
     remarks, lengths = style.remarks, array("q")
     has_fractions = any(re.fullmatch(r"\d*\.\d*[1-9]\d*", str(value)) for value in sample)
     has_fractions = has_fractions or style.has_decimal_commas
-    is_duration = column.role == "duration" or (
-        has_fractions and column.role is None and bool(column.name)
-    )
+    is_unknown = bool(column.name) and column.role is None
+    is_duration = column.role == "duration" or (has_fractions and is_unknown)
     if not is_duration or options.format == "lengths":
         for line, value in fields:
             lengths.append(to_length(number(value, line), line))

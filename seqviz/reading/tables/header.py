@@ -25,7 +25,7 @@ def without_titles(rows: list[Row]) -> list[Row]:
         is_full = filled[index] >= max(usual, 2)
         is_named = filled[index] > 1 and has_known_names(cells)
         if is_named and (is_full or len(cells) >= usual) and is_header(rows[index:]):
-            return rows[index:] if all(n < filled[index] for n in filled[:index]) else rows
+            return rows[index:]
         if is_full and (
             index + 1 == len(rows) or not _is_better_header(rows[index + 1 :], filled[index])
         ):
@@ -75,7 +75,8 @@ def _is_better_header(rows: list[Row], width: int) -> bool:
     names = [cell for cell in rows[0][1] if cell.strip()]
     if any(is_numeric(name.strip()) for name in names):
         return False
-    is_better = len(names) > width or (len(names) == width and has_known_names(names))
+    known = sum(" " not in name and has_known_names([name]) for name in names[:50])
+    is_better = len(names) > width or (len(names) == width and known > 1)
     return is_better and len(rows) > 1 and is_header(rows)
 
 

@@ -47,11 +47,11 @@ class _Member:
 def read_json(source: Source, options: Options) -> Reading | None:
     """None for a small object of arrays, which the reader of printed tensors understands better."""
     read = partial(read_records, options=options, report=source.report)
+    _check_item_count(source)
     if _is_json_lines(source):
         source.check_count(r'\n[{\["]')
         return read(partial(_documents, source))
     if source.head.lstrip().startswith("["):
-        _check_array_count(source)
         return read(partial(_entries, source, None))
     members = _survey(source)
     if len(members) > MAX_MEMBERS:
@@ -99,13 +99,17 @@ def _is_json_lines(source: Source) -> bool:
     return bool(stream.peek())
 
 
-def _check_array_count(source: Source) -> None:
+def _check_item_count(source: Source) -> None:
     """Count what stands between the items, where the start of the file shows what that is."""
-    inside = source.head.lstrip()[1:]
+    if source.is_small:
+        return
+    arrays = re.findall(r"\[\s*+(?=([\[{]))", source.head)  # that hold containers
     if _NUMBERS_ONLY.fullmatch(source.head):
-        source.check_count(",")
-    elif not re.search(r"\[\s*[\[{]", inside):
-        source.check_count(r"\},\s*\{" if inside.lstrip()[:1] == "{" else r"\],\s*\[")
+        source.check_count(r",\s*+\d")
+    elif arrays == ["{"]:
+        source.check_count(r"\},\s*+\{")
+    elif arrays == ["["] and "{" not in source.head:
+        source.check_count(r"\],\s*+\[")
 
 
 def _documents(source: Source) -> Iterator[tuple[int, Any]]:

@@ -55,9 +55,9 @@ class _Table:
 
 
 def read_table(source: Source, dialect: Dialect, options: Options) -> Reading:
-    if '"' not in source.head:  # else a row may take many lines
-        source.check_count(r"\n\w", spare=10)
     table = _survey(source, dialect, options.header)
+    if not any(line.count('"') % 2 for line in source.head_lines()):  # else rows span lines
+        source.check_count(r'\n["\w]', spare=table.first_line - 1)
     names = [column.name for column in table.columns]
     index, missing = find_column(names, options.column)
     best = best_column(table.columns, lengths_wanted=options.format == "lengths")

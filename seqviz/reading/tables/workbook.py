@@ -1,16 +1,17 @@
-"""An Excel workbook: its largest sheet, as tab-separated text."""
+"""An Excel workbook: its first sheet of data, as tab-separated text."""
 
 import io
 import warnings
 import zipfile
 from collections.abc import Iterable
 from contextlib import closing
+from itertools import islice
 from typing import IO
 
 from seqviz.batch import InputError
 from seqviz.messages import Message, msg
 from seqviz.reading.encoding import Opener
-from seqviz.reading.limits import MB, check_file_size, excerpt, nothing_to_read
+from seqviz.reading.limits import MB, check_file_size, excerpt
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
 from seqviz.reading.source import Progress, Source
@@ -18,6 +19,7 @@ from seqviz.reading.tables.delimited import Dialect
 from seqviz.reading.tables.table import read_table
 
 EXCEL_ROWS = 2**20
+COVER_SHEET_ROWS = 20
 MAX_STYLE_BYTES = 4 * MB  # openpyxl holds styles as objects, at some 30 times their size
 
 _BREAKS = str.maketrans("\t\n\r", "   ")
@@ -27,7 +29,7 @@ def read_workbook(opener: Opener, options: Options, progress: Progress | None) -
     try:
         with opener() as stream, warnings.catch_warnings(action="ignore"):
             _check_archive(stream)
-            data, remarks = _largest_sheet(stream, progress)
+            data, remarks = _data_sheet(stream, progress)
     except InputError:
         raise
     except Exception as error:  # openpyxl raises whatever the damaged part led to
@@ -51,23 +53,24 @@ def _check_archive(stream: IO[bytes]) -> None:
         raise InputError(msg("This workbook has too many cell styles to open. Save it as CSV."))
 
 
-def _largest_sheet(stream: IO[bytes], progress: Progress | None) -> tuple[bytes, list[Message]]:
+def _data_sheet(stream: IO[bytes], progress: Progress | None) -> tuple[bytes, list[Message]]:
     from openpyxl import load_workbook
 
     with closing(load_workbook(stream, read_only=True, data_only=True, keep_links=False)) as book:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        # The first is often a cover sheet.
-        sheets.sort(key=lambda sheet: (sheet.max_row or 0) * (sheet.max_column or 0), reverse=True)
+        declared_rows = {sheet.title: sheet.max_row or EXCEL_ROWS for sheet in sheets}
         for sheet in sheets:
-            declared_rows = sheet.max_row or EXCEL_ROWS
             sheet.reset_dimensions()  # some programs write a wrong size
-            data = _as_text(sheet.iter_rows(values_only=True), declared_rows, progress)
-            if data and not data.isspace():
-                remark = msg(
-                    "Only the largest sheet, `{name}`, is read.", name=excerpt(sheet.title)
-                )
-                return data, [remark] if len(sheets) > 1 else []
-    raise nothing_to_read()
+        sheet = max(sheets, key=lambda sheet: _top_row_count(sheet.iter_rows(values_only=True)))
+        data = _as_text(sheet.iter_rows(values_only=True), declared_rows[sheet.title], progress)
+    remark = msg("Only the sheet `{name}` is read.", name=excerpt(sheet.title))
+    return data, [remark] if len(sheets) > 1 else []
+
+
+def _top_row_count(rows: Iterable[Iterable[object]]) -> int:
+    """Equal for all sheets of data, and less for a cover sheet."""
+    filled = sum(any(value is not None for value in row) for row in islice(rows, 200))
+    return min(filled, COVER_SHEET_ROWS)
 
 
 def _as_text(rows: Iterable[Iterable[object]], count: int, progress: Progress | None) -> bytes:

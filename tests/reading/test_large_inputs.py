@@ -1,0 +1,109 @@
+"""The limits, and files that are read in many chunks."""
+
+import gzip
+import io
+import json
+import tracemalloc
+import zipfile
+
+import pytest
+
+from seqviz.batch import InputError
+from seqviz.reading import Options, read, read_bytes, source
+from seqviz.reading.limits import MAX_FILE_BYTES, MAX_SEQUENCES, MB
+
+ROWS = [[n % 7 + 1] * (n % 40 + 1) for n in range(18_000)]
+
+
+def zip_bomb():
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/workbook.xml", bytes(MAX_FILE_BYTES + 1))
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: bytes(MAX_FILE_BYTES + 1), "larger than 50 MB"),
+        (lambda: gzip.compress(b"a" * MB) * 51, "unpacks to more than 50 MB"),
+        (zip_bomb, "unpacks to more than 50 MB"),
+        (lambda: b"a\n" * (MAX_SEQUENCES + 1), "1,000,000 sequences"),
+        (lambda: b'{"a":1}\n' * (MAX_SEQUENCES + 9), "1,000,000 sequences"),
+        (lambda: b"[" * 9 + b"]" * 9, "8 deep"),
+        (lambda: b"[" * 2 * MB, "8 deep"),
+        (lambda: b'{"a":' * 9 + b"1" + b"}" * 9, "8 deep"),
+        (lambda: b'{"text": "a"}\n{"text": "' + b"a" * 3 * MB, "line 2 is longer"),
+    ],
+)
+def test_limits_on_files(make, cause):
+    with pytest.raises(InputError, match=cause):
+        read_bytes(make(), "data", Options())
+
+
+def test_pasted_text_is_limited_in_bytes():
+    with pytest.raises(InputError, match="1 MB"):
+        read("好" * (MB // 3 + 1))
+
+
+def test_names_cannot_multiply_a_small_text():
+    lines = ["v0 = [1, 2]", *(f"v{n + 1} = [{f'v{n}, ' * 99}]" for n in range(6))]
+    with pytest.raises(InputError, match="stand for more"):
+        read("\n".join(lines))
+
+
+def test_a_length_is_not_an_allocation():
+    reading = read("[1000000000, 3]")
+    assert reading.nbytes < 100
+    assert reading.batch([0, 1], 2).tokens == (("a0", "a1"), ("b0", "b1"))
+    with pytest.raises(InputError, match="too large"):
+        reading.batch([0], 10**9)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        json.dumps,
+        lambda rows: json.dumps({"name": "x", "input_ids": rows}),
+        lambda rows: "\n".join(map(str, rows)),
+        lambda rows: "\n".join(",  ".join(map(str, row)) for row in rows),
+    ],
+)
+def test_a_large_file_is_streamed_with_progress(write):
+    data, fractions = write(ROWS).encode(), []
+    assert len(data) > MB
+    reading = read_bytes(data, "data", Options(), fractions.append)
+    assert reading.lengths == list(map(len, ROWS))
+    assert reading.sequences[-50:] == ROWS[-50:]
+    assert fractions and fractions == sorted(fractions) and fractions[-1] <= 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "  one two \n\n three\tfour  five\nsix",
+        ">first gene\nACGT\nAC\n>second\n;note\nGGT\n",
+        '[{"text": "a b", "n": 123456},\n {"text": "c \\u00e9", "n": 1.5e3}]',
+        'id,text\n1,"a\nb"\n2,c',
+    ],
+)
+def test_where_a_chunk_ends_makes_no_difference(text, monkeypatch):
+    whole = read(text)
+    for size in range(1, 12):
+        opened = source.Source.of_text(text)
+        with monkeypatch.context() as patch:
+            patch.setattr(source, "CHUNK", size)
+            patch.setattr(source.Source, "of_text", lambda *_, opened=opened: opened)
+            reading = read(text)
+        assert (reading.sequences, reading.notes) == (whole.sequences, whole.notes)
+
+
+def test_one_enormous_line_is_never_split_at_once():
+    data = "hello wörld 😀 ".encode() * 400_000
+    tracemalloc.start()
+    reading = read_bytes(data, "line.txt", Options())
+    tokens = reading.batch([0], 2).tokens
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (reading.lengths, tokens) == ([1_200_000], (("hello", "wörld"),))
+    assert peak < 2.4 * len(data)
