@@ -76,12 +76,11 @@ def _top_row_count(rows: Iterable[Iterable[object]]) -> int:
 def _as_text(rows: Iterable[Iterable[object]], count: int, progress: Progress | None) -> bytes:
     text = io.BytesIO()
     for number, row in zip(range(1, EXCEL_ROWS + 1), rows, strict=False):
-        cells = ("" if value is None else str(value).translate(_BREAKS) for value in row)
-        for cell in cells:  # one by one: a few shared strings can stand for gigabytes
-            text.write(cell.encode("utf-8", "replace") + b"\t")
-            check_file_size(text.tell(), unpacked=True)
-        text.seek(text.tell() - bool(row))
-        text.write(b"\n")
+        cells = ["" if value is None else str(value) for value in row]
+        # Before any copy is made: a few shared strings can stand for gigabytes.
+        check_file_size(text.tell() + len(cells) + sum(map(len, cells)), unpacked=True)
+        line = "\t".join([cell and cell.translate(_BREAKS) for cell in cells])
+        text.write(line.encode("utf-8", "replace") + b"\n")
         if progress and number % 5_000 == 0:
             progress(min(number / count, 1.0))
     return text.getvalue()
