@@ -66,6 +66,26 @@ class Loading:
         drawn = {index for loaded in self.batches for index in loaded.indices}
         return tuple(b for b in range(self.batch.size) if b not in drawn)
 
+    @property
+    def outcomes(self) -> list[str]:
+        """Each batch's shape, or the kind of error that it met."""
+        results = (loaded.result for loaded in self.batches)
+        return [each.kind if isinstance(each, Refusal) else str(each.shape) for each in results]
+
+    @property
+    def pad_cells(self) -> int | None:
+        """Over the epoch; None if a batch was refused."""
+        return self._total(lambda c: 0 if c.batch_sizes else len(c.rows) * c.width - sum(c.lengths))
+
+    @property
+    def tokens_lost(self) -> int | None:
+        """To truncation."""
+        return self._total(lambda c: sum(self.batch.lengths[b] for b in c.rows) - sum(c.lengths))
+
+    def _total(self, count: Callable[[Collated], int]) -> int | None:
+        merged = [each.result for each in self.batches if isinstance(each.result, Collated)]
+        return sum(map(count, merged)) if len(merged) == len(self.batches) else None
+
 
 def load(
     batch: Batch,

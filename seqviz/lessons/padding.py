@@ -49,6 +49,12 @@ class Padding:
         """The time index of the first token of sequence `b`."""
         return self.batch.longest - self.batch.lengths[b] if self.side == "left" else 0
 
+    def value_is_also_real(self) -> bool:
+        if not self.pad_cells:
+            return False
+        matches = self.padded[self.mask] == self.padded[~self.mask][0]
+        return bool(matches.reshape(len(matches), -1).all(dim=1).any())
+
     def unpadded(self) -> list[Tensor]:
         # A clone, because `unpad_sequence` transposes a time-major argument in place.
         return unpad_sequence(self.padded.clone(), self.lengths, self.batch_first)

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from seqviz.batch import InputError
+from seqviz.messages import Message
+
 Result = TypeVar("Result")
 
 
@@ -14,6 +17,20 @@ class Refusal:
 
     def __str__(self) -> str:
         return f"{self.kind}: {self.text}"
+
+    @property
+    def shortened(self) -> str:
+        """Some errors go on to list every overload of a function."""
+        text = str(self)
+        return text if len(text) <= 480 else text[:480] + " …"
+
+
+class RefusedError(InputError):
+    """torch refused the learner's batch, so the lesson cannot go on."""
+
+    def __init__(self, message: Message, refusal: Refusal) -> None:
+        super().__init__(message)
+        self.refusal = refusal
 
 
 def attempt(call: Callable[[], Result]) -> Result | Refusal:
