@@ -1,0 +1,56 @@
+// Saves what the stage shows as a file that other programs can open.
+
+const PAINT = [
+  "fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray",
+  "stroke-linecap", "opacity", "font-size", "font-weight", "text-anchor",
+];
+
+// Slide programs know neither CSS variables nor color-mix(), so each element gets plain values.
+function flattened(element) {
+  const style = getComputedStyle(element);
+  if (style.display === "none" && element.tagName !== "defs") return null;
+  if (style.visibility === "hidden") return null;
+  const copy = element.cloneNode(!element.firstElementChild);
+  for (const name of copy.getAttributeNames())
+    if (/^(data-|aria-|class|role|tabindex)/.test(name)) copy.removeAttribute(name);
+  if (element.matches("rect, text, tspan, path, circle"))
+    for (const name of PAINT) copy.setAttribute(name, portable(style.getPropertyValue(name)));
+  copy.append(...[...element.children].map(flattened).filter(Boolean));
+  return copy;
+}
+
+function portable(value) {
+  const mixed = value.match(/^color\(srgb (\S+) (\S+) ([^\s)]+)/);
+  if (mixed) return `rgb(${mixed.slice(1).map((channel) => Math.round(channel * 255))})`;
+  return value.replaceAll('"', "");
+}
+
+function svgFile(svg, paper) {
+  const copy = flattened(svg);
+  const background = document.createElementNS(svg.namespaceURI, "rect");
+  for (const side of ["width", "height"]) background.setAttribute(side, "100%");
+  background.setAttribute("fill", portable(paper));
+  copy.prepend(background);
+  copy.setAttribute("font-family", "Helvetica, Arial, sans-serif");
+  return new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" });
+}
+
+async function pngFile(svg, paper) {
+  const image = new Image();
+  image.src = URL.createObjectURL(svgFile(svg, paper));
+  await image.decode();
+  const canvas = document.createElement("canvas");
+  const scale = Math.min(2560 / image.width, 8000 / image.height);
+  canvas.width = image.width * scale;
+  canvas.height = image.height * scale;
+  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  URL.revokeObjectURL(image.src);
+  return new Promise((resolve) => canvas.toBlob(resolve));
+}
+
+function saveFile(blob, name) {
+  const anchor = Object.assign(document.createElement("a"), { download: name });
+  anchor.href = URL.createObjectURL(blob);
+  anchor.click();
+  setTimeout(() => URL.revokeObjectURL(anchor.href), 10_000);
+}

@@ -1,0 +1,1 @@
+"""One module per picture: each turns the result of a lesson into a `Scene`."""

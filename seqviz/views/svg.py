@@ -1,0 +1,114 @@
+"""SVG as a tree whose text is escaped, and translated, only when it is written out."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from functools import lru_cache
+from html import escape
+
+from seqviz.messages import Message
+
+END = 10**6  # a step beyond any timeline
+
+# A CSS class and the steps, from the first up to but not including the second, that have it.
+Span = tuple[str, int, int]
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(slots=True)
+class Node:
+    tag: str
+    attributes: dict[str, object] = field(default_factory=dict)
+    children: list["Node"] = field(default_factory=list)
+    text: str | Message = ""
+    style: str = ""  # CSS classes
+    spans: tuple[Span, ...] = ()
+
+    def markup(self, language: str, step: int | None = None) -> str:
+        """With `step`, a still of that step; without, the spans are left for the player."""
+        attributes = dict(self.attributes)
+        style = self.style
+        if step is not None:
+            style += "".join(f" {name}" for name, start, stop in self.spans if start <= step < stop)
+        elif self.spans:
+            attributes["data-when"] = " ".join(f"{name}:{a}:{b}" for name, a, b in self.spans)
+        if style:
+            attributes["class"] = style.strip()
+        written = "".join([f' {name}="{_value(value)}"' for name, value in attributes.items()])
+        text = self.text if isinstance(self.text, str) else self.text.text(language)
+        inner = clean(text) if text else "".join([c.markup(language, step) for c in self.children])
+        return f"<{self.tag}{written}>{inner}</{self.tag}>" if inner else f"<{self.tag}{written}/>"
+
+
+def _value(value: object) -> str:
+    if isinstance(value, float):
+        return f"{round(value, 2):g}"
+    return clean(value) if isinstance(value, str) else str(value)
+
+
+def clean(text: str) -> str:
+    return escape(_NOT_IN_XML.sub("\ufffd", text))
+
+
+def group(children: list[Node], style: str = "", spans: tuple[Span, ...] = ()) -> Node:
+    return Node("g", {}, children, style=style, spans=spans)
+
+
+def rect(
+    x: float, y: float, width: float, height: float, style: str = "", spans: tuple[Span, ...] = ()
+) -> Node:
+    box: dict[str, object] = {"x": x, "y": y, "width": width, "height": height}
+    return Node("rect", box, style=style, spans=spans)
+
+
+def label(
+    x: float, y: float, text: str | Message, style: str = "", spans: tuple[Span, ...] = ()
+) -> Node:
+    return Node("text", {"x": x, "y": y}, text=text, style=style, spans=spans)
+
+
+def path(outline: str, style: str, spans: tuple[Span, ...] = ()) -> Node:
+    return Node("path", {"d": outline}, style=style, spans=spans)
+
+
+def appears(step: int) -> tuple[Span, ...]:
+    """Faint or unseen before `step`, and lit during it."""
+    return (("future", 0, step), ("lit", step, step + 1))
+
+
+def since(step: int) -> tuple[Span, ...]:
+    return (("future", 0, step),)
+
+
+def lit(step: int) -> tuple[Span, ...]:
+    return (("lit", step, step + 1),)
+
+
+def only(start: int, stop: int) -> tuple[Span, ...]:
+    return (("gone", 0, start), ("gone", stop, END))
+
+
+@lru_cache(maxsize=2048)
+def _advance(character: str) -> float:
+    if unicodedata.combining(character):
+        return 0.0
+    if unicodedata.east_asian_width(character) in "WF" or character in "WM@…":
+        return 1.0
+    if character in "iljtfrI.,:;'!|()[] ":
+        return 0.34
+    return 0.84 if character in "mw%" else 0.68 if character.isupper() else 0.56
+
+
+def text_width(text: str, size: float) -> float:
+    """An estimate for a sans-serif face: the server cannot measure the browser's fonts."""
+    return size * sum(map(_advance, text[:200]))
+
+
+def shortened(text: str, size: float, room: float) -> str:
+    if text_width(text, size) <= room:
+        return text
+    kept = text[:40]
+    while len(kept) > 1 and text_width(kept + "…", size) > room:
+        kept = kept[:-1]
+    return kept + "…" if text_width(kept + "…", size) <= room + 2 else kept
