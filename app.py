@@ -1,0 +1,5 @@
+"""seqviz: `streamlit run app.py`."""
+
+from seqviz.ui.shell import run_app
+
+run_app()

@@ -1,0 +1,142 @@
+"""Why this error, or this wrong number?"""
+
+from typing import Any
+
+import streamlit as st
+
+from seqviz.batch import InputError
+from seqviz.lessons.mistakes.catalogue import MISTAKES, SYMPTOMS, with_symptom
+from seqviz.lessons.mistakes.claims import CLAIMS, evidence
+from seqviz.lessons.mistakes.diagnosis import diagnose
+from seqviz.lessons.mistakes.running import run
+from seqviz.lessons.refusal import Refusal
+from seqviz.lessons.review import review
+from seqviz.messages import Message, msg
+from seqviz.reading import read_array
+from seqviz.ui import widgets
+from seqviz.ui.prose import Tone, aside, heading, notice, printed, say, show_error, source
+from seqviz.ui.shell import open_page
+from seqviz.ui.state import tr
+from seqviz.views.programs import Program
+from seqviz.views.scenes.mistakes import TITLE, mistake_scene, review_scene
+
+LONG_PASTE = 2_000
+
+visit = open_page(TITLE)
+settings = visit.settings
+
+
+def show_mistake(key: str) -> None:
+    outcome = run(key)
+    visit.play(mistake_scene(outcome))
+    if isinstance(outcome.wrong, Refusal):
+        notice(tone="error", refusal=outcome.wrong)
+    if outcome.mistake.stand_in:
+        notice(outcome.mistake.stand_in)
+    if outcome.mistake.uses_rnn:
+        aside(
+            msg("This RNN computes `h = 10 * h + x`, so its state spells the digits it has read.")
+        )
+    visit.finish(Program({}, lambda: outcome.script))
+
+
+def browse() -> None:
+    mistake = MISTAKES[widgets.known_key("mistake", MISTAKES) or next(iter(MISTAKES))]
+    with widgets.row():
+        # Choosing a symptom chooses its first mistake.
+        firsts = {with_symptom(key)[0].key: name for key, name in SYMPTOMS.items()}
+        related = {each.key: each.title for each in with_symptom(mistake.symptom)}
+        widgets.select("mistake", msg("Symptom"), firsts, next(iter(related)), width=400)
+        widgets.select("mistake", msg("Mistake"), related, mistake.key, width=400)
+    show_mistake(mistake.key)
+
+
+def explain_error() -> None:
+    example = "RuntimeError: `lengths` array must be sorted in decreasing order…"
+    widgets.text_box("error", msg("An error message or a whole traceback"), 130, example)
+    if not settings.error.strip():
+        return
+    diagnosis = diagnose(settings.error)
+    if diagnosis is None:
+        notice(
+            msg(
+                "This is not an error that seqviz knows. If it comes from packing, try “Check my "
+                "call” with your tensor and lengths."
+            ),
+            tone="warning",
+        )
+        return
+    notice(msg("Cause: {cause}", cause=diagnosis.cause))
+    notice(msg("Fix: {fix}", fix=diagnosis.fix), tone="good")
+    if diagnosis.mistake:
+        heading(MISTAKES[diagnosis.mistake].title)
+        show_mistake(diagnosis.mistake)
+
+
+def pasted(name: Message, text: str) -> list[Any]:
+    try:
+        return read_array(text)
+    except InputError as error:
+        raise InputError(msg("{box}: {problem}", box=name, problem=error.message)) from error
+
+
+def check_call() -> None:
+    tensor, lengths = msg("The padded tensor"), msg("The lengths")
+    left, middle, right = st.columns([5, 3, 3])
+    with left:
+        widgets.text_box("tensor", tensor, 140)
+    with middle:
+        widgets.text_box("lengths", lengths, 140)
+    with right, st.container(gap="xsmall"):
+        widgets.toggle("call_batch_first", "batch_first")
+        widgets.toggle("enforce_sorted", "enforce_sorted")
+        widgets.number("call_pad", msg("Pad value"), empty=msg("unknown"))
+    if len(settings.tensor) + len(settings.lengths) > LONG_PASTE:
+        visit.take_turn()
+    result = review(
+        pasted(tensor, settings.tensor),
+        pasted(lengths, settings.lengths),
+        batch_first=settings.call_batch_first,
+        enforce_sorted=settings.enforce_sorted,
+        padding_value=settings.call_pad,
+    )
+    visit.play(review_scene(result, visit.window(1, lengths=[len(row) for row in result.grid])))
+    for finding in result.findings:
+        is_error = finding.severity == "error"
+        verdict = msg("Error:") if is_error else msg("Suspect:")
+        tone: Tone = "error" if is_error else "warning"
+        notice(verdict, finding.cause_message, finding.fix_message, tone=tone)
+    if not result.findings:
+        notice(msg("Nothing is wrong with this call."), tone="good")
+    heading(msg("What torch makes of it"))
+    printed(result.packed)
+    if correction := result.correction:
+        visit.finish(Program({}, lambda: correction), title=msg("The corrected call"))
+
+
+def old_claims() -> None:
+    for key, claim in CLAIMS.items():
+        verdict = msg("Still true: {claim}", claim=claim.claim)
+        if not claim.holds:
+            verdict = msg("Not so: {claim}", claim=claim.claim)
+        with st.expander(
+            tr(verdict), icon=":material/check:" if claim.holds else ":material/close:"
+        ):
+            say(claim.today)
+            if shown := evidence(key):
+                source(shown.script)
+                printed(f"{shown.output}{shown.refusal.shortened if shown.refusal else ''}")
+
+
+WAYS = {
+    "browse": (msg("Browse"), browse),
+    "error": (msg("Paste an error"), explain_error),
+    "call": (msg("Check my call"), check_call),
+    "claims": (msg("Old tutorials"), old_claims),
+}
+way, tab = widgets.tabs("mistakes", {key: name for key, (name, _) in WAYS.items()})
+with tab, st.container(gap="xsmall"):
+    try:
+        WAYS[way][1]()
+    except InputError as error:
+        show_error(error)

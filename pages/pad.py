@@ -1,0 +1,76 @@
+"""How does a ragged list become a rectangle?"""
+
+from seqviz.lessons.network import embed_padded
+from seqviz.lessons.padding import pad
+from seqviz.messages import msg
+from seqviz.ui import controls, widgets
+from seqviz.ui.outputs import table
+from seqviz.ui.prose import notice, printed, say
+from seqviz.ui.shell import open_page
+from seqviz.views.programs import pad_program
+from seqviz.views.scenes.pad import COPIES, TITLE, pad_scene, third_axis_figure, unpad_figure
+
+visit = open_page(TITLE)
+settings = visit.settings
+with widgets.row():
+    widgets.toggle("batch_first", "batch_first")
+    widgets.number("padding_value", "padding_value", empty=msg("pad id"), inline=True)
+    sides = {side: f'padding_side="{side}"' for side in ("right", "left")}
+    widgets.segments("padding_side", "padding_side", sides)
+
+batch = visit.batch
+padding = pad(
+    batch,
+    batch_first=settings.batch_first,
+    value=settings.padding_value,
+    side=settings.padding_side,
+)
+program = pad_program(padding, settings.architecture)
+window = visit.window(COPIES)
+visit.play(pad_scene(padding, window, program.lines))
+
+with controls.results():
+    if padding.pad_cells and batch.is_integer and not float(padding.value).is_integer():
+        warning = msg(
+            "The tensor holds integers, so torch silently truncates {value} to {whole}.",
+            value=padding.value,
+            whole=int(padding.value),
+        )
+        notice(warning, tone="warning")
+    if padding.value_is_also_real():
+        notice(
+            msg(
+                "The padding value is also a real value in this batch. Only `lengths` can tell "
+                "the two apart."
+            )
+        )
+
+    topics: dict[str, widgets.Label] = {
+        "tensor": msg("The tensor"),
+        "vocabulary": msg("Vocabulary"),
+        "features": msg("The third axis"),
+        "unpad": "unpad_sequence",
+    }
+    topic, tab = widgets.tabs("pad", topics)
+    with tab:
+        if topic == "tensor":
+            say(
+                msg("By default `pad_sequence` puts time first; `batch_first=True` swaps the axes.")
+            )
+            printed(padding.padded)
+        elif topic == "vocabulary" and batch.tokens:
+            vocabulary = {batch.pad_token: batch.pad_id}.items(), batch.vocabulary.items()
+            tokens, ids = zip(
+                *dict.fromkeys(pair for part in vocabulary for pair in part), strict=True
+            )
+            table({msg("token"): tokens, msg("id"): ids})
+        elif topic == "vocabulary":
+            say(msg("Numbers need no vocabulary: they go into the tensor as they are."))
+        elif topic == "features":
+            widgets.number("embedding", msg("Embedding size"), inline=True)
+            visit.figure(
+                third_axis_figure(padding, embed_padded(padding, settings.architecture), window)
+            )
+        else:
+            visit.figure(unpad_figure(padding, window))
+visit.finish(program)

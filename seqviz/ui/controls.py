@@ -1,0 +1,54 @@
+"""Groups of controls that several pages share, so that they look the same everywhere."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from seqviz.lessons.network import CELLS
+from seqviz.messages import msg
+from seqviz.ui import widgets
+from seqviz.ui.state import tr
+
+
+def more() -> DeltaGenerator:
+    """The fold for rarer controls."""
+    return st.popover(tr(msg("More settings")), icon=":material/tune:", type="tertiary")
+
+
+def results() -> DeltaGenerator:
+    """Whatever follows the picture and would give its answers away."""
+    return st.container(key="results")
+
+
+def cell() -> None:
+    widgets.segments("cell", msg("Cell"), {key: key.upper() for key in CELLS})
+
+
+def bidirectional() -> None:
+    widgets.toggle("bidirectional", msg("Both directions"))
+
+
+def zero_pad() -> None:
+    widgets.toggle("zero_pad", msg("Zero pad embedding"))
+
+
+def layers(inline: bool = False) -> None:
+    widgets.number("layers", msg("Layers"), inline=inline)
+
+
+def h0() -> None:
+    widgets.toggle("h0", msg("Start from a random h0"))
+
+
+def sizes() -> None:
+    widgets.number("embedding", msg("Embedding size"))
+    widgets.number("hidden", msg("Hidden size"))
+    seed()
+
+
+def seed() -> None:
+    widgets.number("seed", msg("Seed"))
+
+
+def picture() -> DeltaGenerator:
+    """A place for the picture above controls that must be drawn even when it cannot be."""
+    return st.container(gap="xsmall")

@@ -1,0 +1,133 @@
+"""The frame around every page: navigation, the shared input, the address and error messages."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from seqviz.batch import InputError
+from seqviz.lessons.mistakes.diagnosis import looks_like_error
+from seqviz.messages import Message, msg
+from seqviz.ui import links, sidebar
+from seqviz.ui.contents import HOME, PAGES, SECTIONS
+from seqviz.ui.prose import aside, heading, notice, show_error
+from seqviz.ui.settings import DEFAULTS, Settings
+from seqviz.ui.source import unpin_reading, upload_name
+from seqviz.ui.state import begin_session, choose, complaints, current, tr, update
+from seqviz.ui.visit import Visit
+from seqviz.ui.work import prepare_process
+
+_run = threading.local()
+
+
+@cache
+def _style() -> str:
+    return f"<style>{(Path(__file__).parent / 'app.css').read_text('utf-8')}</style>"
+
+
+def open_page(title: Message | Callable[[Settings], Message]) -> Visit:
+    """Every page starts here."""
+    visit: Visit | None = getattr(_run, "visit", None)
+    if visit is None:
+        # A deep link to a cold server runs the page's file without app.py.
+        run_app()
+        st.stop()
+    heading(title if isinstance(title, Message) else title(visit.settings), level=1)
+    with st.container(key="complaints"):
+        for complaint in complaints():
+            notice(complaint, tone="warning")
+        if visit.page != "mistakes":
+            _offer_diagnosis(visit)
+    return visit
+
+
+def run_app() -> None:
+    prepare_process()
+    is_new = begin_session()
+    if is_new:
+        unpin_reading()
+    pages = {
+        key: st.Page(f"pages/{key}.py", title=tr(name), url_path=key, default=key == HOME)
+        for key, name in PAGES.items()
+    }
+    page = st.navigation(list(pages.values()), position="hidden")
+    key = page.url_path or HOME
+    st.set_page_config(f"{page.title} · seqviz", _ICON, layout="wide")
+    st.html(_style())
+    if st.session_state.get("page", key) != key:
+        choose(tab=st.session_state.pop("opening_tab", None))
+    st.session_state["page"] = key
+
+    with st.sidebar:
+        contents = st.container(key="contents", gap=None)
+        with st.container(gap="xsmall"):
+            reading = sidebar.input_panel()
+            footer = st.container(gap="xsmall")
+    with ExitStack() as held:
+        visit = Visit(key, pages, reading, held)
+        with contents:
+            _contents(visit)
+        with footer:
+            _write_address(visit)
+            sidebar.language_switch()
+        _run.visit = visit
+        try:
+            page.run()
+        except InputError as error:
+            show_error(error)
+        finally:
+            _run.visit = None
+            visit.release()
+
+
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
+    '<rect y="1" width="16" height="4" rx="1" fill="#009e73"/>'
+    '<rect y="6" width="11" height="4" rx="1" fill="#0072b2"/>'
+    '<rect y="11" width="5" height="4" rx="1" fill="#e69f00"/></svg>'
+)
+
+
+def _contents(visit: Visit) -> None:
+    st.logo(_LOGO, icon_image=_ICON)
+    for section, pages in SECTIONS:
+        aside(section)
+        with st.container(horizontal=True, gap=None):
+            for key in pages:
+                visit.page_link(key)
+
+
+_LOGO = _ICON.replace("0 0 16 16", "0 0 72 16").replace(
+    "</svg>",
+    '<text x="21" y="12.5" font-family="Helvetica, Arial, sans-serif" font-size="14" '
+    'font-weight="700" fill="#3f7fe0">seqviz</text></svg>',
+)
+
+
+def _write_address(visit: Visit) -> None:
+    found = st.query_params.to_dict()
+    settings = current()
+    if settings == DEFAULTS and not found.keys() - set(links.PLAYER_PARAMETERS):
+        return
+    query = visit.query(visit.page)
+    if "seqs" not in query and not upload_name():
+        if found.get("seqs") == settings.seqs:
+            return  # a long link that someone made by hand still reloads
+        aside(msg("This input is too long for the address, so a reload will not keep it."))
+    query |= {name: found[name] for name in links.PLAYER_PARAMETERS if name in found}
+    if query != found:
+        st.query_params.from_dict(query)
+
+
+def _offer_diagnosis(visit: Visit) -> None:
+    text = current().seqs
+    if upload_name() or not looks_like_error(text):
+        return
+    notice(msg("That looks like an error message rather than sequences."))
+    if st.button(tr(msg("Explain this error")), type="primary"):
+        update(error=text)
+        st.session_state["opening_tab"] = "error"
+        st.switch_page(visit.pages["mistakes"])

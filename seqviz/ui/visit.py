@@ -1,0 +1,167 @@
+"""What a page is handed on each run: the settings, the batch, and the ways to show a lesson."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import streamlit as st
+from streamlit.navigation.page import Page
+
+from seqviz.batch import Batch, InputError
+from seqviz.messages import Message, msg
+from seqviz.reading import Reading
+from seqviz.ui import links, widgets
+from seqviz.ui.contents import PAGES, following
+from seqviz.ui.outputs import download, mount
+from seqviz.ui.prose import aside, heading
+from seqviz.ui.settings import FRESH_INPUT, KINDS, Settings, reading_settings
+from seqviz.ui.source import pick, upload_name
+from seqviz.ui.state import current, language, tr
+from seqviz.ui.work import turn
+from seqviz.views.export import to_html
+from seqviz.views.programs import Program
+from seqviz.views.scene import Scene
+from seqviz.views.window import Window, choose_window
+
+HEAVY_VALUES = 300
+LONGEST_LISTING = 30_000
+_CODE = msg("The PyTorch code")
+
+
+@dataclass
+class Visit:
+    page: str
+    pages: Mapping[str, Page]
+    input: Reading | InputError
+    held: ExitStack  # released when the run ends
+    _scene: Scene | None = None
+    _figures: int = 0
+    _uses_input: bool = False
+
+    @property
+    def settings(self) -> Settings:
+        return current()
+
+    @property
+    def reading(self) -> Reading:
+        self._uses_input = True
+        if isinstance(self.input, InputError):
+            raise self.input
+        return self.input
+
+    @cached_property
+    def batch(self) -> Batch:
+        """Raises what is wrong with the input, so a page draws its controls before asking."""
+        reading = self.reading
+        picked = pick(reading, self.settings)
+        longest = min(picked.max_steps, int(reading.length_array[picked.rows].max()))
+        if len(picked.rows) * longest * (reading.features or 1) > HEAVY_VALUES:
+            self.take_turn()
+        remarks = picked.remarks
+        if reading.sequences is None:
+            remarks.append(msg("Only lengths are known, so the tokens drawn are stand-ins."))
+        with st.container(key="remarks"):
+            if remarks:
+                aside(*remarks)
+        return reading.batch(picked.rows, picked.max_steps)
+
+    def release(self) -> None:
+        """A download's callable keeps its page alive; that must not keep an upload in memory."""
+        del self.input
+
+    def take_turn(self) -> None:
+        self.held.enter_context(turn())
+
+    def window(
+        self, copies: int, total_steps: int | None = None, lengths: Sequence[int] = ()
+    ) -> Window:
+        """What to draw of the batch, with sliders to choose it where not all of it fits."""
+        window = self.figure_window(copies, total_steps, lengths)
+        with st.container(key="window"):
+            if window.is_needed:
+                left, right = st.columns(2, gap="large")
+                with left:
+                    widgets.span("rows", msg("Rows to draw"), len(window.lengths), window.rows)
+                with right:
+                    widgets.span("steps", msg("Steps to draw"), window.total_steps, window.steps)
+        return window
+
+    def figure_window(
+        self, copies: int, total_steps: int | None = None, lengths: Sequence[int] = ()
+    ) -> Window:
+        settings = self.settings
+        return choose_window(
+            lengths or self.batch.lengths, copies, settings.rows, settings.steps, total_steps
+        )
+
+    def query(self, page: str) -> dict[str, str]:
+        """This visitor's settings as a link to `page`, less any text that is too long for one."""
+        query = self._full_query(page)
+        if upload_name():
+            query = {name: v for name, v in query.items() if name not in ("seqs", *FRESH_INPUT)}
+        for name in sorted(query, key=lambda name: -len(query[name])):
+            if not links.fits(query):
+                del query[name]
+        return query
+
+    def _full_query(self, page: str) -> dict[str, str]:
+        settings = replace(self.settings, lang=language())
+        if isinstance(self.input, Reading):
+            resolved: dict[str, Any] = reading_settings(self.input.resolved)
+            resolved["unit"] = settings.unit or resolved["unit"]  # an offline tokenizer too
+            settings = replace(settings, **resolved)
+        return links.to_query(settings if page == self.page else replace(settings, tab=None), page)
+
+    def _why_no_link(self) -> Message | None:
+        if upload_name() and self._uses_input:
+            return msg("An upload never goes into a link. Share the lesson as an HTML file.")
+        dropped = self._full_query(self.page).keys() - self.query(self.page).keys()
+        dropped -= set(FRESH_INPUT) | (set() if self._uses_input else {"seqs"})
+        if dropped & KINDS.keys():
+            return msg("This input is too long for a link. Share the lesson as an HTML file.")
+        return None
+
+    def page_link(self, page: str, label: Message | None = None, **options: Any) -> None:
+        text = tr(label or PAGES[page])
+        st.page_link(self.pages[page], label=text, query_params=self.query(page), **options)
+
+    def play(self, scene: Scene) -> None:
+        """The page's main picture, which takes the keys and offers links and exports."""
+        self._scene = scene
+        reason = self._why_no_link()
+        link = links.encode(self.query(self.page))
+        mount(scene, f"player_{self.page}", link=link, noLink=tr(reason) if reason else None)
+
+    def figure(self, scene: Scene) -> None:
+        self._figures += 1
+        mount(scene, f"figure_{self.page}_{self._figures}", isFigure=True)
+
+    def finish(
+        self, program: Program, choices: Callable[[], None] | None = None, title: Message = _CODE
+    ) -> None:
+        """The code for what the page shows, the downloads, and the way on."""
+        heading(title)
+        if choices:
+            choices()
+        script = program.script
+        code = "" if program.is_long else script()
+        if program.is_long or len(code) > LONGEST_LISTING:
+            aside(msg("With this much data in it, the script is too long to list. Download it."))
+        else:
+            st.code(code, language="python", height=480 if code.count("\n") > 70 else "content")
+        scene, tongue = self._scene, language()
+        with widgets.row():
+            download("python", msg("The code as .py"), f"seqviz_{self.page}.py", script)
+            if scene:
+                name = f"seqviz_{self.page}.html"
+                label = msg("The lesson as HTML")
+                download("html", label, name, lambda: to_html(scene, tongue, script()))
+            st.space("stretch")
+            self.way_on()
+
+    def way_on(self) -> None:
+        if page := following(self.page):
+            label = msg("Next lesson: {name}", name=PAGES[page])
+            self.page_link(page, label, icon=":material/arrow_forward:", icon_position="right")

@@ -1,0 +1,165 @@
+"""Widgets tied to a setting. `Settings` holds the value, so it outlives the widget and the page."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from seqviz.messages import Message, msg
+from seqviz.ui.fields import Real, Text, Whole
+from seqviz.ui.links import unusable
+from seqviz.ui.prose import notice
+from seqviz.ui.settings import KINDS
+from seqviz.ui.state import choose, current, language, tr, update
+
+Label = Message | str
+_UNSET: Any = object()
+
+
+def _bind(
+    name: str,
+    shown: object = _UNSET,
+    store: Callable[[Any], object] | None = None,
+    variant: str = "",
+) -> dict[str, Any]:
+    """The `key` and `on_change` of a widget that shows the setting `name`."""
+    key = f"{name}_widget{variant}"
+    shown = getattr(current(), name) if shown is _UNSET else shown
+    if st.session_state.get(key, _UNSET) != shown:
+        st.session_state[key] = shown
+
+    def changed() -> None:
+        value = st.session_state[key]
+        choose(**{name: store(value) if store else value})
+
+    return {"key": key, "on_change": changed}
+
+
+def row() -> DeltaGenerator:
+    """Controls side by side, wrapping on a phone."""
+    return st.container(horizontal=True, vertical_alignment="center")
+
+
+def toggle(name: str, label: Label) -> None:
+    st.toggle(tr(label), **_bind(name))
+
+
+def switch(name: str, label: Label, off: str, on: str) -> None:
+    """A toggle between two keys."""
+    shown = getattr(current(), name) == on
+    st.toggle(tr(label), **_bind(name, shown, lambda is_on: on if is_on else off, "_switch"))
+
+
+def number(
+    name: str,
+    label: Label,
+    *,
+    most: int | None = None,
+    empty: Label | None = None,
+    inline: bool = False,
+) -> None:
+    """`most` narrows the setting's own limit. With `empty`, the box may be cleared."""
+    kind, value = KINDS[name], getattr(current(), name)
+    assert isinstance(kind, Whole | Real)
+    numeric: Any = int if isinstance(kind, Whole) else float
+    high = kind.high if most is None else max(kind.low, min(kind.high, most))
+    shown = None if value is None else numeric(min(value, high))
+
+    def store(typed: float | None) -> object:
+        if typed is None:
+            return value if empty is None else None
+        return kind.parse(str(typed))
+
+    holder: Any = _labelled(label) if inline else st
+    holder.number_input(
+        tr(label),
+        numeric(kind.low),
+        numeric(high),
+        None if empty is not None else "min",
+        step=numeric(1),
+        format="%d" if numeric is int else "%g",
+        placeholder=None if empty is None else tr(empty),
+        label_visibility="collapsed" if inline else "visible",
+        width=130 if inline else "stretch",
+        **_bind(name, shown, store),
+    )
+
+
+def _labelled(label: Label) -> DeltaGenerator:
+    """A label to the left of its widget, which saves a line above the picture."""
+    holder = st.container(
+        horizontal=True, vertical_alignment="center", width="content", wrap=False, gap="xsmall"
+    )
+    holder.text(tr(label))
+    return holder
+
+
+def segments(
+    name: str, label: Label, options: Mapping[Any, Label], shown: object = _UNSET, bare: bool = True
+) -> None:
+    names = {key: tr(text) for key, text in options.items()}
+    # Streamlit tracks an option by its label, so another language needs another widget.
+    st.segmented_control(
+        tr(label),
+        list(names),
+        required=True,
+        format_func=names.__getitem__,
+        label_visibility="collapsed" if bare else "visible",
+        wrap=True,
+        **_bind(name, shown, variant=f"_{language()}"),
+    )
+
+
+def select(
+    name: str,
+    label: Label,
+    options: Mapping[Any, Label],
+    shown: object = _UNSET,
+    *,
+    width: int | None = None,
+) -> None:
+    """Option labels are literal here, so they may hold users' text. `width` hides the label."""
+    keys, names = list(options), [tr(text) for text in options.values()]
+    shown = getattr(current(), name) if shown is _UNSET else shown
+    place = keys.index(shown) if shown in keys else 0
+    st.selectbox(
+        tr(label),
+        range(len(keys)),
+        format_func=names.__getitem__,
+        label_visibility="collapsed" if width else "visible",
+        width=width or "stretch",
+        **_bind(name, place, keys.__getitem__, f"_{hash(tuple(names)):x}"),
+    )
+
+
+def text_box(name: str, label: Label, height: int, placeholder: str | None = None) -> None:
+    """The page checks the text's size, so that a long paste is refused and not cut short."""
+    assert isinstance(KINDS[name], Text)
+    st.text_area(tr(label), height=height, placeholder=placeholder, **_bind(name))
+
+
+def span(name: str, label: Label, count: int, shown: range) -> None:
+    if count > 1:
+        st.slider(
+            tr(label), 0, count - 1, **_bind(name, (shown[0], shown[-1]), variant=f"_{count}")
+        )
+
+
+def known_key(name: str, keys: Mapping[str, object]) -> str | None:
+    """A setting whose keys only its page knows; a link's unknown key gets a complaint."""
+    key: str | None = getattr(current(), name)
+    if key is None or key in keys:
+        return key
+    notice(unusable(name, key, msg("one of {keys}", keys=", ".join(keys))), tone="warning")
+    update(**{name: None})
+    return None
+
+
+def tabs(page: str, options: Mapping[str, Label]) -> tuple[str, DeltaGenerator]:
+    """The open tab's key and its container. The others cost nothing until they are opened."""
+    names = {key: tr(text) for key, text in options.items()}
+    keys = {text: key for key, text in names.items()}
+    opened = known_key("tab", options) or next(iter(options))
+    bound = _bind("tab", names[opened], keys.__getitem__, f"_{page}_{language()}")
+    return opened, dict(zip(names, st.tabs(list(keys), **bound), strict=True))[opened]
