@@ -1,0 +1,36 @@
+"""Bring the catalogues in line with the source: `make messages`."""
+
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_file
+from babel.messages.pofile import read_po, write_po
+
+from seqviz.messages import LANGUAGES, catalogue_path
+
+ROOT = Path(__file__).parent.parent
+
+
+def source_messages() -> Catalog:
+    catalogue = Catalog()
+    for path in sorted([*ROOT.glob("pages/*.py"), *ROOT.glob("seqviz/**/*.py")]):
+        for _, text, _, _ in extract_from_file("python", path, {"msg": None, "msg_n": (1, 2)}):
+            # No line numbers: they would change the catalogue on every edit.
+            catalogue.add(text, locations=[(path.relative_to(ROOT).as_posix(), 0)])
+    return catalogue
+
+
+def main() -> None:
+    for language in LANGUAGES.keys() - {"en"}:
+        path = catalogue_path(language)
+        with path.open("rb") as file:
+            catalogue = read_po(file)
+        catalogue.update(source_messages(), no_fuzzy_matching=True, update_creation_date=False)
+        with path.open("wb") as file:
+            write_po(file, catalogue, width=0, ignore_obsolete=True, include_lineno=False)
+        missing = sum(not any(m.string if m.pluralizable else [m.string]) for m in catalogue)  # type: ignore[arg-type]
+        print(f"{path.relative_to(ROOT)}: {missing} of {len(catalogue)} left to translate")
+
+
+if __name__ == "__main__":
+    main()
