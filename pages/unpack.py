@@ -44,8 +44,7 @@ with controls.results():
             visit.figure(h_n_figure(result, window))
         elif topic == "round_trip":
             trip = round_trip(result.packing)
-            wider = visit.figure_window(COPIES, total_steps=trip.wide.shape[1])
-            visit.figure(round_trip_figure(result.packing, trip, wider))
+            visit.figure(round_trip_figure(result.packing, trip, window))
             check(msg("What comes back equals the padded input"), trip.holds)
             check(msg("With `total_length`, it equals `wide`"), trip.holds_with_total_length)
         else:

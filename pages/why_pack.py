@@ -36,7 +36,7 @@ result = drift(batch, architecture, side=settings.padding_side, gather=settings.
 shortest = batch.lengths.index(min(batch.lengths))
 b = shortest if settings.follow is None else min(settings.follow, batch.size - 1)
 program = drift_program(result)
-visit.play(drift_scene(result, b, visit.window(COPIES), program.lines))
+visit.play(drift_scene(result, b, visit.window(COPIES, around=b), program.lines))
 
 with controls.results():
     if settings.zero_pad:
@@ -55,7 +55,9 @@ with controls.results():
     with tab:
         if topic == "drift":
             aside(
-                msg("Error: the largest difference in any unit from the same sequence run alone.")
+                msg(
+                    "Error: the largest difference, over the hidden units, from the same sequence run alone."
+                )
             )
             left, right = st.columns(2)
             with left:

@@ -26,7 +26,7 @@ class Drift:
     network: Network
     packing: Packing
     padding: Padding  # what the padded run read; packing always starts from right padding
-    gather: bool  # the padded run's last state is its output at the last real token
+    gather: bool  # the padded run's last state is read from its output, at a real token
     alone: Run
     padded: Run
     packed: Run
@@ -57,9 +57,12 @@ def drift(
 
     padded = run(padding.padded)
     if gather:
-        ends = [padding.start(b) + length - 1 for b, length in enumerate(batch.lengths)]
-        last = [row[end] for row, end in zip(padded.output, ends, strict=True)]
-        padded = Run(padded.output, torch.stack(last))
+        hidden, gathered = architecture.hidden, []
+        for b, row in enumerate(padded.output):
+            real = row[padding.start(b) :][: batch.lengths[b]]
+            # A reverse pass, if there is one, ends at the first real token.
+            gathered.append(torch.cat([real[-1, :hidden], real[0, hidden:]]))
+        padded = Run(padded.output, torch.stack(gathered))
 
     output, h_n = run_packed(network, packing.packed)
     rows, _ = pad_packed_sequence(output, batch_first=True)

@@ -89,7 +89,7 @@ def length_count(call: PackCall) -> Finding:
         size=call.size,
     )
     if 0 < call.count < call.size and not call.enforce_sorted:
-        cause = msg("{cause} torch silently drops the rows that have none.", cause=cause)
+        cause = msg("{cause} torch silently drops the rows that have no length.", cause=cause)
     fix = msg("Give exactly one length per sequence, counted on this very batch.")
     return Finding("length_count", "error", tuple(range(call.count, call.size)), cause, fix)
 

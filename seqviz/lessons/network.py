@@ -27,7 +27,7 @@ State = Tensor | tuple[Tensor, Tensor]
 @dataclass(frozen=True)
 class Architecture:
     cell: str = "lstm"
-    embedding: int = 6
+    embedding: int = 7
     hidden: int = 3
     layers: int = 1
     bidirectional: bool = False

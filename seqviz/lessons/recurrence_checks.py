@@ -65,7 +65,7 @@ def check_packed(packed: object) -> PackedSequence:
     order, rank = packed.sorted_indices, packed.unsorted_indices
     if (order is not None or rank is not None) and not _inverse(order, rank, int(sizes[0])):
         raise InputError(
-            msg("`sorted_indices` and `unsorted_indices` must be inverse orders of the batch.")
+            msg("`sorted_indices` and `unsorted_indices` must be inverse permutations.")
         )
     return packed
 
@@ -103,11 +103,12 @@ def _check_state(
 
 def _check_alike(name: str, tensor: Tensor, weight: Tensor) -> None:
     if (tensor.dtype, tensor.device) != (weight.dtype, weight.device):
+        found, needed = (f"{each.dtype}, {each.device}" for each in (tensor, weight))
         raise InputError(
             msg(
                 "`{name}` is `{found}`, but the module's weights are `{needed}`.",
                 name=name,
-                found=f"{tensor.dtype}, {tensor.device}",
-                needed=f"{weight.dtype}, {weight.device}",
+                found=found,
+                needed=needed,
             )
         )

@@ -67,7 +67,7 @@ def unpack(
             check_size([total_length] * batch.size)
         except InputError as error:
             raise InputError(
-                msg("`total_length={n}` is too much. {why}", n=total_length, why=error.message)
+                msg("`total_length={n}` is too large. {why}", n=total_length, why=error.message)
             ) from error
     output, h_n = run_packed(build(batch, architecture), packing.packed)
     pair = attempt(lambda: pad_packed_sequence(output, batch_first, value, total_length))

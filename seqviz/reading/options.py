@@ -11,7 +11,7 @@ FORMATS: dict[str, Message] = {
     "lines": msg("One sequence per line"),
     "python": msg("Python or printed tensors"),
     "lengths": msg("Lengths"),
-    "sequence": msg("One single sequence"),
+    "sequence": msg("A single sequence"),
     "table": msg("One column of a table"),
     "rows": msg("Table with a numeric sequence per row"),
     "json": verbatim("JSON / JSON Lines"),

@@ -57,7 +57,7 @@ class Settings:
     total_length: int | None = _setting(None, Whole(1, MAX_STEPS))
 
     cell: str = _setting("lstm", Choice(CELLS))
-    embedding: int = _setting(6, Whole(1, 32))
+    embedding: int = _setting(7, Whole(1, 32))
     hidden: int = _setting(3, Whole(1, 32))
     layers: int = _setting(1, Whole(1, 3))
     bidirectional: bool = _setting(False, Flag())

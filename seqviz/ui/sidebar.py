@@ -79,12 +79,9 @@ def _example_menu() -> None:
 
 def _picker(reading: Reading) -> None:
     total = len(reading.length_array)
-    left, right = st.columns(2, wrap=False)
-    with left:
-        widgets.number("first", msg("Batch starts at"), most=total - 1)
-    with right:
-        usual = str(len(pick(reading, current()).rows))
-        widgets.number("count", msg("Sequences"), most=total, empty=usual)
+    usual = str(len(pick(reading, current()).rows))
+    widgets.number("first", msg("Batch starts at"), most=total - 1, inline=True)
+    widgets.number("count", msg("Batch size"), most=total, empty=usual, inline=True)
 
 
 def _overrides(reading: Reading | None) -> None:

@@ -75,26 +75,25 @@ class Visit:
         self.held.enter_context(turn())
 
     def window(
-        self, copies: int, total_steps: int | None = None, lengths: Sequence[int] = ()
+        self,
+        copies: int,
+        total_steps: int | None = None,
+        *,
+        lengths: Sequence[int] = (),
+        around: int | None = None,
     ) -> Window:
         """What to draw of the batch, with sliders to choose it where not all of it fits."""
-        window = self.figure_window(copies, total_steps, lengths)
+        rows, steps = self.settings.rows, self.settings.steps
+        lengths = lengths or self.batch.lengths
+        window = choose_window(lengths, copies, rows, steps, total_steps, around)
         with st.container(key="window"):
             if window.is_needed:
                 left, right = st.columns(2, gap="large")
                 with left:
-                    widgets.span("rows", msg("Rows to draw"), len(window.lengths), window.rows)
+                    widgets.span("rows", msg("Rows to draw"), len(lengths), window.rows)
                 with right:
                     widgets.span("steps", msg("Steps to draw"), window.total_steps, window.steps)
         return window
-
-    def figure_window(
-        self, copies: int, total_steps: int | None = None, lengths: Sequence[int] = ()
-    ) -> Window:
-        settings = self.settings
-        return choose_window(
-            lengths or self.batch.lengths, copies, settings.rows, settings.steps, total_steps
-        )
 
     def query(self, page: str) -> dict[str, str]:
         """This visitor's settings as a link to `page`, less any text that is too long for one."""

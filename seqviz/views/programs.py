@@ -191,9 +191,14 @@ def drift_program(result: Drift) -> Program:
         "padded": run_line(cell, features(batch, "left" if left else "padded"), h="h_padded"),
         "packed": run_line(cell, pack_call(features(batch, "padded")), "_", "h_packed"),
     }
-    last = f"output[torch.arange(len(lengths)), {ends}]" if result.gather else "top(h_padded)"
+    last = f"output[range(len(lengths)), {ends}]" if result.gather else "top(h_padded)"
+    if result.gather and architecture.bidirectional:
+        hidden, starts = architecture.hidden, "-lengths" if left else "0"
+        reverse = f"output[range(len(lengths)), {starts}, {hidden}:]"
+        last = f"torch.cat([{last}[:, :{hidden}], {reverse}], dim=1)"
     errors = (
-        f"padded_error = ({last} - alone).abs().amax(dim=1)\n"
+        f"last = {last}\n"
+        "padded_error = (last - alone).abs().amax(dim=1)\n"
         "packed_error = (top(h_packed) - alone).abs().amax(dim=1)\n"
         "print(padded_error, packed_error, sep='\\n')\n"
         "print('tokens read:', len(lengths) * lengths.max(), 'padded,', lengths.sum(), 'packed')"

@@ -117,6 +117,7 @@ def grid(
     rows: Sequence[str] = (),
     columns: Sequence[str] = (),
     *,
+    heading: str = "",
     row_spans: tuple[Span, ...] = (),
     side: Totals | None = None,
     foot: Totals | None = None,
@@ -129,6 +130,8 @@ def grid(
     nodes = [
         label(left + c * size.width + middle, 11, name, "tick") for c, name in enumerate(columns)
     ]
+    if heading:  # one name over all the columns
+        nodes.append(label((left + width - GAP) / 2, 11, heading, "tick"))
     for r, name in enumerate(rows):
         y = top + r * size.height + size.height / 2 + 3
         nodes.append(label(left - 6, y, name, "tick end", row_spans))
@@ -158,7 +161,7 @@ def slices(
 
     It comes in pieces, so that a long run can wrap.
     """
-    most = max(1, int(360 // size.width))
+    most = max(1, int(372 // size.width))
     blocks = []
     for start in range(0, len(cells), most):
         piece = cells[start : start + most]

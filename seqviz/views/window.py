@@ -35,15 +35,23 @@ def choose_window(
     rows: Bounds | None = None,
     steps: Bounds | None = None,
     total_steps: int | None = None,
+    around: int | None = None,
 ) -> Window:
-    """For a scene that draws each cell of the batch `copies` times."""
+    """For a scene that draws each cell of the batch `copies` times.
+
+    Until the user chooses, it shows where padding begins: at the end of sequence `around`, or of
+    the shortest among the first rows.
+    """
     size, total = len(lengths), total_steps or max(lengths)
     budget = max(1, MAX_DRAWN_CELLS // copies)
     if size * total <= budget and total <= MAX_DRAWN_STEPS:
         return Window(lengths, total, range(size), range(total), is_needed=False)
-    shown_rows = _within(rows or (0, FIRST_ROWS - 1), size)[:budget]
+    top = max(0, (around or 0) - FIRST_ROWS + 1)
+    shown_rows = _within(rows or (top, top + FIRST_ROWS - 1), size)[:budget]
+    end = min(lengths[b] for b in shown_rows) if around is None else lengths[around]
+    start = max(0, min(end - FIRST_STEPS // 2, total - FIRST_STEPS))
     most_steps = min(budget // len(shown_rows), MAX_DRAWN_STEPS)
-    shown_steps = _within(steps or (0, FIRST_STEPS - 1), total)[:most_steps]
+    shown_steps = _within(steps or (start, start + FIRST_STEPS - 1), total)[:most_steps]
     return Window(lengths, total, shown_rows, shown_steps, is_needed=True)
 
 

@@ -118,7 +118,7 @@ MIXED_ROWS = (
         "mixed_rows",
         msg("`batch_first` forgotten"),
         msg(
-            "By default torch takes the columns for the sequences. "
+            "By default torch treats the columns as the sequences. "
             "When B equals T, no shape ever gives the mistake away."
         ),
         setup=BATCH,

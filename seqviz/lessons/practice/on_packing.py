@@ -131,7 +131,7 @@ def unsorted_indices(example: Example, dice: Dice) -> Question:
             (tuple(place + 1 for place in answer), FROM_ONE),
             (
                 tuple(range(len(answer))),
-                msg("That is the order after unsorting, not the way back."),
+                msg("That is just the original order. Give each original row's sorted row."),
             ),
         ),
         evidence=tuple(map(example.row, range(len(answer)))),
@@ -153,7 +153,7 @@ def lengths(example: Example, dice: Dice) -> Question:
         code,
         shows_batch=False,
         confusions=(
-            (sizes, msg("That is `batch_sizes` again. It counts columns, and lengths count rows.")),
+            (sizes, msg("That is `batch_sizes` again: tokens per column. A length counts a row.")),
             (answer[::-1], msg("The lengths are right, but give the longest first.")),
             (tuple(n - 1 for n in answer), msg("Those are the last steps. A length is one more.")),
         ),

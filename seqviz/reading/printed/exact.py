@@ -25,7 +25,7 @@ def read_array(text: str) -> list[Any]:
     if script.computed:
         raise not_steps(script.computed, 1)
     if len(values) != 1 or not isinstance(values[0], Array) or script.unread_lines:
-        raise InputError(msg("Give one single tensor, array or list here, and nothing else."))
+        raise InputError(msg("Give a single tensor, array or list here, and nothing else."))
     return _plain(values[0])
 
 

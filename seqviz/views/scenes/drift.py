@@ -88,7 +88,7 @@ def _caption(result: Drift, b: int, track: _Track, t: int) -> Message:
         return msg("All three runs read {token} and reach {alone}.", token=token, alone=alone)
     return msg(
         "{token} is a real token, but padding has already reached the padded run's state: it is "
-        "{gap:.2g} away from the {alone} of the other two.",
+        "{gap:.2g} away from the other two, which are at {alone}.",
         token=token,
         gap=gap,
         alone=alone,

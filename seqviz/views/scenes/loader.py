@@ -87,7 +87,9 @@ def _start_caption(result: Loading, shown: int) -> Message:
     )
     if result.dropped:
         caption = msg(
-            "{start} `drop_last` leaves out {rows}.", start=caption, rows=listed(result.dropped)
+            "{start} `drop_last` leaves out the items {rows}.",
+            start=caption,
+            rows=listed(result.dropped),
         )
     if shown < len(result.batches):
         caption = msg("{start} The picture follows {n} of the batches.", start=caption, n=shown)

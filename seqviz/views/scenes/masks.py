@@ -29,7 +29,7 @@ _CURES = {
     "mean": msg("Multiply by the mask, and divide by each row's own length."),
     "max": msg("Fill the padding with `-inf`, not 0, so that it can never win."),
     "conv": msg(
-        "Zero the padding before every layer: the first layer fills it again, even where the "
+        "Zero the padding before every layer: the first layer makes it non-zero, even where the "
         "input was zeros."
     ),
     "attention": msg(
@@ -88,7 +88,7 @@ def masks_scene(result: Comparison, window: Window, code: Mapping[str, str]) -> 
     )
     if result.case == "loss":
         verdict = msg(
-            "Run alone, the real tokens have a mean loss of {alone:.4f}, and masked {mask:.4f}; "
+            "Run alone, the real tokens have a mean loss of {alone:.4f}, as does the mask, {mask:.4f}; "
             "with the marked padding counted in, it is {unmasked:.4f}.",
             **{name: result.losses[name] for name in ("alone", "mask", "unmasked")},
         )

@@ -125,7 +125,7 @@ def _step(stepping: Stepping, done: Pass, t: int, reading: list[int]) -> Step:
     rows = f"[{packing.offsets[t]}:{packing.offsets[t + 1]}]"
     source = verbatim(f"data{rows}", code=True)
     if done.layer:
-        source = msg("rows `{rows}` of layer {below}'s output", rows=rows, below=done.layer - 1)
+        source = msg("slice `{rows}` of layer {below}'s output", rows=rows, below=done.layer - 1)
     reads = msg_n(
         "{n} row reads {source} at t = {t}",
         "{n} rows read {source} at t = {t}",

@@ -1,6 +1,7 @@
 """Packed output goes back into rows, and three candidates for the last state are compared."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from torch import Tensor
 
@@ -110,6 +111,7 @@ def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> 
     wrong_at = scene.add_step(
         Step("wrong", stage, _column_caption(result), "wrong", LAST, question)
     )
+    scene.opens_on = order_at
     final_step = result.rows.shape[1] - 1
 
     def unpacked_cell(b: int, t: int) -> Cell:
@@ -137,9 +139,8 @@ def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> 
             ]
             for b in window.rows
         ]
-        size = Size(148 // len(units), tokens.size.height)
-        heads = [name] if len(units) == 1 else [f"{name} →", "←"]
-        return grid(cells, size, ticks("b", window.rows) if name == "h_n" else (), heads)
+        size = Size(108 // len(units), tokens.size.height)
+        return grid(cells, size, ticks("b", window.rows) if name == "h_n" else (), heading=name)
 
     ends = [length - 1 for length in lengths]
     candidates = [
@@ -167,7 +168,10 @@ def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> 
     scene.add(panel("output", "output.data", note, strip))
     scene.add(panel("sorted", msg("sorted"), "", ordered))
     scene.add(panel("unpacked", "unpacked", unpacked_shape, restored, since(order_at)))
-    scene.add(panel("last", msg("Last state"), msg("from `h_n`, or from `unpacked`"), candidates))
+    note = msg("from `h_n`, or from `unpacked`")
+    if result.architecture.bidirectional:
+        note = msg("forward, then reverse, in each pair")
+    scene.add(panel("last", msg("Last state"), note, candidates))
     return scene
 
 
@@ -198,6 +202,8 @@ def h_n_figure(result: Unpacking, window: Window) -> Scene:
             )
         column = grid(cells, Size(76, tokens.size.height), ticks("b", window.rows))
         scene.add(panel(f"h_n{row}", f"h_n[{row}]", pass_name(layer, direction), column))
+    if architecture.passes > 1:
+        scene.break_line()
 
     for direction in range(directions):
         values = result.rows[..., direction * hidden].tolist()
@@ -215,13 +221,14 @@ def h_n_figure(result: Unpacking, window: Window) -> Scene:
 
 
 def round_trip_figure(packing: Packing, trip: RoundTrip, window: Window) -> Scene:
-    """`window` covers the wider grid."""
-    tokens = Tokens(packing.batch, window)
+    # What matters here happens at the right edge.
+    steps = range(trip.wide.shape[1])
+    tokens = Tokens(packing.batch, replace(window, steps=steps[-len(window.steps) - 1 :]))
     wide, back = (" × ".join(map(str, each.shape[:2])) for each in (trip.wide, trip.back))
     returned = tokens.grid(lambda b, t: tokens.cell(b, t) if t < trip.back.shape[1] else None)
     return still(
         msg(
-            "Packing forgets spare padding: padded to {wide}, this batch comes back {back}, as "
+            "Packing forgets spare padding: padded to {wide}, this batch comes back as {back}, as "
             "long as its longest sequence, unless `total_length={steps}` asks for more.",
             wide=wide,
             back=back,

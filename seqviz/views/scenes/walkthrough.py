@@ -15,7 +15,7 @@ from seqviz.views.shapes import Cell, Totals, listed, panel, shape
 from seqviz.views.svg import appears, since
 from seqviz.views.window import Window, overview
 
-COPIES = 6
+COPIES = 7  # six panels, and the addresses weigh as much as one more
 TITLE = msg("From ragged sequences to an LSTM, and back")
 
 

@@ -1,0 +1,43 @@
+"""Batches and networks for property tests."""
+
+from hypothesis import strategies as st
+
+from seqviz.batch import Batch
+from seqviz.lessons.network import Architecture
+
+MARKUP = ["<s>", "**x**", "$a$", "</script>", "=1+1", "&amp;", "`q`", '"', "'", "{n}", "\\"]
+SENTENCES = Batch.of(
+    [s.split() for s in ("the cat sat", "Yes", "we like hot green tea", "dogs bark")]
+)
+
+_floats = st.integers(-300, 300).map(lambda n: n / 100)
+_ITEMS = [
+    st.sampled_from(["a", "cat", "好", *MARKUP]),
+    st.sampled_from([0, 1, 2, 7, 101, 10986]),
+    _floats,
+    st.lists(_floats, min_size=2, max_size=2),
+]
+
+
+@st.composite
+def batches(draw, least_length=1):
+    """Short lengths make ties common, and from 17 rows up torch's sort is not stable."""
+    item = draw(st.sampled_from(_ITEMS))
+    count = draw(st.sampled_from([1, 2, 3, 5, 17, 21]))
+    rows = [draw(st.lists(item, min_size=least_length, max_size=4)) for _ in range(count)]
+    rows[draw(st.integers(0, count - 1))].append(draw(item))
+    return Batch.of(rows, pad_id=draw(st.sampled_from([0, 0, 1])))
+
+
+def architectures(**fixed):
+    choices = {
+        "cell": st.sampled_from(["lstm", "gru", "rnn"]),
+        "embedding": st.integers(1, 5),
+        "hidden": st.integers(1, 4),
+        "layers": st.integers(1, 3),
+        "bidirectional": st.booleans(),
+        "random_h0": st.booleans(),
+        "zero_pad": st.booleans(),
+        "seed": st.integers(0, 50),
+    }
+    return st.builds(Architecture, **choices | {k: st.just(v) for k, v in fixed.items()})

@@ -1,0 +1,102 @@
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torch import nn
+from torch.nn.utils.rnn import PackedSequence, pack_sequence, pad_packed_sequence
+
+from seqviz import InputError, trace
+
+pytestmark = pytest.mark.filterwarnings("ignore:LSTM with projections")
+
+
+def packed_noise(lengths, width=2, enforce_sorted=False):
+    return pack_sequence([torch.randn(n, width) for n in lengths], enforce_sorted=enforce_sorted)
+
+
+@settings(max_examples=150)
+@given(
+    kind=st.sampled_from(["LSTM", "projected", "GRU", "tanh", "relu"]),
+    options=st.fixed_dictionaries(
+        {
+            "num_layers": st.integers(1, 3),
+            "bidirectional": st.booleans(),
+            "bias": st.booleans(),
+            "batch_first": st.booleans(),
+        }
+    ),
+    lengths=st.sampled_from([1, 3, 20]).flatmap(
+        lambda n: st.lists(st.integers(1, 5), min_size=n, max_size=n)
+    ),
+    presorted=st.booleans(),
+    with_state=st.booleans(),
+)
+def test_the_trace_equals_the_module(kind, options, lengths, presorted, with_state):
+    torch.manual_seed(sum(lengths))
+    rnn = {
+        "LSTM": lambda: nn.LSTM(2, 4, **options),
+        "projected": lambda: nn.LSTM(2, 4, proj_size=3, **options),
+        "GRU": lambda: nn.GRU(2, 4, **options),
+    }.get(kind, lambda: nn.RNN(2, 4, nonlinearity=kind, **options))()
+    packed = packed_noise(sorted(lengths, reverse=True) if presorted else lengths, 2, presorted)
+    rows = rnn.num_layers * (1 + rnn.bidirectional)
+    hx = torch.randn(rows, len(lengths), rnn.proj_size or 4)
+    is_lstm = isinstance(rnn, nn.LSTM)
+    hx = (hx, torch.randn(rows, len(lengths), 4)) if is_lstm else hx
+    hx = hx if with_state else None
+
+    traced = trace(rnn, packed, hx)
+    output, state = rnn(packed, hx)
+    ours = (traced.output.data, (traced.h_n, traced.c_n) if is_lstm else traced.h_n)
+    torch.testing.assert_close(ours, (output.data, state), atol=1e-5, rtol=0)
+    assert is_lstm or traced.c_n is None
+
+    frame = traced.to_frame()
+    top = frame[(frame.layer == rnn.num_layers - 1) & frame.h.notna()]
+    unit = top.unit + top.direction * (rnn.proj_size or 4)
+    grid = pad_packed_sequence(output, batch_first=True)[0].detach().numpy()
+    assert len(top) == output.data.numel()
+    assert abs(grid[top.sequence, top.t, unit] - top.h).max() < 1e-5
+
+
+@pytest.mark.parametrize(("cell", "gates"), [(nn.LSTM, "ifgoch"), (nn.GRU, "rznh"), (nn.RNN, "h")])
+def test_the_columns_of_the_table(cell, gates):
+    frame = trace(cell(2, 3), packed_noise([1, 2])).to_frame()
+    assert list(frame.columns) == ["layer", "direction", "t", "sequence", "unit", *gates]
+    assert len(frame) == 9
+
+
+def test_a_wrong_h0_is_refused_before_torch_can_crash():
+    small = torch.zeros(1, 1, 3)
+    with pytest.raises(InputError, match=r"h0 has shape \(1, 1, 3\), but must be \(1, 3, 3\)"):
+        trace(nn.LSTM(2, 3), packed_noise([2, 2, 2]), (small, small))
+
+
+@pytest.mark.parametrize(
+    ("rnn", "packed", "hx", "cause"),
+    [
+        (nn.Linear(2, 3), packed_noise([2]), None, "not Linear"),
+        (nn.LSTM(2, 3), torch.zeros(2, 2), None, "not Tensor"),
+        (nn.LSTM(5, 3), packed_noise([2]), None, "input_size=5"),
+        (nn.LSTM(2, 3, 2, dropout=0.5), packed_noise([2]), None, "eval"),
+        (nn.LSTM(2, 3).double(), packed_noise([2]), None, "float64"),
+        (nn.LSTM(2, 3), packed_noise([2]), torch.zeros(1, 1, 3), "pair"),
+        (nn.GRU(2, 3), packed_noise([2]), (torch.zeros(1, 1, 3),) * 2, "one tensor"),
+        (nn.GRU(2, 3), PackedSequence(torch.zeros(2, 2), torch.tensor([2, 1])), None, "adds up"),
+        (nn.GRU(2, 3), PackedSequence(torch.zeros(3, 2), torch.tensor([1, 2])), None, "rise"),
+        (
+            nn.GRU(2, 3),
+            packed_noise([1, 2])._replace(sorted_indices=torch.tensor([0, 5])),
+            None,
+            "inverse",
+        ),
+    ],
+)
+def test_refusals_name_the_cause(rnn, packed, hx, cause):
+    with pytest.raises(InputError, match=cause):
+        trace(rnn, packed, hx)
+
+
+def test_dropout_is_fine_in_eval_mode():
+    rnn, packed = nn.GRU(2, 3, 2, dropout=0.5).eval(), packed_noise([3, 1])
+    torch.testing.assert_close(trace(rnn, packed).h_n, rnn(packed)[1])

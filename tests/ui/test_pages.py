@@ -1,0 +1,219 @@
+"""Every page and tab, run without a browser on awkward input."""
+
+import html
+import json
+import re
+import threading
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from scripts.serving import ROOT
+from seqviz.lessons.mistakes.catalogue import MISTAKES
+from seqviz.reading import subwords
+from seqviz.ui import work
+from seqviz.ui.contents import PAGES
+from seqviz.ui.examples import EXAMPLES
+
+VIEWS = {
+    "walkthrough": [{}],
+    "why_pack": [
+        {"tab": "drift", "bidirectional": "1", "padding_side": "left", "follow": "9"},
+        {"tab": "cells", "gather": "1", "zero_pad": "1"},
+    ],
+    "pad": [
+        {"tab": "tensor", "padding_value": "2.5"},
+        {"tab": "vocabulary"},
+        {"tab": "features", "batch_first": "0"},
+        {"tab": "unpad", "padding_side": "left"},
+    ],
+    "pack": [{"tab": tab} for tab in ("sizes", "strict", "by_hand", "one_call")],
+    "lstm": [
+        {"tab": "equations", "cell": "rnn", "at_b": "99", "at_t": "99", "at_unit": "9"},
+        {"tab": "heatmaps", "cell": "gru", "layers": "2", "bidirectional": "1", "at_pass": "5"},
+        {"tab": "table", "h0": "1"},
+    ],
+    "unpack": [
+        {"tab": "h_n", "layers": "2", "bidirectional": "1", "total_length": "70"},
+        {"tab": "round_trip", "batch_first": "0"},
+        {"tab": "list"},
+    ],
+    "masks": [
+        {"case": case, "stride": "2"} for case in ("mean", "max", "conv", "attention", "loss")
+    ],
+    "dataloader": [
+        {"tab": "source", "collate": "along", "time_last": "1"},
+        {"tab": "first", "collate": "default", "shuffle": "1"},
+        {"tab": "compare", "collate": "fixed", "drop_last": "1"},
+    ],
+    "batching": [
+        {"tab": "lengths", "source": "mine"},
+        {"tab": "table", "source": "mine", "max_cells": "2"},
+    ],
+}
+INPUTS = {
+    "one": "Yes please",
+    "markup": "<s> **x** $a$ </script>\n=1+1",
+    "frames": EXAMPLES["frames"][1],
+    "32x64": "\n".join(" ".join(map(str, range(1, 65 - 2 * b))) for b in range(32)),
+}
+
+
+def visit(page, **query):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
+    app.query_params.update(query)
+    if page != "walkthrough":
+        app.switch_page(f"pages/{page}.py")
+    return ran(app)
+
+
+def ran(element):
+    app = element.run()
+    assert not app.exception, app.exception[0].stack_trace + [app.exception[0].message]
+    return app
+
+
+def prose(app):
+    bodies = [element.proto.body for element in app.get("html")]
+    return html.unescape(re.sub("<[^>]*>", "", " ".join(b for b in bodies if "seqviz-" in b[:30])))
+
+
+def player(app):
+    return json.loads(app.get("bidi_component")[0].proto.json)
+
+
+def captions(app):
+    return " ".join(step["caption"] for step in json.loads(player(app)["scene"])["steps"])
+
+
+@pytest.mark.parametrize("text", INPUTS.values(), ids=INPUTS)
+@pytest.mark.parametrize("page", VIEWS)
+def test_every_view_draws(page, text):
+    for query in VIEWS[page]:
+        app = visit(page, seqs=text, lang="zh" if "<s>" in text else "en", **query)
+        assert captions(app), query
+        assert "The link says" not in prose(app)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "practice"])
+def test_the_page_ends_with_code_that_runs(page, capsys):
+    exec(visit(page).code[-1].value, {"__name__": "__main__"})
+    assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("key", EXAMPLES)
+def test_every_example_loads(key):
+    name, text = EXAMPLES[key]
+    app = visit("pack", seqs="my own words")
+    ran(app.sidebar.selectbox[0].select(str(name)))
+    assert app.sidebar.text_area[0].value == text
+    assert app.code[0].value.startswith("PackedSequence(")
+    ran(app.sidebar.selectbox[0].select("Back to what I typed"))
+    assert app.sidebar.text_area[0].value == "my own words"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "input is empty"),
+        ("[[3, 1], [], [5]]", "Length of all samples has to be greater than 0.*Sequence 1"),
+        ("[[[1, 2]],\n [[1, 2, 3]]]", "[Ll]ine 2"),
+        ("[[1, 2],\n [3", "[Ll]ine"),
+        ("1 2\n3 " + "9" * 40, "[Ll]ine 2"),
+    ],
+)
+def test_bad_input_names_the_cause_and_keeps_the_text(text, cause):
+    app = ran(visit("pack").sidebar.text_area[0].input(text))
+    assert re.search(cause, prose(app))
+    assert app.sidebar.text_area[0].value == text
+
+
+def test_total_length_shows_torchs_error_and_keeps_its_control():
+    app = visit("unpack", total_length="2")
+    assert "Expected total_length to be at least" in prose(app)
+    assert "(B=4, T=7, H=3)" in captions(ran(app.number_input("total_length_widget").set_value(7)))
+
+
+def test_a_length_is_a_number_and_nothing_is_cut_silently():
+    text = prose(visit("pack", seqs="tensor([1000000000, 3])"))
+    assert "cut to their first 2,048 steps" in text and "stand-ins" in text
+
+
+def test_a_batch_is_picked_from_a_large_data_set():
+    text = "\n".join(" ".join(["w"] * (1 + n % 7)) for n in range(500))
+    app = visit("walkthrough", seqs=text, first="10", count="3")
+    assert "sequences 10 to 12 of your 500" in prose(app) and "[4, 5, 6]" in captions(app)
+    assert "too long for a link" in player(app)["noLink"]
+
+
+def test_a_link_pins_the_reading_but_new_text_is_guessed_afresh():
+    link = player(visit("walkthrough", seqs="a b\nc"))["link"]
+    assert link == "v=1&lang=en&seqs=a+b%0Ac&format=lines&unit=word"
+    app = visit("walkthrough", v="1", seqs="a b\nc", format="lines", unit="word")
+    assert "[3, 1]" in captions(ran(app.sidebar.text_area[0].input("[[1, 2, 3], [4]]")))
+
+
+def test_without_a_network_the_tokenizer_gives_way(monkeypatch):
+    class Offline:
+        @staticmethod
+        def from_pretrained(name):
+            raise OSError("no route")
+
+    monkeypatch.setattr("tokenizers.Tokenizer", Offline)
+    monkeypatch.setattr(subwords, "_attempts", {})
+    app = visit("walkthrough", unit="gpt2")
+    assert "gpt2" in prose(app) and "[3, 1, 5, 2]" in captions(app)
+
+
+def test_every_mistake_has_a_link():
+    for key, mistake in MISTAKES.items():
+        scene = json.loads(player(visit("mistakes", mistake=key))["scene"])
+        assert scene["title"] == str(mistake.title) and mistake.wrong in scene["code"][0]
+    assert "must be one of" in prose(visit("mistakes", mistake="nonsense"))
+    assert len(visit("mistakes", tab="claims").code) > 10
+
+
+def test_errors_are_explained_or_admitted_to_be_unknown():
+    known = "RuntimeError: stack expects each tensor to be equal size, but got [9] at entry 0"
+    assert "Fix:" in prose(visit("mistakes", tab="error", error=known))
+    assert "not an error that seqviz knows" in prose(visit("mistakes", tab="error", error="Oops"))
+
+
+def test_checking_a_call():
+    app = visit("mistakes", tab="call")
+    assert "Real tokens lost: 1. Padding cells packed: 1." in captions(app)
+    assert "lengths = torch.tensor([2, 1, 3])" in app.code[-1].value
+    assert "Nothing is wrong" in prose(visit("mistakes", tab="call", lengths="2 1 3"))
+    assert "The lengths:" in prose(visit("mistakes", tab="call", lengths="[2, 1"))
+
+
+@pytest.mark.parametrize("number", range(1, 11))
+def test_practice_takes_a_wrong_answer_and_shows_the_right_one(number):
+    app = visit("practice", question=str(number))
+    app.text_input[0].input("99 98")
+    assert not ran(app.button[0].click()).code
+    assert "torch says" in prose(ran(app.button[1].click()))
+
+
+def test_a_second_experiment_is_turned_away():
+    app = visit("why_pack", tab="learning")
+    with work._experiment:
+        assert "The server is busy" in prose(ran(app.button[0].click()))
+
+
+def test_light_visitors_do_not_queue_behind_heavy_work(monkeypatch):
+    monkeypatch.setattr(work, "QUEUE_SECONDS", 0.01)
+    taken, done = threading.Event(), threading.Event()
+
+    def hog():
+        with work.turn():
+            taken.set()
+            done.wait()
+
+    threading.Thread(target=hog).start()
+    taken.wait()
+    try:
+        assert captions(visit("pack"))
+        assert "The server is busy" in prose(visit("pack", seqs=INPUTS["32x64"]))
+    finally:
+        done.set()
