@@ -56,7 +56,8 @@ with controls.results():
         if topic == "drift":
             aside(
                 msg(
-                    "Error: the largest difference, over the hidden units, from the same sequence run alone."
+                    "Error: the largest difference, over the hidden units, "
+                    "from the same sequence run alone."
                 )
             )
             left, right = st.columns(2)

@@ -69,7 +69,7 @@ def visit(page, **query):
 
 def ran(element):
     app = element.run()
-    assert not app.exception, app.exception[0].stack_trace + [app.exception[0].message]
+    assert not app.exception, [*app.exception[0].stack_trace, app.exception[0].message]
     return app
 
 

@@ -10,7 +10,8 @@ LENGTH_COUNT = Diagnosis(
 )
 LENGTH_ABOVE_T = Diagnosis(
     msg(
-        "Most likely a length was above T when you packed, so `data` is shorter than `batch_sizes` says."
+        "Most likely a length was above T when you packed, so `data` is "
+        "shorter than `batch_sizes` says."
     ),
     msg("Shrink the lengths whenever you truncate or downsample, and check `batch_first`."),
     "length_above_t",

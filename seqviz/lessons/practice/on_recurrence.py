@@ -46,7 +46,8 @@ def output_shape(example: Example, dice: Dice) -> Question:
         "output_shape",
         example.batch,
         msg(
-            "The packed batch goes through `{lstm}`. What is the shape of the tensor from `{unpack}`?",
+            "The packed batch goes through `{lstm}`. "
+            "What is the shape of the tensor from `{unpack}`?",
             lstm=lstm,
             unpack=unpack,
         ),

@@ -88,8 +88,8 @@ def masks_scene(result: Comparison, window: Window, code: Mapping[str, str]) -> 
     )
     if result.case == "loss":
         verdict = msg(
-            "Run alone, the real tokens have a mean loss of {alone:.4f}, as does the mask, {mask:.4f}; "
-            "with the marked padding counted in, it is {unmasked:.4f}.",
+            "Run alone, the real tokens have a mean loss of {alone:.4f}, as does the mask, "
+            "{mask:.4f}; with the marked padding counted in, it is {unmasked:.4f}.",
             **{name: result.losses[name] for name in ("alone", "mask", "unmasked")},
         )
     harm, cure = _unmasked_caption(result), _masked_caption(result)

@@ -1,0 +1,1 @@
+"""`make bench`: each target beside its baseline, in one run, on loopback."""

@@ -1,0 +1,29 @@
+import argparse
+import asyncio
+from collections.abc import Callable
+
+from scripts.bench import in_browser, load
+from scripts.bench.computing import computing
+from scripts.bench.worst import worst
+
+parser = argparse.ArgumentParser(prog="make bench", description="Prints a Markdown table.")
+parser.add_argument("--seconds", type=float, default=180, help="how long each lecture lasts")
+parser.add_argument("parts", nargs="*", help="by default, all of them")
+arguments = parser.parse_args()
+
+PARTS: dict[str, Callable[[], None]] = {
+    "stepping": in_browser.stepping,
+    "editing": in_browser.editing,
+    "first": in_browser.first_picture,
+    "edits": lambda: asyncio.run(load.edits()),
+    "lecture": lambda: asyncio.run(load.lecture(arguments.seconds)),
+    "stampede": lambda: asyncio.run(load.stampede()),
+    "worst": worst,
+    "computing": computing,
+}
+if unknown := set(arguments.parts) - PARTS.keys():
+    parser.error(f"no part {', '.join(unknown)}; there are {', '.join(PARTS)}")
+
+print("| work | measured | baseline | target | |\n|---|---|---|---|---|")
+for part in arguments.parts or PARTS:
+    PARTS[part]()

@@ -1,0 +1,65 @@
+"""The library on its own: how its cost grows, and the planner against torch's sampler."""
+
+from collections.abc import Callable
+from functools import partial
+from timeit import repeat
+
+import torch
+from torch import nn
+from torch.nn.utils.rnn import pack_sequence
+from torch.utils.data import BatchSampler, RandomSampler
+
+import seqviz
+from scripts.bench.measures import ragged, report
+from seqviz.lessons.batching import compare
+from seqviz.lessons.distribution import describe, text_like
+from seqviz.lessons.packing import pack
+from seqviz.lessons.strategies import STRATEGIES, Integers
+
+Job = Callable[[], object]
+
+
+def _seconds(job: Job) -> float:
+    return min(repeat(job, number=1, repeat=5))
+
+
+def _plan(lengths: Integers, strategy: str) -> list[list[int]]:
+    size = {"max_cells": 1024} if strategy == "budget" else {"batch_size": 32}
+    return list(seqviz.plan_batches(lengths, strategy, **size))  # type: ignore[arg-type]
+
+
+def _reading(times: int) -> Job:
+    return partial(seqviz.read, "a few words on a line\n" * 4_000 * times)
+
+
+def _packing(times: int) -> Job:
+    return partial(pack, seqviz.read(ragged(12, 100 * times)).batch(range(12), 1_000))
+
+
+def _tracing(times: int) -> Job:
+    packed = pack_sequence([torch.ones(n * times, 8) for n in range(64, 32, -1)])
+    return partial(seqviz.trace, nn.LSTM(8, 16), packed)
+
+
+def _planning(times: int) -> Job:
+    return partial(_plan, text_like(100_000 * times, 0), "bucketed")
+
+
+def computing() -> None:
+    torch.set_num_threads(1)
+    for make in (_reading, _packing, _tracing, _planning):
+        usual, large = _seconds(make(1)), _seconds(make(10))
+        work, found = (
+            f"ten times the input:{make.__name__.replace('_', ' ')}",
+            f"{large / usual:.1f}×",
+        )
+        report(work, found, f"{1000 * usual:.1f} ms", "about 10×", large <= 13 * usual)
+
+    lengths = text_like(1_000_000, 0)
+    sampler = _seconds(lambda: list(BatchSampler(RandomSampler(range(len(lengths))), 32, False)))
+    ratios = {key: _seconds(partial(_plan, lengths, key)) / sampler for key in STRATEGIES}
+    found = ", ".join(f"{key} {ratio:.2f}×" for key, ratio in ratios.items())
+    usual_sampler = f"torch's sampler: {sampler:.2f} s"
+    report("planning 1,000,000 lengths", found, usual_sampler, "2×", max(ratios.values()) <= 2)
+    whole = _seconds(lambda: (describe(lengths), compare(lengths, batch_size=32)))
+    report("comparing all strategies on them", f"{whole:.2f} s", "–", "3 s", whole < 3)

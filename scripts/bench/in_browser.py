@@ -1,0 +1,132 @@
+"""What one visitor feels: stepping, pointing, editing and the first picture."""
+
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from statistics import median
+from urllib.parse import urlencode
+
+from playwright.sync_api import Browser, Page
+
+from scripts.bench.measures import baseline, ragged, report, sentences
+from scripts.serving import Server, chromium, serve
+
+IDLE = '[data-test-script-state="notRunning"]'
+PICTURE, TEXT = ".player .cell", "[data-testid=stText]"
+
+# From the event to the end of that frame's script, style, layout and paint.
+_IN_FRAME = """async (player, kind) => {
+  const cells = [...player.querySelectorAll("[data-key]")].filter((c) => !c.closest(".gone"));
+  const next = player.querySelector("[data-action=next]"), times = [];
+  for (let n = 0; n < 15; n++) {
+    await new Promise((done) => setTimeout(done, 150));
+    await new Promise(requestAnimationFrame);
+    const start = performance.now(), channel = new MessageChannel();
+    if (kind === "step") next.click();
+    else cells[n].dispatchEvent(new PointerEvent("pointerover", { bubbles: true }));
+    await new Promise((done) => { channel.port1.onmessage = done; channel.port2.postMessage(0); });
+    times.push(performance.now() - start);
+  }
+  return times;
+}"""
+
+# From the next key press to the frame in which `count` elements hold `text`.
+_UNTIL_SHOWN = """([selector, text, count]) => {
+  const roots = () => [document, ...[...document.querySelectorAll("[data-seqviz]")].map((h) => h.shadowRoot)];
+  const shown = () => roots().flatMap((root) => [...root.querySelectorAll(selector)])
+    .filter((element) => element.textContent.includes(text)).length >= count;
+  window.timing = new Promise((done) => addEventListener("keydown", () => {
+    const start = performance.now();
+    const look = () => (shown() ? done(performance.now() - start) : requestAnimationFrame(look));
+    look();
+  }, { once: true, capture: true }));
+}"""
+
+
+def _opened(browser: Browser, url: str, selector: str) -> Page:
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.goto(url)
+    page.wait_for_selector(selector, timeout=60_000)
+    page.wait_for_selector(IDLE)
+    page.wait_for_timeout(1000)
+    return page
+
+
+def _until_shown(page: Page, key: str, selector: str, text: str, count: int = 1) -> float:
+    page.evaluate(_UNTIL_SHOWN, [selector, text, count])
+    page.keyboard.press(key)
+    milliseconds = float(page.evaluate("window.timing"))
+    page.wait_for_selector(IDLE)
+    page.wait_for_timeout(200)
+    return milliseconds
+
+
+def stepping() -> None:
+    with chromium() as browser, serve() as app, baseline("slider") as slider:
+        for name, rows, steps, limit in (("5 × 16", 5, 16, 16), ("largest scene", 32, 64, 50)):
+            page = _opened(browser, f"{slider.url}/?rows={rows}&steps={steps}", ".gtitle")
+            page.get_by_role("slider").focus()
+            usual = median(
+                _until_shown(page, "ArrowRight", ".gtitle", f"step {t}", 3) for t in range(1, 11)
+            )
+            page.close()
+            query = urlencode({"seqs": ragged(rows, steps), "rows": "0-31", "steps": "0-63"})
+            page = _opened(browser, f"{app.url}/?{query}", PICTURE)
+            cells = page.locator(PICTURE).count()
+            step, hover = (
+                median(page.locator(".player").evaluate(_IN_FRAME, k)) for k in ("step", "hover")
+            )
+            page.close()
+            report(
+                f"a step and a hover, {name} ({cells:,} cells)",
+                f"{step:.1f} ms and {hover:.1f} ms; {usual / max(step, hover):.0f}× faster",
+                f"slider at {rows} × {steps}: {usual:.0f} ms",
+                f"{limit} ms; 20×",
+                max(step, hover) <= min(limit, usual / 20),
+            )
+
+
+def editing() -> None:
+    def edit(browser: Browser, server: Server, selector: str) -> float:
+        page, times = _opened(browser, server.url, selector), []
+        for seed in range(20):
+            page.locator("textarea").fill(sentences(seed))
+            times.append(_until_shown(page, "Control+Enter", selector, sentences(seed)[:4]))
+        page.close()
+        return median(times)
+
+    with chromium() as browser, serve() as app, baseline("echo") as echo:
+        trivial, ours = edit(browser, echo, TEXT), edit(browser, app, PICTURE)
+    found = f"{ours:.0f} ms; {ours / trivial:.1f}×"
+    report("edit → new picture", found, f"{trivial:.0f} ms", "4×", ours <= 4 * trivial)
+
+
+def first_picture() -> None:
+    def visit(browser: Browser, server: Server, selector: str) -> float:
+        page, start = browser.new_page(), time.perf_counter()  # with an empty cache
+        page.goto(server.url, wait_until="commit")
+        while not page.locator(selector).count():  # Playwright's own waiting backs off to 500 ms
+            page.wait_for_timeout(20)
+        seconds = time.perf_counter() - start
+        page.close()
+        return seconds
+
+    def cold(
+        browser: Browser, start: Callable[[], AbstractContextManager[Server]], selector: str
+    ) -> float:
+        with start() as server:
+            return visit(browser, server, selector)
+
+    with chromium() as browser:
+        with serve() as app, baseline("one_line") as line:
+            pairs = [(visit(browser, app, PICTURE), visit(browser, line, TEXT)) for _ in range(8)]
+        ours, plain = (median(each) for each in zip(*pairs[1:], strict=True))
+        found = f"{ours:.2f} s; {ours / plain:.2f}×"
+        report("first picture, warm server", found, f"{plain:.2f} s", "1.5×", ours <= 1.5 * plain)
+        pairs = [
+            (cold(browser, serve, PICTURE), cold(browser, lambda: baseline("one_line_torch"), TEXT))
+            for _ in range(5)
+        ]
+    ours, plain = (median(each) for each in zip(*pairs, strict=True))
+    found = f"{ours:.2f} s; {ours - plain:+.2f} s"
+    report("first picture, cold server", found, f"{plain:.2f} s", "+1 s", ours <= plain + 1)

@@ -1,0 +1,72 @@
+"""What the benchmarks share: inputs, the server's memory and CPU, and the lines they print."""
+
+import random
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from scripts.serving import Server, serve
+
+MB = 1e6
+
+
+def report(work: str, found: str, baseline: str, target: str, holds: bool) -> None:
+    print(
+        f"| {work} | {found} | {baseline} | {target} | {'met' if holds else 'MISSED'} |", flush=True
+    )
+
+
+@contextmanager
+def baseline(name: str) -> Iterator[Server]:
+    """Run from the project's folder, so with the same server settings as the app."""
+    script = Path(__file__).parent / "baselines" / f"{name}.py"
+    with serve([sys.executable, "-m", "streamlit", "run", str(script)]) as server:
+        yield server
+
+
+def sentences(seed: int, lengths: Sequence[int] = (3, 1, 5, 2)) -> str:
+    """As large as the opening example, and different for every seed."""
+    dice = random.Random(seed)
+    words = ["".join(dice.choices("abcdefghij", k=4)) for _ in range(40)]
+    return "\n".join(" ".join(dice.choices(words, k=n)) for n in dice.sample(lengths, len(lengths)))
+
+
+def ragged(rows: int, steps: int, seed: int = 0) -> str:
+    dice = random.Random(seed)
+    lengths = [steps, *(dice.randint(steps // 4 + 1, steps) for _ in range(rows - 1))]
+    return "\n".join(" ".join(str(dice.randint(1, 99)) for _ in range(n)) for n in lengths)
+
+
+def percentile(values: Sequence[float], share: float) -> float:
+    return sorted(values)[min(len(values) - 1, int(share * len(values)))]
+
+
+def memory(server: Server) -> float:
+    return psutil.Process(server.pid).memory_info().rss / MB
+
+
+def cpu_seconds(server: Server) -> float:
+    times = psutil.Process(server.pid).cpu_times()
+    return times.user + times.system
+
+
+@contextmanager
+def watching_memory(server: Server) -> Iterator[list[float]]:
+    """Resident megabytes, every 20 ms."""
+    samples, done = [memory(server)], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.02):
+            samples.append(memory(server))
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield samples
+    finally:
+        done.set()
+        watcher.join()

@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from scripts.serving import NO_BROWSER, browser_path, chromium, serve
+from tests.browser.visitor import Visitor
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if browser_path() is None:
+        (pytest.fail if os.environ.get("SEQVIZ_REQUIRE_BROWSER") else pytest.skip)(NO_BROWSER)
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="session")
+def server(browser):
+    with serve() as running:
+        yield running
+
+
+@pytest.fixture
+def arrive(browser):
+    """Makes visitors. None may meet a console error, or send a request off this machine."""
+    visitors = []
+
+    def new_visitor(url="", **options):
+        visitors.append(Visitor(browser, url, **options))
+        return visitors[-1]
+
+    yield new_visitor
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert [fault for visitor in visitors for fault in visitor.faults] == []
+
+
+@pytest.fixture
+def visitor(arrive, server):
+    return arrive(server.url)

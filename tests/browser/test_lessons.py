@@ -1,0 +1,164 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from scripts.serving import serve
+from seqviz.ui.contents import HOME, PAGES
+
+
+def test_a_deep_link_to_a_cold_server(arrive):
+    with serve() as cold:
+        visitor = arrive(cold.url).open("pack", seqs="[[1, 2], [3], [4, 5, 6]]", step="pack.1")
+        visitor.is_at("pack.1")
+        expect(visitor.main).to_contain_text("PackedSequence(data=tensor([4, 1, 3, 5, 2, 6])")
+        expect(visitor.box).to_have_value("[[1, 2], [3], [4, 5, 6]]")
+        visitor.go_to("Unpack")
+        visitor.page.goto("about:blank")
+
+
+def test_type_step_hover_change_page_and_reload(visitor):
+    visitor.open()
+    expect(visitor.player.locator(".code")).to_be_in_viewport(ratio=1)
+    visitor.type("cats nap\n<s>\nwe like </script> **x**")
+    expect(visitor.caption).to_contain_text("[2, 1, 4]")
+    visitor.settled().sent.clear()
+
+    visitor.press("Next step")
+    expect(visitor.caption).to_contain_text("5 of the 12 cells")
+    expect(visitor.player.locator(".code .lit")).to_contain_text("pad_sequence")
+    visitor.keys("ArrowRight", "PageDown", "PageDown", "PageDown", "PageUp")
+    visitor.is_at("pack.1")
+    visitor.cell("list", "0,1").hover()
+    expect(visitor.detail).to_contain_text("“nap”: padded[0, 1] ↔ data[4]")
+    expect(visitor.player.locator(".pointed")).to_have_count(6)
+    expect(visitor.cell("list", "2,2")).to_have_text("</script>")
+    expect(visitor.page).to_have_url(re.compile("step=pack.1"))
+    assert visitor.sent == []
+
+    visitor.page.reload()
+    visitor.is_at("pack.1")
+    visitor.go_to("Pad")
+    visitor.page.get_by_text("batch_first", exact=True).first.click()
+    expect(visitor.caption).to_contain_text("(T=4, B=3)")
+    visitor.go_to("Unpack")
+    visitor.page.reload()
+    expect(visitor.caption).to_contain_text("(T=4, B=3, H=3)")
+    expect(visitor.box).to_have_value("cats nap\n<s>\nwe like </script> **x**")
+    visitor.page.go_back()
+    expect(visitor.page.locator("h1")).to_contain_text("Pad:")
+
+
+def test_play_the_scrubber_and_the_keyboard(visitor):
+    visitor.open().press("Play")
+    assert visitor.player.evaluate("player => player.getAnimations({subtree: true}).length") > 0
+    visitor.is_at("sort")
+    visitor.press("Pause")
+    visitor.player.get_by_role("slider").fill("13")
+    visitor.is_at("unpack")
+    visitor.keys("Tab", "ArrowDown")
+    expect(visitor.detail).to_contain_text("“cat”: padded[0, 1] ↔ data[5]")
+    visitor.box.click()
+    visitor.keys("ArrowLeft")
+    visitor.is_at("unpack")
+
+
+def test_reduced_motion_and_touch(arrive, server):
+    phone = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
+    visitor = arrive(server.url, reduced_motion="reduce", **phone).open()
+    visitor.press("Next step")
+    assert visitor.player.evaluate("player => player.getAnimations({subtree: true}).length") == 0
+    visitor.cell("padded", "1,0").tap()
+    expect(visitor.detail).to_contain_text("“Yes”")
+    assert visitor.main.evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_every_page_steps_from_start_to_end(visitor):
+    visitor.open()
+    for page, name in PAGES.items():
+        if page in (HOME, "practice"):
+            continue
+        visitor.go_to(str(name))
+        expect(visitor.player.locator(".stage")).to_be_in_viewport(ratio=0.99)
+        visitor.player.get_by_role("slider").fill("0")
+        captions = {visitor.caption.inner_text()}
+        count = int(visitor.player.locator(".count").inner_text().split("/")[1])
+        for _ in range(count - 1):
+            visitor.keys("PageDown")
+            captions.add(visitor.caption.inner_text())
+        assert len(captions) >= count - 1 > 0, page
+
+
+def test_a_gate_shows_its_equations(visitor):
+    visitor.open("lstm", cell="gru", layers=2, bidirectional=1, step="l1r.2")
+    expect(visitor.caption).to_contain_text("the batch grows")
+    visitor.player.locator('[data-detail="11 0,2 1"]').first.hover()
+    expect(visitor.detail).to_contain_text("“sat”, b = 0, unit 1")
+    expect(visitor.detail).to_contain_text("r = σ(")
+
+
+@pytest.mark.parametrize(
+    ("page", "tab", "button", "result"),
+    [
+        ("why_pack", "Does it matter for learning?", "Train both", "After 120 steps: packed"),
+        ("batching", "Is packing faster here?", "Time both", "interleaved rounds"),
+    ],
+)
+def test_experiments_run_on_a_button(visitor, page, tab, button, result):
+    visitor.open(page).page.get_by_role("tab", name=tab).click()
+    visitor.page.get_by_role("button", name=button).click()
+    expect(visitor.main).to_contain_text(result)
+    expect(visitor.page.locator(".js-plotly-plot")).to_be_visible()
+
+
+def test_the_default_collate_shows_torchs_error(visitor):
+    visitor.open("dataloader").choose("collate_fn", "The default collate")
+    expect(visitor.main.get_by_role("alert")).to_contain_text("stack expects each tensor")
+
+
+def test_upload_a_file_and_override_a_guess(arrive, server, visitor):
+    rows = [f"{n};title {n};{'secret ' * (1 + n % 5)}end" for n in range(40)]
+    table = {
+        "name": "d.csv",
+        "mimeType": "text/csv",
+        "buffer": "\n".join(["id;title;text", *rows]).encode(),
+    }
+    sidebar = visitor.open().page.get_by_test_id("stSidebar")
+    sidebar.get_by_text("Upload a file").click()
+    sidebar.locator("input[type=file]").set_input_files(table)
+    expect(sidebar).to_contain_text("40 sequences")
+    expect(visitor.caption).to_contain_text("[2, 3, 4, 5, 6, …, 5, 6]")
+    sidebar.get_by_text("Read it differently").click()
+    visitor.choose("Column", "title")
+    expect(visitor.caption).to_contain_text("All 40 sequences have length 2")
+
+    visitor.press("Copy link")
+    expect(visitor.player.get_by_role("status")).to_contain_text("An upload never goes into a link")
+    visitor.go_to("Batching")
+    expect(visitor.main).to_contain_text("Sequences in your data: 40.")
+    assert "secret" not in visitor.page.url and "title" not in visitor.page.url
+    expect(arrive(server.url).open().caption).to_contain_text("[3, 1, 5, 2]")
+    sidebar.get_by_role("button", name="Remove the file").click()
+    expect(visitor.box).to_have_value(re.compile("the cat sat"))
+
+
+def test_an_error_in_the_sequences_box_leads_to_its_fix(visitor):
+    visitor.open().type(
+        "RuntimeError: Length of all samples has to be greater than 0, but found an element in 'lengths' that is <= 0"
+    )
+    visitor.press("Explain this error", visitor.main)
+    expect(visitor.page).to_have_url(re.compile("/mistakes"))
+    expect(visitor.main).to_contain_text("Fix:")
+
+
+def test_practice_diagnoses_a_wrong_answer(visitor):
+    answer = visitor.open("practice", question=2).main.get_by_role("textbox", name="Your answer")
+    answer.fill("[1, 6, 5]")
+    answer.press("Enter")
+    expect(visitor.main).to_contain_text("Those are the lengths")
+    expect(visitor.player.locator(".wrong").first).to_be_visible()
+    answer.fill("tensor([3, 2, 2, 2, 2, 1])")
+    answer.press("Enter")
+    expect(visitor.main).to_contain_text("Right.")
+    visitor.press("Next question", visitor.main)
+    expect(visitor.caption).to_contain_text("What is data?")

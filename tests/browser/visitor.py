@@ -1,0 +1,97 @@
+"""One person at one browser."""
+
+import re
+from urllib.parse import urlencode, urlsplit
+
+from playwright.sync_api import expect
+
+from seqviz.messages import Message
+
+# On a deep link Streamlit looks for its server under the page's path first.
+STREAMLIT_PROBE = re.compile(r"/\w+/_stcore/(health|host-config)$")
+
+
+class Visitor:
+    def __init__(self, browser, url, language="en", **options):
+        options = {"viewport": {"width": 1366, "height": 768}, "locale": language, **options}
+        context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
+        self.page, self.url, self.language = context.new_page(), url, language
+        self.faults, self.sent = [], []
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+        self.page.on("console", self._logged)
+        self.page.on("request", self._requested)
+        self.page.on(
+            "websocket", lambda socket: socket.on("framesent", lambda f: self.sent.append(f))
+        )
+        self.player = self.page.locator(".player").first
+        self.caption = self.player.locator(".caption")
+        self.detail = self.player.locator(".detail")
+        self.box = self.page.get_by_test_id("stSidebar").locator("textarea")
+        self.main = self.page.get_by_test_id("stMain")
+
+    def _logged(self, message):
+        if message.type == "error" and not STREAMLIT_PROBE.search(message.location["url"]):
+            self.faults.append(message.text)
+
+    def _requested(self, request):
+        self.sent.append(request.url)
+        address = urlsplit(request.url)
+        if address.scheme.startswith("http") and address.hostname != "127.0.0.1":
+            self.faults.append(request.url)
+
+    def says(self, english):
+        return Message(english).text(self.language)
+
+    def open(self, path="", **query):
+        self.page.goto(f"{self.url}/{path}?{urlencode(query)}")
+        return self.settled()
+
+    def settled(self):
+        expect(self.caption).not_to_be_empty()
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
+        expect(self.page.get_by_test_id("stException")).to_have_count(0)
+        return self
+
+    def type(self, text):
+        self.box.fill(text)
+        self.box.blur()
+
+    def go_to(self, name):
+        before = self.page.locator("h1").inner_text()
+        self.page.get_by_test_id("stSidebar").get_by_role(
+            "link", name=self.says(name), exact=True
+        ).click()
+        expect(self.page.locator("h1")).not_to_have_text(before)
+        self.settled()
+
+    def press(self, name, within=None):
+        (within or self.player).get_by_role("button", name=self.says(name), exact=True).click()
+
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def is_at(self, step):
+        expect(self.player).to_have_attribute("data-step", step)
+
+    def cell(self, panel, key):
+        return self.player.locator(f'[data-panel="{panel}"] [data-key="{key}"]')
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+
+    def copy_link(self):
+        self.press("Copy link")
+        expect(self.player.get_by_role("status")).to_have_text(self.says("Link copied."))
+        return self.page.evaluate("navigator.clipboard.readText()")
+
+    def export(self, name, folder):
+        self.press("Export")
+        with self.page.expect_download() as download:
+            self.press(name)
+        path = folder / download.value.suggested_filename
+        download.value.save_as(path)
+        return path
