@@ -107,7 +107,9 @@ def check_call() -> None:
         tone: Tone = "error" if is_error else "warning"
         notice(verdict, finding.cause_message, finding.fix_message, tone=tone)
     if not result.findings:
-        notice(msg("Nothing is wrong with this call."), tone="good")
+        flags = f"batch_first={settings.call_batch_first}, enforce_sorted={settings.enforce_sorted}"
+        fine = msg("Nothing is wrong with this call, provided that it has `{flags}`.", flags=flags)
+        notice(fine, tone="good")
     heading(msg("What torch makes of it"))
     printed(result.packed)
     if correction := result.correction:

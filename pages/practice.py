@@ -6,7 +6,7 @@ from seqviz.batch import InputError
 from seqviz.lessons.practice import KINDS, grade, question
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
-from seqviz.ui.prose import notice, show_error
+from seqviz.ui.prose import aside, notice, show_error
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import choose, tr
 from seqviz.views.programs import Program
@@ -53,8 +53,14 @@ with st.container(gap="xsmall"):
         notice(answer, asked.explanation)
     elif verdict:
         notice(verdict.diagnosis, tone="warning")
+        aside(
+            msg(
+                "Red marks where your answer goes wrong. Any bold cells are the ones that the "
+                "right answer comes from."
+            )
+        )
 
 with picture:
-    visit.play(question_scene(asked, verdict, solved=solved))
+    visit.play(question_scene(asked, None if solved else verdict, solved=solved))
 if solved:
     visit.finish(Program({}, lambda: asked.code))

@@ -39,11 +39,12 @@ program = drift_program(result)
 visit.play(drift_scene(result, b, visit.window(COPIES, around=b), program.lines))
 
 with controls.results():
-    if settings.zero_pad:
+    has_padding = result.padding.pad_cells > 0
+    if has_padding and settings.zero_pad:
         say(msg("A zero input is still a step: the biases and the old state move the new one."))
-    if settings.bidirectional and settings.padding_side == "right":
+    if has_padding and settings.bidirectional and settings.padding_side == "right":
         say(msg("The reverse pass reads the padding first, so gathering cannot undo its effect."))
-    if settings.padding_side == "left":
+    if has_padding and settings.padding_side == "left":
         say(msg("Left padding is read first, so the real tokens start from a changed state."))
 
     topics = {

@@ -73,6 +73,7 @@ def serve(command: Sequence[str] = APP, *options: str, folder: Path = ROOT) -> I
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     local = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    local.append("--logger.level=warning")
     process = subprocess.Popen([*command, *local, *options], cwd=folder, stdout=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + 60

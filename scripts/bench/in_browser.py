@@ -32,7 +32,8 @@ _IN_FRAME = """async (player, kind) => {
 
 # From the next key press to the frame in which `count` elements hold `text`.
 _UNTIL_SHOWN = """([selector, text, count]) => {
-  const roots = () => [document, ...[...document.querySelectorAll("[data-seqviz]")].map((h) => h.shadowRoot)];
+  const hosts = () => [...document.querySelectorAll("[data-seqviz]")];
+  const roots = () => [document, ...hosts().map((host) => host.shadowRoot)];
   const shown = () => roots().flatMap((root) => [...root.querySelectorAll(selector)])
     .filter((element) => element.textContent.includes(text)).length >= count;
   window.timing = new Promise((done) => addEventListener("keydown", () => {

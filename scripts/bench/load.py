@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from statistics import median
 
 from scripts.bench.measures import (
@@ -19,10 +20,10 @@ from scripts.serving import Server, serve
 
 PAGES = ("", "why_pack", "pad", "pack", "lstm", "unpack", "masks", "dataloader")
 HALL, INTERVAL = 100, 10
-WIDEST = {"rows": "0-127", "steps": "0-2047"}
+WIDEST: dict[str, object] = {"rows": "0-127", "steps": "0-2047"}
 
 # The costliest requests found for each limit: page, settings, and the text for a given seed.
-HEAVY = (
+HEAVY: tuple[tuple[str, dict[str, object], Callable[[int], str]], ...] = (
     ("", WIDEST, lambda seed: ragged(128, 128, seed)),
     (
         "lstm",
@@ -138,7 +139,7 @@ async def edits() -> None:
         _, cpu = await edit_cost(server)
         report("server CPU for an edit", f"{cpu:.0f} ms", f"{trivial:.0f} ms", "50 ms", cpu <= 50)
         await warm_up(server)
-        marks = []
+        marks: list[float] = []
         for page, first, count in [(p, 0, 25) for p in PAGES] + [(p, 25, 225) for p in PAGES]:
             async with visiting(server, page) as wire:
                 await wire.run()

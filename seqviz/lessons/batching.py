@@ -146,7 +146,7 @@ def recommend(figures: dict[str, Figures]) -> Recommendation:
     else:
         reason = msg(
             "Use `bucketed`. Padding falls from {before:.1%} in random batches to {after:.1%}, "
-            "and the batches still come in a new order every epoch.",
+            "and the order of the batches changes every epoch.",
             before=random.padding_share,
             after=grouped.padding_share,
         )

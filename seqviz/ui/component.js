@@ -20,10 +20,12 @@ function leadingPage(data, held) {
     start: {
       step: now.get("step") ?? undefined,
       projector: now.get("view") === "projector",
-      hide: now.get("hide") === "1",
+      // Streamlit drops the parameter on a page switch, and the lecture goes on.
+      hide: now.get("hide") === "1" || Boolean(window.seqvizHidesAnswers),
     },
     remember(state) {
       document.documentElement.toggleAttribute("data-hide-answers", state.hide);
+      window.seqvizHidesAnswers = state.hide;
       // An untouched page keeps its plain address.
       held.untouched ??= JSON.stringify(state);
       if (held.untouched === JSON.stringify(state)) return;

@@ -113,8 +113,8 @@ def _write_address(visit: Visit) -> None:
     if settings == DEFAULTS and not found.keys() - set(links.PLAYER_PARAMETERS):
         return
     query = visit.query(visit.page)
-    if "seqs" not in query and not upload_name():
-        if found.get("seqs") == settings.seqs:
+    if "seqs" not in query:
+        if found.get("seqs") == settings.seqs and not upload_name():
             return  # a long link that someone made by hand still reloads
         aside(msg("This input is too long for the address, so a reload will not keep it."))
     query |= {name: found[name] for name in links.PLAYER_PARAMETERS if name in found}
@@ -125,9 +125,10 @@ def _write_address(visit: Visit) -> None:
 def _offer_diagnosis(visit: Visit) -> None:
     text = current().seqs
     if upload_name() or not looks_like_error(text):
+        st.session_state["last_sequences"] = text
         return
     notice(msg("That looks like an error message rather than sequences."))
     if st.button(tr(msg("Explain this error")), type="primary"):
-        update(error=text)
+        update(error=text, seqs=st.session_state.get("last_sequences", DEFAULTS.seqs))
         st.session_state["opening_tab"] = "error"
         st.switch_page(visit.pages["mistakes"])

@@ -26,6 +26,7 @@ def input_panel() -> Reading | InputError:
     _example_menu()
     if name := upload_name():
         say(msg("File: `{name}`", name=name))
+        aside(msg("After a reload, it has to be uploaded again."))
         st.button(tr(msg("Remove the file")), on_click=drop_upload, icon=":material/close:")
     else:
         widgets.text_box("seqs", msg("Sequences, one per line"), height=150)
@@ -79,7 +80,7 @@ def _example_menu() -> None:
 
 def _picker(reading: Reading) -> None:
     total = len(reading.length_array)
-    usual = str(len(pick(reading, current()).rows))
+    usual = str(len(pick(reading).rows))
     widgets.number("first", msg("Batch starts at"), most=total - 1, inline=True)
     widgets.number("count", msg("Batch size"), most=total, empty=usual, inline=True)
 

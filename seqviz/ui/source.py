@@ -15,7 +15,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from seqviz.batch import MAX_CELLS, MAX_ROWS, MAX_STEPS, MAX_VALUES, InputError
 from seqviz.messages import Message, msg
 from seqviz.reading import TOKENIZERS, Options, Reading, TokenizerUnavailable, read_text
-from seqviz.ui.settings import FRESH_INPUT, Settings, reading_settings
+from seqviz.ui.settings import FRESH_INPUT, reading_settings
 from seqviz.ui.state import choose, complaints, current, tr, update
 from seqviz.ui.uploads import Uploads
 from seqviz.ui.work import Progress, give_memory_back, remembered, turn
@@ -149,16 +149,17 @@ class Pick:
         return remarks
 
 
-def pick(reading: Reading, settings: Settings) -> Pick:
+def pick(reading: Reading) -> Pick:
+    """What was typed is one batch if it fits; a file is a data set to take a few rows from."""
+    settings = current()
     lengths, total = reading.length_array, len(reading.length_array)
     cells = min(MAX_CELLS, MAX_VALUES // (reading.features or 1))
     fits_whole = total <= MAX_ROWS and total * int(lengths.max()) <= cells
     if fits_whole and total <= USUAL_PICK:
         rows = range(total)
     else:
+        usual = total if fits_whole and not upload_name() else USUAL_PICK
         first = settings.first if settings.first < total else 0
-        rows = range(total)[
-            first : first + (settings.count or (total if fits_whole else USUAL_PICK))
-        ]
+        rows = range(total)[first : first + (settings.count or usual)]
     max_steps = max(1, min(MAX_STEPS, cells // len(rows)))
     return Pick(rows, max_steps, total, int(lengths[rows.start : rows.stop].max()) > max_steps)

@@ -55,7 +55,7 @@ class Visit:
     def batch(self) -> Batch:
         """Raises what is wrong with the input, so a page draws its controls before asking."""
         reading = self.reading
-        picked = pick(reading, self.settings)
+        picked = pick(reading)
         longest = min(picked.max_steps, int(reading.length_array[picked.rows].max()))
         if len(picked.rows) * longest * (reading.features or 1) > HEAVY_VALUES:
             self.take_turn()
@@ -98,8 +98,8 @@ class Visit:
     def query(self, page: str) -> dict[str, str]:
         """This visitor's settings as a link to `page`, less any text that is too long for one."""
         query = self._full_query(page)
-        if upload_name():
-            query = {name: v for name, v in query.items() if name not in ("seqs", *FRESH_INPUT)}
+        if upload_name():  # these describe the upload; `seqs` is what was typed before it
+            query = {name: v for name, v in query.items() if name not in FRESH_INPUT}
         for name in sorted(query, key=lambda name: -len(query[name])):
             if not links.fits(query):
                 del query[name]

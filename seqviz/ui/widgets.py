@@ -22,18 +22,23 @@ def _bind(
     shown: object = _UNSET,
     store: Callable[[Any], object] | None = None,
     variant: str = "",
+    default: str | None = "value",
 ) -> dict[str, Any]:
-    """The `key` and `on_change` of a widget that shows the setting `name`."""
+    """The arguments of a widget that shows the setting `name`.
+
+    A widget in a closed fold is mounted late, and then starts from its default. So the current
+    value is also given as the argument `default`, or else is sent again on every run.
+    """
     key = f"{name}_widget{variant}"
     shown = getattr(current(), name) if shown is _UNSET else shown
-    if st.session_state.get(key, _UNSET) != shown:
+    if st.session_state.get(key, _UNSET) != shown or (default is None and shown is not None):
         st.session_state[key] = shown
 
     def changed() -> None:
         value = st.session_state[key]
         choose(**{name: store(value) if store else value})
 
-    return {"key": key, "on_change": changed}
+    return {"key": key, "on_change": changed} | ({default: shown} if default else {})
 
 
 def row() -> DeltaGenerator:
@@ -71,18 +76,21 @@ def number(
             return value if empty is None else None
         return kind.parse(str(typed))
 
+    if empty is None:
+        bound = _bind(name, shown, store)
+    else:  # only a box whose default is None can be cleared
+        bound = _bind(name, shown, store, default=None) | {"value": None}
     holder: Any = _labelled(label) if inline else st
     holder.number_input(
         tr(label),
         numeric(kind.low),
         numeric(high),
-        None if empty is not None else "min",
         step=numeric(1),
         format="%d" if numeric is int else "%g",
         placeholder=None if empty is None else tr(empty),
         label_visibility="collapsed" if inline else "visible",
         width=130 if inline else "stretch",
-        **_bind(name, shown, store),
+        **bound,
     )
 
 
@@ -107,7 +115,7 @@ def segments(
         format_func=names.__getitem__,
         label_visibility="collapsed" if bare else "visible",
         wrap=True,
-        **_bind(name, shown, variant=f"_{language()}"),
+        **_bind(name, shown, variant=f"_{language()}", default="default"),
     )
 
 
@@ -129,7 +137,7 @@ def select(
         format_func=names.__getitem__,
         label_visibility="collapsed" if width else "visible",
         width=width or "stretch",
-        **_bind(name, place, keys.__getitem__, f"_{hash(tuple(names)):x}"),
+        **_bind(name, place, keys.__getitem__, f"_{hash(tuple(names)):x}", "index"),
     )
 
 
@@ -161,5 +169,5 @@ def tabs(page: str, options: Mapping[str, Label]) -> tuple[str, DeltaGenerator]:
     names = {key: tr(text) for key, text in options.items()}
     keys = {text: key for key, text in names.items()}
     opened = known_key("tab", options) or next(iter(options))
-    bound = _bind("tab", names[opened], keys.__getitem__, f"_{page}_{language()}")
+    bound = _bind("tab", names[opened], keys.__getitem__, f"_{page}_{language()}", "default")
     return opened, dict(zip(names, st.tabs(list(keys), **bound), strict=True))[opened]

@@ -178,7 +178,7 @@ def errors_chart(result: Drift, language: str) -> go.Figure:
     return figure(
         [bars],
         msg("sequence b"),
-        msg("error of the padded run's last state"),
+        msg("error after gathering") if result.gather else msg("error of `h_n`"),
         language,
         xaxis=whole_ticks(size),
         # Rounding noise must not fill the chart.

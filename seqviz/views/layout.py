@@ -15,6 +15,7 @@ PROJECTOR = (1230, 470)
 WRAP_WIDTHS = (1010, 560, 700, 850, 1150, 1300)
 PHONE_WIDTH = 380
 READABLE_SCALE = 0.78
+COMFORTABLE_SCALE = 0.85  # below this, a desk shows close-ups instead of the whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ def arrange(columns: Sequence[Column], limit: float, names: Collection[str] = ()
 
     lines: list[list[Layout]] = [[]]
     for column in columns:
-        if not column:
+        if not column and not names:
             lines.append([])
         elif kept := [stacked(panel) for panel in column if not names or panel.name in names]:
             lines[-1].append(_flow(kept, 0, PANEL_GAP))

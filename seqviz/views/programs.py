@@ -196,8 +196,8 @@ def drift_program(result: Drift) -> Program:
         hidden, starts = architecture.hidden, "-lengths" if left else "0"
         reverse = f"output[range(len(lengths)), {starts}, {hidden}:]"
         last = f"torch.cat([{last}[:, :{hidden}], {reverse}], dim=1)"
+    lines["last"] = f"last = {last}"
     errors = (
-        f"last = {last}\n"
         "padded_error = (last - alone).abs().amax(dim=1)\n"
         "packed_error = (top(h_packed) - alone).abs().amax(dim=1)\n"
         "print(padded_error, packed_error, sep='\\n')\n"

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from seqviz.messages import LANGUAGE_TAGS, Message, msg
 from seqviz.views.layout import (
+    COMFORTABLE_SCALE,
     DESK,
     PHONE_WIDTH,
     PROJECTOR,
-    READABLE_SCALE,
     Block,
     Column,
     Layout,
@@ -117,7 +117,7 @@ class Scene:
     def _layouts(self) -> tuple[list[Layout], dict[tuple[str, ...], dict[str, int]]]:
         """All layouts, and for each close-up the one to use on each kind of screen."""
         layouts = [best_fit(self.columns, DESK)]
-        fits_whole = layouts[0].scale(DESK) >= READABLE_SCALE
+        fits_whole = layouts[0].scale(DESK) >= COMFORTABLE_SCALE
 
         def kept(layout: Layout) -> int:
             layouts.append(layout)

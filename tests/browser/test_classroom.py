@@ -38,6 +38,8 @@ def test_a_lecturers_twenty_minutes(arrive, server, language, tmp_path):
     expect(lecturer.caption).to_contain_text("[3, 2, 2, 1, 1]")
 
     lecturer.go_to("Why pack?")
+    lecturer.is_at("start")
+    lecturer.press("Hide answers")  # it was still on
     lecturer.press("Forward")
     expect(lecturer.caption).to_contain_text("“Yes”")
     expect(lecturer.player.locator(".wrong:not(.future)")).to_have_count(0)

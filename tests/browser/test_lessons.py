@@ -89,6 +89,26 @@ def test_every_page_steps_from_start_to_end(visitor):
         assert len(captions) >= count - 1 > 0, page
 
 
+def test_controls_that_are_mounted_late_or_cleared_keep_their_values(visitor):
+    page = visitor.open("why_pack", follow=3).page
+    page.get_by_text("Zero pad embedding").click()
+    expect(visitor.main).to_contain_text("A zero input is still a step")
+    page.get_by_role("button", name="More settings").click()
+    expect(page.get_by_role("spinbutton", name="Sequence to follow")).to_have_value("3")
+    hidden = page.get_by_role("spinbutton", name="Hidden size")
+    expect(hidden).to_have_value("3")
+    for typed, kept in (("5", "5"), ("", "5")):
+        hidden.fill(typed)
+        hidden.press("Enter")
+        expect(page).to_have_url(re.compile("hidden=5"))
+        expect(visitor.settled().page.get_by_role("spinbutton", name="Hidden size")).to_have_value(
+            kept
+        )
+    visitor.keys("Escape")
+    page.get_by_text("Zero pad embedding").click()
+    expect(page).to_have_url(re.compile("unit=word&hidden=5&follow=3$"))
+
+
 def test_a_gate_shows_its_equations(visitor):
     visitor.open("lstm", cell="gru", layers=2, bidirectional=1, step="l1r.2")
     expect(visitor.caption).to_contain_text("the batch grows")
@@ -127,10 +147,10 @@ def test_upload_a_file_and_override_a_guess(arrive, server, visitor):
     sidebar.get_by_text("Upload a file").click()
     sidebar.locator("input[type=file]").set_input_files(table)
     expect(sidebar).to_contain_text("40 sequences")
-    expect(visitor.caption).to_contain_text("[2, 3, 4, 5, 6, …, 5, 6]")
+    expect(visitor.caption).to_contain_text("[2, 3, 4, 5, 6, 2, 3, 4]")
     sidebar.get_by_text("Read it differently").click()
     visitor.choose("Column", "title")
-    expect(visitor.caption).to_contain_text("All 40 sequences have length 2")
+    expect(visitor.caption).to_contain_text("All 8 sequences have length 2")
 
     visitor.press("Copy link")
     expect(visitor.player.get_by_role("status")).to_contain_text("An upload never goes into a link")
@@ -144,11 +164,13 @@ def test_upload_a_file_and_override_a_guess(arrive, server, visitor):
 
 def test_an_error_in_the_sequences_box_leads_to_its_fix(visitor):
     visitor.open().type(
-        "RuntimeError: Length of all samples has to be greater than 0, but found an element in 'lengths' that is <= 0"
+        "RuntimeError: Length of all samples has to be greater than 0, but found "
+        "an element in 'lengths' that is <= 0"
     )
     visitor.press("Explain this error", visitor.main)
     expect(visitor.page).to_have_url(re.compile("/mistakes"))
     expect(visitor.main).to_contain_text("Fix:")
+    expect(visitor.box).to_have_value(re.compile("^the cat sat"))
 
 
 def test_practice_diagnoses_a_wrong_answer(visitor):

@@ -263,7 +263,7 @@ function createPlayer(root) {
       const sameStage = (step) => step.name.split(".")[0] === kept.step?.split(".")[0];
       at = steps.findIndex((step) => step.name === kept.step);
       if (at < 0) at = steps.findIndex(sameStage);
-      if (at < 0) at = scene.opensOn;
+      if (at < 0) at = kept.hide ? 0 : scene.opensOn;
 
       root.host.dataset.seqviz = page.ownsKeys ? "leads" : "";
       player.lang = scene.language;
@@ -287,7 +287,7 @@ function createPlayer(root) {
 
       setPlaying(false);
       setMenu(false);
-      setHiding(Boolean(kept.hide) && steps.length > 1);
+      setHiding(Boolean(kept.hide));
       if (isFirst) setProjected(Boolean(kept.projector));
       redraw();
     },

@@ -50,9 +50,11 @@ function createStage(frame, scene) {
     }
   }
 
-  function scrollToLit(changed) {
-    const lit = changed.filter(({ name, on }) => name === "lit" && on).map((span) => span.element);
-    const cell = lit.findLast((element) => element.matches(".cell") && placeOf(element));
+  function scrollToAction(index) {
+    const inView = ({ element }) => element.classList.contains("cell") && placeOf(element);
+    const lit = spans.findLast((span) => span.name === "lit" && span.on && inView(span));
+    const isNew = (span) => span.name === "future" && span.stop === index && inView(span);
+    const cell = (lit ?? spans.find(isNew))?.element;
     if (!cell) return;
     const [x, y] = position(cell).map((value) => value * scale);
     if (x < frame.scrollLeft || x + 60 > frame.scrollLeft + frame.clientWidth)
@@ -100,8 +102,9 @@ function createStage(frame, scene) {
       }
       scale = scaleFor(layout, room);
       const [width, height] = layout.size.map((side) => Math.floor(side * scale));
-      svg.setAttribute("width", width);
-      svg.setAttribute("height", height);
+      // Even an unchanged size would make the browser lay out every label again.
+      for (const [name, value] of Object.entries({ width, height }))
+        if (+svg.getAttribute(name) !== value) svg.setAttribute(name, value);
 
       const changed = spans.filter((span) => span.on !== (span.start <= index && index < span.stop));
       for (const span of changed) span.on = !span.on;
@@ -113,7 +116,7 @@ function createStage(frame, scene) {
         const shown = changed.filter(({ name, on }) => !on && ["future", "gone"].includes(name));
         fly(shown.map((span) => span.element).filter((element) => element.dataset.source));
       }
-      if (width > room.width || height > room.height) scrollToLit(changed);
+      if (width > room.width || height > room.height) scrollToAction(index);
       if (!tabStop || !isDrawn(tabStop)) setTabStop(cells.find(isDrawn));
     },
 

@@ -121,7 +121,7 @@ def drift_scene(result: Drift, b: int, window: Window, code: Mapping[str, str]) 
     scene = Scene(TITLE, code)
     caption = msg(
         "The same weights run sequence {b} three ways: alone, padded to T = {longest}, and "
-        "packed. Only the padded run reads its padding.",
+        "packed. Only the padded run reads any padding there is.",
         b=b,
         longest=batch.longest,
     )
@@ -143,7 +143,7 @@ def drift_scene(result: Drift, b: int, window: Window, code: Mapping[str, str]) 
         scene.add(panel(f"track{direction}", title, note, _plot(tokens, b, track, at)))
     question = msg("Which sequences end in a wrong state?")
     verdict_at = scene.add_step(
-        Step("verdict", msg("Verdict"), _verdict(result), "packed", ("batch",), question)
+        Step("verdict", msg("Verdict"), _verdict(result), "last", ("batch",), question)
     )
     scene.opens_on = verdict_at - 1
     note = msg("marked where the output is wrong")

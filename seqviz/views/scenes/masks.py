@@ -86,7 +86,9 @@ def masks_scene(result: Comparison, window: Window, code: Mapping[str, str]) -> 
         unmasked=result.error(result.unmasked),
         masked=result.error(result.masked),
     )
-    if result.case == "loss":
+    if not padding.pad_cells:
+        verdict = msg("This batch has no padding, so the three runs agree.")
+    elif result.case == "loss":
         verdict = msg(
             "Run alone, the real tokens have a mean loss of {alone:.4f}, as does the mask, "
             "{mask:.4f}; with the marked padding counted in, it is {unmasked:.4f}.",

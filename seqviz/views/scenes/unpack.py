@@ -89,7 +89,7 @@ def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> 
     )
     scene.add_step(Step("output", msg("Output"), caption, "run", ("output", "sorted")))
     caption = msg(
-        "`batch_sizes`, {sizes}, cuts it into columns again, and {value:g} fills the gaps.",
+        "`batch_sizes`, {sizes}, cuts it into columns again, and {value:g} fills any gaps.",
         sizes=listed(packing.batch_sizes),
         value=result.value,
     )
