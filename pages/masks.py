@@ -1,14 +1,11 @@
 """My model is a CNN or a Transformer, or I have a loss: what then?"""
 
-import streamlit as st
-
 from seqviz.lessons.masking import compare
 from seqviz.lessons.network import Architecture
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.prose import say
 from seqviz.ui.shell import open_page
-from seqviz.ui.state import tr
 from seqviz.views.mask_programs import mask_program
 from seqviz.views.scenes.masks import COPIES, TITLE, jagged_figure, masks_scene, stride_rule
 
@@ -52,9 +49,9 @@ with controls.results():
                 "`nn.MultiheadAttention` marks what to ignore."
             )
         )
-    label = tr(msg("How does this differ from cu_seqlens and jagged tensors?"))
-    fold = st.expander(label, key="jagged", on_change="rerun")
-    if fold.open:
+    if fold := widgets.fold(
+        "jagged", msg("How does this differ from cu_seqlens and jagged tensors?")
+    ):
         with fold:
             visit.figure(jagged_figure(result.packing, window))
 visit.finish(program)

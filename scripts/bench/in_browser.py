@@ -74,13 +74,13 @@ def stepping() -> None:
             query = urlencode({"seqs": ragged(rows, steps), "rows": "0-31", "steps": "0-63"})
             page = _opened(browser, f"{app.url}/?{query}", PICTURE)
             cells = page.locator(PICTURE).count()
-            step, hover = (
-                median(page.locator(".player").evaluate(_IN_FRAME, k)) for k in ("step", "hover")
-            )
+            times = [page.locator(".player").evaluate(_IN_FRAME, k) for k in ("step", "hover")]
+            step, hover = map(median, times)
             page.close()
             report(
                 f"a step and a hover, {name} ({cells:,} cells)",
-                f"{step:.1f} ms and {hover:.1f} ms; {usual / max(step, hover):.0f}× faster",
+                f"{step:.1f} ms and {hover:.1f} ms; {usual / max(step, hover):.0f}× faster; "
+                f"slowest step {max(times[0]):.0f} ms",
                 f"slider at {rows} × {steps}: {usual:.0f} ms",
                 f"{limit} ms; 20×",
                 max(step, hover) <= min(limit, usual / 20),

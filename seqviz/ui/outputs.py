@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from seqviz.messages import Message
+from seqviz.ui.components import component
 from seqviz.ui.state import language, tr
 from seqviz.ui.work import turn
 from seqviz.views.export import player_script, player_style
@@ -38,13 +37,8 @@ def table(columns: Mapping[Message | str, Sequence[object]]) -> None:
     st.dataframe(frame, hide_index=True)
 
 
-@cache
-def _component_script() -> str:
-    return player_script() + (Path(__file__).parent / "component.js").read_text("utf-8")
-
-
 def mount(scene: Scene, key: str, **page: object) -> None:
-    player = st.components.v2.component("seqviz_player", css=player_style(), js=_component_script())
+    player = component("player", js_before=player_script(), css=player_style())
     # As text, so that the browser can tell at a glance whether the scene has changed.
     payload = json.dumps(scene.payload(language()), ensure_ascii=False, separators=(",", ":"))
     player(key=key, data={"scene": payload, **page})

@@ -1,16 +1,23 @@
 """Text on the page. It goes out as escaped HTML, because Markdown would interpret users' tokens."""
 
+from functools import lru_cache
 from html import escape
 from typing import Literal
 
 import streamlit as st
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
 
 from seqviz.batch import InputError
 from seqviz.lessons.refusal import Refusal, RefusedError
 from seqviz.messages import LANGUAGE_TAGS, Message, msg
-from seqviz.ui.state import language
+from seqviz.ui.components import component
+from seqviz.ui.state import language, tr
 
 Tone = Literal["info", "good", "warning", "error"]
+
+_LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
 
 
 def _html(tag: str, style: str, inner: str, role: str = "") -> None:
@@ -51,8 +58,20 @@ def show_error(error: InputError) -> None:
 
 def printed(value: object) -> None:
     """What Python would print."""
-    st.code(str(value), language=None, wrap_lines=True)
+    _html("div", "printed", f"<samp>{escape(str(value))}</samp>")
+
+
+def _highlighted(code: str) -> str:
+    return str(highlight(code, _LEXER, _FORMATTER))
+
+
+_remembered = lru_cache(maxsize=256)(_highlighted)
 
 
 def source(code: str) -> None:
-    st.code(code, language="python", wrap_lines=True)
+    """Not `st.code`, whose highlighter is 1.5 MB of script that holds up the first picture."""
+    # Most lines are the same on every run. A docstring's lines only make sense together.
+    pieces = [code] if '"""' in code else code.splitlines(keepends=True)
+    html = "".join((_highlighted if len(each) > 200 else _remembered)(each) for each in pieces)
+    data = {"html": html, "copy": tr(msg("Copy")), "copied": tr(msg("Copied"))}
+    component("listing")(data=data)

@@ -3,8 +3,6 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cache
-from pathlib import Path
 
 import streamlit as st
 
@@ -12,6 +10,7 @@ from seqviz.batch import InputError
 from seqviz.lessons.mistakes.diagnosis import looks_like_error
 from seqviz.messages import Message, msg
 from seqviz.ui import links, sidebar
+from seqviz.ui.components import component, web_file
 from seqviz.ui.contents import HOME, PAGES, SECTIONS
 from seqviz.ui.prose import aside, heading, notice, show_error
 from seqviz.ui.settings import DEFAULTS, Settings
@@ -23,11 +22,6 @@ from seqviz.ui.work import prepare_process
 _run = threading.local()
 
 
-@cache
-def _style() -> str:
-    return f"<style>{(Path(__file__).parent / 'app.css').read_text('utf-8')}</style>"
-
-
 def open_page(title: Message | Callable[[Settings], Message]) -> Visit:
     """Every page starts here."""
     visit: Visit | None = getattr(_run, "visit", None)
@@ -36,11 +30,10 @@ def open_page(title: Message | Callable[[Settings], Message]) -> Visit:
         run_app()
         st.stop()
     heading(title if isinstance(title, Message) else title(visit.settings), level=1)
-    with st.container(key="complaints"):
-        for complaint in complaints():
-            notice(complaint, tone="warning")
-        if visit.page != "mistakes":
-            _offer_diagnosis(visit)
+    for complaint in complaints():
+        notice(complaint, tone="warning")
+    if visit.page != "mistakes":
+        _offer_diagnosis(visit)
     return visit
 
 
@@ -55,23 +48,24 @@ def run_app() -> None:
     }
     page = st.navigation(list(pages.values()), position="hidden")
     key = page.url_path or HOME
-    st.set_page_config(f"{page.title} · seqviz", _ICON, layout="wide")
-    st.html(_style())
+    st.set_page_config(f"{page.title} · seqviz", web_file("icon.svg"), layout="wide")
+    st.logo(web_file("logo.svg"), icon_image=web_file("icon.svg"))
+    st.html(f"<style>{web_file('app.css')}</style>")
     if st.session_state.get("page", key) != key:
         choose(tab=st.session_state.pop("opening_tab", None))
     st.session_state["page"] = key
 
     with st.sidebar:
-        contents = st.container(key="contents", gap=None)
-        with st.container(gap="xsmall"):
-            reading = sidebar.input_panel()
-            footer = st.container(gap="xsmall")
+        contents = st.empty()
+        reading = sidebar.input_panel()
     with ExitStack() as held:
         visit = Visit(key, pages, reading, held)
+        held.callback(visit.release)
+        if (chosen := st.session_state.pop("chosen_page", key)) != key and chosen in pages:
+            st.switch_page(pages[chosen], query_params=visit.query(chosen))
         with contents:
             _contents(visit)
-        with footer:
-            _write_address(visit)
+        with st.sidebar:
             sidebar.language_switch()
         _run.visit = visit
         try:
@@ -80,31 +74,23 @@ def run_app() -> None:
             show_error(error)
         finally:
             _run.visit = None
-            visit.release()
-
-
-_ICON = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
-    '<rect y="1" width="16" height="4" rx="1" fill="#009e73"/>'
-    '<rect y="6" width="11" height="4" rx="1" fill="#0072b2"/>'
-    '<rect y="11" width="5" height="4" rx="1" fill="#e69f00"/></svg>'
-)
+        with st.sidebar:
+            _write_address(visit)  # last, because the browser redraws the app for it
 
 
 def _contents(visit: Visit) -> None:
-    st.logo(_LOGO, icon_image=_ICON)
-    for section, pages in SECTIONS:
-        aside(section)
-        with st.container(horizontal=True, gap=None):
-            for key in pages:
-                visit.page_link(key)
+    """One component, because a dozen `st.page_link`s slow every run in the browser."""
 
+    def chosen() -> None:
+        st.session_state["chosen_page"] = st.session_state["contents"].get("chosen")
 
-_LOGO = _ICON.replace("0 0 16 16", "0 0 72 16").replace(
-    "</svg>",
-    '<text x="21" y="12.5" font-family="Helvetica, Arial, sans-serif" font-size="14" '
-    'font-weight="700" fill="#3f7fe0">seqviz</text></svg>',
-)
+    sections = [
+        (tr(section), [(key, tr(name)) for key, name in pages.items()])
+        for section, pages in SECTIONS
+    ]
+    query = links.encode(visit.query(""))
+    data = {"sections": sections, "current": visit.page, "home": HOME, "query": query}
+    component("contents")(key="contents", data=data, on_chosen_change=chosen)
 
 
 def _write_address(visit: Visit) -> None:

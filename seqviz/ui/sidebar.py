@@ -44,10 +44,12 @@ def input_panel() -> Reading | InputError:
                 aside(remark)
             if len(reading.length_array) > USUAL_PICK:
                 _picker(reading)
-    with st.expander(tr(msg("Read it differently"))):
-        _overrides(reading if isinstance(reading, Reading) else None)
-    with st.expander(tr(msg("Upload a file"))):
-        _uploader()
+    if fold := widgets.fold("overrides", msg("Read it differently")):
+        with fold:
+            _overrides(reading if isinstance(reading, Reading) else None)
+    if fold := widgets.fold("uploader", msg("Upload a file")):
+        with fold:
+            _uploader()
     return reading
 
 

@@ -15,7 +15,7 @@ from seqviz.reading import Reading
 from seqviz.ui import links, widgets
 from seqviz.ui.contents import PAGES, following
 from seqviz.ui.outputs import download, mount
-from seqviz.ui.prose import aside, heading
+from seqviz.ui.prose import aside, heading, source
 from seqviz.ui.settings import FRESH_INPUT, KINDS, Settings, reading_settings
 from seqviz.ui.source import pick, upload_name
 from seqviz.ui.state import current, language, tr
@@ -26,7 +26,7 @@ from seqviz.views.scene import Scene
 from seqviz.views.window import Window, choose_window
 
 HEAVY_VALUES = 300
-LONGEST_LISTING = 30_000
+LONGEST_LISTING = 16_000
 _CODE = msg("The PyTorch code")
 
 
@@ -62,9 +62,8 @@ class Visit:
         remarks = picked.remarks
         if reading.sequences is None:
             remarks.append(msg("Only lengths are known, so the tokens drawn are stand-ins."))
-        with st.container(key="remarks"):
-            if remarks:
-                aside(*remarks)
+        if remarks:
+            aside(*remarks)
         return reading.batch(picked.rows, picked.max_steps)
 
     def release(self) -> None:
@@ -86,13 +85,12 @@ class Visit:
         rows, steps = self.settings.rows, self.settings.steps
         lengths = lengths or self.batch.lengths
         window = choose_window(lengths, copies, rows, steps, total_steps, around)
-        with st.container(key="window"):
-            if window.is_needed:
-                left, right = st.columns(2, gap="large")
-                with left:
-                    widgets.span("rows", msg("Rows to draw"), len(lengths), window.rows)
-                with right:
-                    widgets.span("steps", msg("Steps to draw"), window.total_steps, window.steps)
+        if window.is_needed:
+            left, right = st.columns(2, gap="large")
+            with left:
+                widgets.span("rows", msg("Rows to draw"), len(lengths), window.rows)
+            with right:
+                widgets.span("steps", msg("Steps to draw"), window.total_steps, window.steps)
         return window
 
     def query(self, page: str) -> dict[str, str]:
@@ -101,8 +99,9 @@ class Visit:
         if upload_name():  # these describe the upload; `seqs` is what was typed before it
             query = {name: v for name, v in query.items() if name not in FRESH_INPUT}
         for name in sorted(query, key=lambda name: -len(query[name])):
-            if not links.fits(query):
-                del query[name]
+            if links.fits(query):
+                break
+            del query[name]
         return query
 
     def _full_query(self, page: str) -> dict[str, str]:
@@ -149,7 +148,7 @@ class Visit:
         if program.is_long or len(code) > LONGEST_LISTING:
             aside(msg("With this much data in it, the script is too long to list. Download it."))
         else:
-            st.code(code, language="python", height=480 if code.count("\n") > 70 else "content")
+            source(code)
         scene, tongue = self._scene, language()
         with widgets.row():
             download("python", msg("The code as .py"), f"seqviz_{self.page}.py", script)
@@ -157,7 +156,6 @@ class Visit:
                 name = f"seqviz_{self.page}.html"
                 label = msg("The lesson as HTML")
                 download("html", label, name, lambda: to_html(scene, tongue, script()))
-            st.space("stretch")
             self.way_on()
 
     def way_on(self) -> None:

@@ -46,6 +46,12 @@ def row() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center")
 
 
+def fold(key: str, label: Label) -> DeltaGenerator | None:
+    """The fold's container if it is open. While it is closed, its content costs nothing."""
+    expander = st.expander(tr(label), key=f"{key}_fold", on_change="rerun")
+    return expander if expander.open else None
+
+
 def toggle(name: str, label: Label) -> None:
     st.toggle(tr(label), **_bind(name))
 

@@ -80,7 +80,10 @@ class Visitor:
         return self.player.locator(f'[data-panel="{panel}"] [data-key="{key}"]')
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
+        menu = self.page.get_by_role("combobox", name=label)
+        menu.hover()
+        self.page.wait_for_timeout(600)  # a late scroll, as a fold opens, would close the menu
+        menu.click()
         self.page.get_by_role("option", name=option, exact=True).click()
 
     def copy_link(self):

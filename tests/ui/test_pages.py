@@ -75,11 +75,24 @@ def ran(element):
 
 def prose(app):
     bodies = [element.proto.body for element in app.get("html")]
-    return html.unescape(re.sub("<[^>]*>", "", " ".join(b for b in bodies if "seqviz-" in b[:30])))
+    return as_text(" ".join(b for b in bodies if "seqviz-" in b[:30]))
+
+
+def components(app, name):
+    found = [each.proto for each in app.get("bidi_component")]
+    return [json.loads(each.json) for each in found if each.component_name == f"seqviz_{name}"]
 
 
 def player(app):
-    return json.loads(app.get("bidi_component")[0].proto.json)
+    return components(app, "player")[0]
+
+
+def listings(app):
+    return [as_text(listing["html"]) for listing in components(app, "listing")]
+
+
+def as_text(markup):
+    return html.unescape(re.sub("<[^>]*>", "", markup))
 
 
 def captions(app):
@@ -97,7 +110,7 @@ def test_every_view_draws(page, text):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "practice"])
 def test_the_page_ends_with_code_that_runs(page, capsys):
-    exec(visit(page).code[-1].value, {"__name__": "__main__"})
+    exec(listings(visit(page))[-1], {"__name__": "__main__"})
     assert capsys.readouterr().out
 
 
@@ -107,7 +120,7 @@ def test_every_example_loads(key):
     app = visit("pack", seqs="my own words")
     ran(app.sidebar.selectbox[0].select(str(name)))
     assert app.sidebar.text_area[0].value == text
-    assert app.code[0].value.startswith("PackedSequence(")
+    assert "PackedSequence(data=" in prose(app)
     ran(app.sidebar.selectbox[0].select("Back to what I typed"))
     assert app.sidebar.text_area[0].value == "my own words"
 
@@ -170,7 +183,7 @@ def test_every_mistake_has_a_link():
         scene = json.loads(player(visit("mistakes", mistake=key))["scene"])
         assert scene["title"] == str(mistake.title) and mistake.wrong in scene["code"][0]
     assert "must be one of" in prose(visit("mistakes", mistake="nonsense"))
-    assert len(visit("mistakes", tab="claims").code) > 10
+    assert len(listings(visit("mistakes", tab="claims"))) == 7
 
 
 def test_errors_are_explained_or_admitted_to_be_unknown():
@@ -182,7 +195,7 @@ def test_errors_are_explained_or_admitted_to_be_unknown():
 def test_checking_a_call():
     app = visit("mistakes", tab="call")
     assert "Real tokens lost: 1. Padding cells packed: 1." in captions(app)
-    assert "lengths = torch.tensor([2, 1, 3])" in app.code[-1].value
+    assert "lengths = torch.tensor([2, 1, 3])" in listings(app)[-1]
     assert "Nothing is wrong" in prose(visit("mistakes", tab="call", lengths="2 1 3"))
     assert "The lengths:" in prose(visit("mistakes", tab="call", lengths="[2, 1"))
 
@@ -191,7 +204,7 @@ def test_checking_a_call():
 def test_practice_takes_a_wrong_answer_and_shows_the_right_one(number):
     app = visit("practice", question=str(number))
     app.text_input[0].input("99 98")
-    assert not ran(app.button[0].click()).code
+    assert not listings(ran(app.button[0].click()))
     assert "torch says" in prose(ran(app.button[1].click()))
 
 

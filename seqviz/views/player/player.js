@@ -25,8 +25,7 @@ function createPlayer(root) {
   const isProjected = () => player.classList.contains("projector");
   const state = () => ({ step: scene.steps[at].name, projector: isProjected(), hide: hiding });
 
-  function measure() {
-    const width = frame.clientWidth || 1000;
+  function measure(width = frame.clientWidth || 1000) {
     const phone = width < PHONE_BELOW;
     player.classList.toggle("phone", phone);
     frame.style.height = "";
@@ -289,7 +288,8 @@ function createPlayer(root) {
       setMenu(false);
       setHiding(Boolean(kept.hide));
       if (isFirst) setProjected(Boolean(kept.projector));
-      redraw();
+      measure(room?.width); // asking again would lay the new picture out twice
+      draw();
     },
 
     setPage(newPage) {
