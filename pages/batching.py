@@ -20,7 +20,6 @@ from seqviz.ui.state import language
 from seqviz.ui.work import on_request, remembered
 from seqviz.views.length_charts import histogram, timing_chart
 from seqviz.views.plan_code import LENGTHS_FILE, lengths_file, plan_code
-from seqviz.views.programs import Program
 from seqviz.views.scenes.epoch import NAMES, TITLE, epoch_scene
 from seqviz.views.tables import comparison_table, csv_bytes
 
@@ -109,7 +108,7 @@ def show_table(comparison: Comparison) -> None:
             cells=comparison.max_cells,
         )
     )
-    download("table", msg("The table as CSV"), "seqviz_batching.csv", partial(csv_bytes, frame))
+    download("table", msg("The table as CSV"), "seqviz_batching.csv", csv_bytes, frame)
 
 
 def show_timing(lengths: Integers, identity: Hashable) -> None:
@@ -154,11 +153,9 @@ def show_code(comparison: Comparison, data: Generated | Integers) -> None:
         with widgets.row():
             widgets.segments("strategy", msg("Strategy"), names, strategy)
             if code.needs_file and not isinstance(data, Generated):
-                download(
-                    "lengths", verbatim(LENGTHS_FILE), LENGTHS_FILE, partial(lengths_file, data)
-                )
+                download("lengths", verbatim(LENGTHS_FILE), LENGTHS_FILE, lengths_file, data)
 
-    visit.finish(Program({}, lambda: code.script), choices)
+    visit.finish(code.script, choices)
 
 
 has_data = isinstance(visit.input, Reading) and len(visit.input.length_array) >= A_DATA_SET

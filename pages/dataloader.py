@@ -8,10 +8,9 @@ from seqviz.ui.outputs import table
 from seqviz.ui.prose import aside, notice, printed, say, source
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import tr
-from seqviz.views.code import is_long, script
+from seqviz.views.code import script
 from seqviz.views.loader_code import collate_source, loader_code
-from seqviz.views.programs import Program
-from seqviz.views.scenes.loader import COPIES, LINES, TITLE, loader_scene
+from seqviz.views.scenes.loader import COPIES, TITLE, loader_scene
 from seqviz.views.shapes import listed
 
 NAMES = {
@@ -99,4 +98,4 @@ with controls.results():
             "starts none."
         )
     )
-visit.finish(Program(LINES, lambda: loader_code(script(batch), result), is_long(batch)))
+visit.finish(loader_code(script(batch), result))

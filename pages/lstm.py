@@ -14,7 +14,7 @@ from seqviz.views.equations import equations, worked
 from seqviz.views.programs import recurrent_program
 from seqviz.views.scenes.recurrent import copies, pass_name, recurrent_scene, title
 from seqviz.views.scenes.tokens import quoted
-from seqviz.views.tables import csv_bytes, labelled_trace
+from seqviz.views.tables import labelled_trace, trace_csv
 
 TABLE_ROWS = 2_000
 
@@ -88,6 +88,8 @@ with controls.results():
                 "trace",
                 msg("The whole trace as CSV"),
                 "seqviz_trace.csv",
-                lambda: csv_bytes(labelled_trace(stepping, for_spreadsheet=True)),
+                trace_csv,
+                batch,
+                settings.architecture,
             )
-visit.finish(program)
+visit.finish(program.script)

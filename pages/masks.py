@@ -54,4 +54,4 @@ with controls.results():
     ):
         with fold:
             visit.figure(jagged_figure(result.packing, window))
-visit.finish(program)
+visit.finish(program.script)

@@ -17,7 +17,6 @@ from seqviz.ui import widgets
 from seqviz.ui.prose import Tone, aside, heading, notice, printed, say, show_error, source
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import tr
-from seqviz.views.programs import Program
 from seqviz.views.scenes.mistakes import TITLE, mistake_scene, review_scene
 
 LONG_PASTE = 2_000
@@ -37,7 +36,7 @@ def show_mistake(key: str) -> None:
         aside(
             msg("This RNN computes `h = 10 * h + x`, so its state spells the digits it has read.")
         )
-    visit.finish(Program({}, lambda: outcome.script))
+    visit.finish(outcome.script)
 
 
 def browse() -> None:
@@ -112,8 +111,8 @@ def check_call() -> None:
         notice(fine, tone="good")
     heading(msg("What torch makes of it"))
     printed(result.packed)
-    if correction := result.correction:
-        visit.finish(Program({}, lambda: correction), title=msg("The corrected call"))
+    if result.correction:
+        visit.finish(result.correction, title=msg("The corrected call"))
 
 
 def old_claims() -> None:

@@ -68,4 +68,4 @@ with controls.results():
             say(msg("`pack_sequence` is `pad_sequence` and then `pack_padded_sequence`."))
             in_one_call = pack_in_one_call(packing.padding)
             check(msg("Same `data` and `batch_sizes`"), same_values(in_one_call, packing.packed))
-visit.finish(program)
+visit.finish(program.script)

@@ -73,4 +73,4 @@ with controls.results():
             )
         else:
             visit.figure(unpad_figure(padding, window))
-visit.finish(program)
+visit.finish(program.script)

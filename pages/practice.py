@@ -9,7 +9,6 @@ from seqviz.ui import controls, widgets
 from seqviz.ui.prose import aside, notice, show_error
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import choose, tr
-from seqviz.views.programs import Program
 from seqviz.views.scenes.practice import TITLE, question_scene
 from seqviz.views.shapes import listed
 
@@ -63,4 +62,4 @@ with st.container(gap="xsmall"):
 with picture:
     visit.play(question_scene(asked, None if solved else verdict, solved=solved))
 if solved:
-    visit.finish(Program({}, lambda: asked.code))
+    visit.finish(asked.code)

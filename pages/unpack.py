@@ -51,4 +51,4 @@ with controls.results():
             say(msg("`unpack_sequence` gives a list again, in the original order and unpadded."))
             source("[piece.shape for piece in unpack_sequence(output)]")
             printed([piece.shape for piece in result.pieces()])
-visit.finish(program)
+visit.finish(program.script)

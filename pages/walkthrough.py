@@ -22,4 +22,4 @@ with picture:
     output, _ = run_packed(build(visit.batch, architecture), packing.packed)
     program = walkthrough_program(visit.batch, architecture)
     visit.play(walkthrough_scene(packing, output, visit.window(COPIES), program.lines))
-visit.finish(program)
+visit.finish(program.script)

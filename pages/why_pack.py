@@ -104,4 +104,4 @@ with controls.results():
                         )
                     )
                 aside(msg("This is one toy task and one seed. It does not predict your model."))
-visit.finish(program)
+visit.finish(program.script)

@@ -66,7 +66,7 @@ async def _every_page(server: Server) -> int:
 def _upload(server: Server) -> None:
     with chromium() as browser:
         for number in range(UPLOADS):
-            line = f"visitor {number} wrote this line, and a few more words\n".encode()
+            line = f"visitor {number} wrote this line, and then a few more words\n".encode()
             data = line * (UPLOAD_BYTES // len(line))
             if number % 5 == 4:  # the most that one upload can unpack to
                 data = gzip.compress(data * 5, 1)
@@ -76,7 +76,7 @@ def _upload(server: Server) -> None:
             page.locator("input[type=file]").set_input_files(
                 {"name": "data.txt", "mimeType": "text/plain", "buffer": data}
             )
-            page.get_by_text("Sequences in your data").wait_for(timeout=120_000)
+            page.get_by_text("Sequences in your data").wait_for(timeout=60_000)
             page.close()
 
 

@@ -12,7 +12,7 @@ from seqviz.reading.options import FORMATS, TOKENIZERS, UNITS, Options
 from seqviz.reading.printed.exact import read_array
 from seqviz.reading.result import Reading
 from seqviz.reading.source import Progress, Source
-from seqviz.reading.subwords import TokenizerUnavailable
+from seqviz.reading.subwords import TokenizerUnavailable, load_tokenizer
 
 __all__ = [
     "FORMATS",
@@ -21,6 +21,7 @@ __all__ = [
     "Options",
     "Reading",
     "TokenizerUnavailable",
+    "load_tokenizer",
     "read",
     "read_array",
     "read_bytes",

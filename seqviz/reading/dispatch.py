@@ -84,7 +84,7 @@ def _read_values(source: Source, options: Options, insist: bool) -> Reading | No
         return None
     if not source.is_small:
         return _read_line_by_line(source, options) if _is_all_values(source) else None
-    script = parse_script(source.text(), insist=insist)
+    script = parse_script(source.text(), insist=insist, report=source.report)
     if script is None:
         if not_json and insist:
             raise not_json

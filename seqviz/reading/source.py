@@ -16,6 +16,8 @@ from seqviz.reading.encoding import (
     detect_encoding,
 )
 
+WORTH_REPORTING = 100_000  # bytes
+
 Progress = Callable[[float], object]
 
 HEAD_CHARS = 65_536
@@ -113,6 +115,6 @@ class Source:
                 limits.check_count(count)
 
     def report(self, fraction: float) -> None:
-        if self._progress and self.size > CHUNK and fraction >= self._reported + 0.02:
+        if self._progress and self.size > WORTH_REPORTING and fraction >= self._reported + 0.02:
             self._reported = fraction
             self._progress(min(fraction, 1.0))

@@ -1,28 +1,38 @@
 """Scenes, charts, tables and downloads, put on the page."""
 
-import json
+import pickle
+import zlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from seqviz.messages import Message
 from seqviz.ui.components import component
-from seqviz.ui.state import language, tr
-from seqviz.ui.work import turn
-from seqviz.views.export import player_script, player_style
-from seqviz.views.scene import Scene
+from seqviz.ui.scheduling import turn
+from seqviz.ui.state import tr
+from seqviz.views.export import player_script, player_style, to_html
 
 
-def download(kind: str, label: Message, name: str, build: Callable[[], str | bytes]) -> None:
-    """`build` runs on the click, in another thread, so it must not look at the session."""
+def download(
+    kind: str, label: Message, name: str, build: Callable[..., str | bytes], *arguments: object
+) -> None:
+    """`build(*arguments)` runs on the click, in another thread, without the session.
 
-    def built() -> str | bytes:
-        with turn():
-            return build()
-
+    Streamlit keeps a button for minutes after its visitor has gone. So this one holds only its
+    compressed arguments, and `build` must not be a page's own function, which holds the page.
+    """
+    built = partial(_build, build, zlib.compress(pickle.dumps(arguments), 1))
     icon = ":material/download:"
     st.download_button(tr(label), built, name, key=f"export_{kind}", on_click="ignore", icon=icon)
+
+
+def _build(build: Callable[..., str | bytes], packed: bytes) -> str | bytes:
+    arguments = pickle.loads(zlib.decompress(packed))  # our own bytes, never a visitor's
+    with nullcontext() if build in (str, to_html) else turn():
+        return build(*arguments)
 
 
 def chart(figure: Any, description: Message) -> None:
@@ -37,8 +47,6 @@ def table(columns: Mapping[Message | str, Sequence[object]]) -> None:
     st.dataframe(frame, hide_index=True)
 
 
-def mount(scene: Scene, key: str, **page: object) -> None:
+def mount(payload: str, key: str, **page: object) -> None:
     player = component("player", js_before=player_script(), css=player_style())
-    # As text, so that the browser can tell at a glance whether the scene has changed.
-    payload = json.dumps(scene.payload(language()), ensure_ascii=False, separators=(",", ":"))
     player(key=key, data={"scene": payload, **page})

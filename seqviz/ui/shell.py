@@ -13,11 +13,11 @@ from seqviz.ui import links, sidebar
 from seqviz.ui.components import component, web_file
 from seqviz.ui.contents import HOME, PAGES, SECTIONS
 from seqviz.ui.prose import aside, heading, notice, show_error
+from seqviz.ui.scheduling import light_run, prepare_process
 from seqviz.ui.settings import DEFAULTS, Settings
 from seqviz.ui.source import unpin_reading, upload_name
 from seqviz.ui.state import begin_session, choose, complaints, current, tr, update
 from seqviz.ui.visit import Visit
-from seqviz.ui.work import prepare_process
 
 _run = threading.local()
 
@@ -39,8 +39,12 @@ def open_page(title: Message | Callable[[Settings], Message]) -> Visit:
 
 def run_app() -> None:
     prepare_process()
-    is_new = begin_session()
-    if is_new:
+    with light_run():
+        _draw()
+
+
+def _draw() -> None:
+    if begin_session():
         unpin_reading()
     pages = {
         key: st.Page(f"pages/{key}.py", title=tr(name), url_path=key, default=key == HOME)
@@ -60,7 +64,6 @@ def run_app() -> None:
         reading = sidebar.input_panel()
     with ExitStack() as held:
         visit = Visit(key, pages, reading, held)
-        held.callback(visit.release)
         if (chosen := st.session_state.pop("chosen_page", key)) != key and chosen in pages:
             st.switch_page(pages[chosen], query_params=visit.query(chosen))
         with contents:

@@ -1,9 +1,8 @@
 """From what the visitor typed or uploaded to the batch that the lessons draw."""
 
+import re
 import threading
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -14,17 +13,26 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from seqviz.batch import MAX_CELLS, MAX_ROWS, MAX_STEPS, MAX_VALUES, InputError
 from seqviz.messages import Message, msg
-from seqviz.reading import TOKENIZERS, Options, Reading, TokenizerUnavailable, read_text
+from seqviz.reading import (
+    TOKENIZERS,
+    Options,
+    Reading,
+    TokenizerUnavailable,
+    load_tokenizer,
+    read_bytes,
+    read_text,
+)
+from seqviz.ui.large_inputs import LargeInputs
+from seqviz.ui.scheduling import give_memory_back, standing_aside, turn
 from seqviz.ui.settings import FRESH_INPUT, reading_settings
 from seqviz.ui.state import choose, complaints, current, tr, update
-from seqviz.ui.uploads import Uploads
-from seqviz.ui.work import Progress, give_memory_back, remembered, turn
+from seqviz.ui.work import Progress
 
-LONG_TEXT = 20_000
+LONG_TEXT = 4_000
 USUAL_PICK = 8
 SWEEP_SECONDS = 5
 
-_uploads = Uploads()
+_large = LargeInputs()
 
 
 def _visitor() -> str:
@@ -37,7 +45,7 @@ def _visitor() -> str:
 def _start_sweeper() -> None:
     def sweep() -> None:
         while runtime.exists():
-            if _uploads.sweep(runtime.get_instance().is_active_session, time.monotonic()):
+            if _large.sweep(runtime.get_instance().is_active_session, time.monotonic()):
                 give_memory_back()
             time.sleep(SWEEP_SECONDS)
 
@@ -56,7 +64,7 @@ def take_upload(file: UploadedFile) -> None:
     _start_sweeper()
     drop_upload()
     try:
-        _uploads.put(_visitor(), file.name, file.getvalue())
+        _large.put_upload(_visitor(), file.getvalue())
         st.session_state["upload_name"] = file.name
     except InputError as error:
         complaints().append(error.message)
@@ -65,51 +73,57 @@ def take_upload(file: UploadedFile) -> None:
 
 
 def drop_upload() -> None:
-    _uploads.drop(_visitor())
+    _large.drop(_visitor())
     st.session_state["upload_name"] = None
     choose(**FRESH_INPUT)
 
 
-def _read_upload(options: Options) -> Reading:
-    result = _uploads.remembered(_visitor(), options)
+def _is_quick(text: str) -> bool:
+    # A few assignments that repeat each other's names can stand for a megabyte.
+    return len(text) <= LONG_TEXT and not re.search(r"=\s*\[\s*[^\W\d]\w*\s*,", text)
+
+
+def _read(options: Options) -> Reading:
+    name, text = upload_name(), current().seqs
+    if not name and _is_quick(text):
+        return read_text(text, options)
+
+    _start_sweeper()
+    inputs = (options, name or hash(text))
+    result = _large.recall(_visitor(), inputs)
     if result is None:
-        with Progress(msg("Reading the file…")) as progress:
+        with Progress(msg("Reading…")) as progress:
             progress(0)
             with turn():
-                result = _uploads.read(_visitor(), options, progress)
-                give_memory_back()
+                try:
+                    if name:
+                        result = read_bytes(_large.upload(_visitor()), name, options, progress)
+                    else:
+                        result = read_text(text, options, progress)
+                except InputError as error:
+                    result = InputError(error.message)  # its traceback would hold the data
+                _large.keep(_visitor(), inputs, result)
     if isinstance(result, InputError):
-        raise type(result)(result.message)
+        raise InputError(result.message)
     return result
-
-
-def _read_typed(options: Options) -> Reading:
-    text = current().seqs
-
-    def read() -> Reading:
-        with turn() if len(text) > LONG_TEXT else nullcontext():
-            return read_text(text, options)
-
-    return remembered("typed_reading", (text, options), read)
 
 
 def read_input() -> Reading:
     """Where a tokenizer cannot be loaded, the text is split without it, with a remark."""
-    read: Callable[[Options], Reading] = _read_upload if upload_name() else _read_typed
     options = current().options
-    if options.unit not in TOKENIZERS:
-        return read(options)
-    try:
-        with st.spinner(tr(msg("Loading the tokenizer…"))):
-            return read(options)
-    except TokenizerUnavailable as error:
-        return read(replace(options, unit=None)).explained(remarks=[error.message])
+    if options.unit in TOKENIZERS:
+        try:
+            with standing_aside(), st.spinner(tr(msg("Loading the tokenizer…"))):
+                load_tokenizer(options.unit)
+        except TokenizerUnavailable as error:
+            return _read(replace(options, unit=None)).explained(remarks=[error.message])
+    return _read(options)
 
 
 def unpin_reading() -> None:
     """A link pins every guess. Let go of those that hold anyway, so that new text is guessed."""
     settings = current()
-    if settings.options == Options() or len(settings.seqs) > LONG_TEXT:
+    if settings.options == Options() or not _is_quick(settings.seqs):
         return
     try:
         guessed = reading_settings(read_text(settings.seqs, Options()).resolved)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import streamlit as st
@@ -16,12 +15,11 @@ from seqviz.ui import links, widgets
 from seqviz.ui.contents import PAGES, following
 from seqviz.ui.outputs import download, mount
 from seqviz.ui.prose import aside, heading, source
+from seqviz.ui.scheduling import give_way, turn
 from seqviz.ui.settings import FRESH_INPUT, KINDS, Settings, reading_settings
 from seqviz.ui.source import pick, upload_name
 from seqviz.ui.state import current, language, tr
-from seqviz.ui.work import turn
 from seqviz.views.export import to_html
-from seqviz.views.programs import Program
 from seqviz.views.scene import Scene
 from seqviz.views.window import Window, choose_window
 
@@ -36,7 +34,8 @@ class Visit:
     pages: Mapping[str, Page]
     input: Reading | InputError
     held: ExitStack  # released when the run ends
-    _scene: Scene | None = None
+    _batch: Batch | None = None
+    _payload: str = ""
     _figures: int = 0
     _uses_input: bool = False
 
@@ -51,9 +50,14 @@ class Visit:
             raise self.input
         return self.input
 
-    @cached_property
+    @property
     def batch(self) -> Batch:
         """Raises what is wrong with the input, so a page draws its controls before asking."""
+        # No `cached_property`: on Python 3.11 all visitors would share its lock while one queues.
+        self._batch = self._batch or self._picked_batch()
+        return self._batch
+
+    def _picked_batch(self) -> Batch:
         reading = self.reading
         picked = pick(reading)
         longest = min(picked.max_steps, int(reading.length_array[picked.rows].max()))
@@ -65,10 +69,6 @@ class Visit:
         if remarks:
             aside(*remarks)
         return reading.batch(picked.rows, picked.max_steps)
-
-    def release(self) -> None:
-        """A download's callable keeps its page alive; that must not keep an upload in memory."""
-        del self.input
 
     def take_turn(self) -> None:
         self.held.enter_context(turn())
@@ -82,6 +82,7 @@ class Visit:
         around: int | None = None,
     ) -> Window:
         """What to draw of the batch, with sliders to choose it where not all of it fits."""
+        give_way()
         rows, steps = self.settings.rows, self.settings.steps
         lengths = lengths or self.batch.lengths
         window = choose_window(lengths, copies, rows, steps, total_steps, around)
@@ -127,35 +128,37 @@ class Visit:
 
     def play(self, scene: Scene) -> None:
         """The page's main picture, which takes the keys and offers links and exports."""
-        self._scene = scene
+        give_way()
+        self._payload = scene.as_json(language())
+        give_way()
         reason = self._why_no_link()
         link = links.encode(self.query(self.page))
-        mount(scene, f"player_{self.page}", link=link, noLink=tr(reason) if reason else None)
+        mount(
+            self._payload, f"player_{self.page}", link=link, noLink=tr(reason) if reason else None
+        )
 
     def figure(self, scene: Scene) -> None:
         self._figures += 1
-        mount(scene, f"figure_{self.page}_{self._figures}", isFigure=True)
+        mount(scene.as_json(language()), f"figure_{self.page}_{self._figures}", isFigure=True)
 
     def finish(
-        self, program: Program, choices: Callable[[], None] | None = None, title: Message = _CODE
+        self, script: str, choices: Callable[[], None] | None = None, title: Message = _CODE
     ) -> None:
         """The code for what the page shows, the downloads, and the way on."""
+        give_way()
         heading(title)
         if choices:
             choices()
-        script = program.script
-        code = "" if program.is_long else script()
-        if program.is_long or len(code) > LONGEST_LISTING:
+        if len(script) > LONGEST_LISTING:
             aside(msg("With this much data in it, the script is too long to list. Download it."))
         else:
-            source(code)
-        scene, tongue = self._scene, language()
+            source(script)
+        name = f"seqviz_{self.page}"
         with widgets.row():
-            download("python", msg("The code as .py"), f"seqviz_{self.page}.py", script)
-            if scene:
-                name = f"seqviz_{self.page}.html"
-                label = msg("The lesson as HTML")
-                download("html", label, name, lambda: to_html(scene, tongue, script()))
+            download("python", msg("The code as .py"), f"{name}.py", str, script)
+            if self._payload:
+                label, arguments = msg("The lesson as HTML"), (self._payload, language(), script)
+                download("html", label, f"{name}.html", to_html, *arguments)
             self.way_on()
 
     def way_on(self) -> None:

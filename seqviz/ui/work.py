@@ -1,54 +1,20 @@
-"""One server has about one core for everybody, so expensive work takes turns."""
+"""Slow work as a page sees it: a result that is remembered, a button, a progress bar."""
 
-import ctypes
-import gc
-import sys
 import threading
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 import streamlit as st
-import torch
 
 from seqviz.batch import InputError
 from seqviz.messages import Message, msg
 from seqviz.ui.prose import show_error
+from seqviz.ui.scheduling import busy, give_way, turn
 from seqviz.ui.state import tr
-
-QUEUE_SECONDS = 20
 
 Result = TypeVar("Result")
 
-_heavy = threading.RLock()
 _experiment = threading.Lock()
-
-
-@cache
-def prepare_process() -> None:
-    torch.set_num_threads(1)
-    # Every torch call gives up the GIL. At the usual 5 ms, a light page that makes hundreds of
-    # them would wait seconds behind one heavy page.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()  # so that collections need not walk through all of torch
-
-
-def _busy() -> InputError:
-    return InputError(
-        msg("The server is busy with other visitors' large jobs. Try again in a moment.")
-    )
-
-
-@contextmanager
-def turn() -> Iterator[None]:
-    """Queue for the one place where large inputs are worked on."""
-    if not _heavy.acquire(timeout=QUEUE_SECONDS):
-        raise _busy()
-    try:
-        yield
-    finally:
-        _heavy.release()
 
 
 def on_request(
@@ -78,13 +44,12 @@ def remembered(name: str, inputs: Hashable, compute: Callable[[], Result]) -> Re
 
 def _alone(run: Callable[["Progress"], Result]) -> Result:
     if not _experiment.acquire(blocking=False):
-        raise _busy()
+        raise busy()
     try:
         with turn(), Progress(msg("Running…")) as progress:
             return run(progress)
     finally:
         _experiment.release()
-        give_memory_back()
 
 
 class Progress:
@@ -95,15 +60,10 @@ class Progress:
 
     def __call__(self, fraction: float) -> None:
         self._place.progress(min(max(fraction, 0.0), 1.0), self._label)
+        give_way()
 
     def __enter__(self) -> "Progress":
         return self
 
     def __exit__(self, *_: object) -> None:
         self._place.empty()
-
-
-def give_memory_back() -> None:
-    """glibc keeps freed memory in each thread's arena, where the host still counts it."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

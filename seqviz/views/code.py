@@ -39,11 +39,6 @@ def script(batch: Batch, *paragraphs: str | Iterable[str]) -> str:
     return "\n\n".join(["\n".join(imports), _sequences(batch), body]).strip() + "\n"
 
 
-def is_long(batch: Batch) -> bool:
-    """Whether the batch alone would make a script too long to list on a page."""
-    return sum(batch.lengths) * (batch.features or 1) > 4_096
-
-
 def _literal(rows: Iterable[Iterable[object]]) -> str:
     lists = ([list(item) if isinstance(item, tuple) else item for item in row] for row in rows)
     return "[\n" + "".join(f"    {row!r},\n" for row in lists) + "]"

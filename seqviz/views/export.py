@@ -69,8 +69,8 @@ def _script_value(value: object) -> str:
     return json.dumps(value).replace("<", "\\u003c")
 
 
-def to_fragment(scene: Scene, language: str = "en", *, owns_keys: bool = False) -> str:
-    """For a notebook: a shadow root and a private scope keep figures apart."""
+def to_fragment(payload: str, language: str = "en", *, owns_keys: bool = False) -> str:
+    """`payload` is `Scene.as_json`. A shadow root and a private scope keep figures apart."""
     name = f"seqviz-{uuid4().hex}"
     unseen = msg("This figure needs JavaScript. In a notebook, trust it or run the cell again.")
     return f"""<div id="{name}" data-lm-suppress-shortcuts>{unseen.html(language)}</div>
@@ -81,14 +81,14 @@ for (const host of document.querySelectorAll("#{name}")) {{
   const root = host.attachShadow({{ mode: "open" }});
   root.append(textElement("style", {_script_value(player_style())}));
   const page = {{ ownsKeys: {_script_value(owns_keys)} }};
-  createPlayer(root).show({_script_value(scene.payload(language))}, page);
+  createPlayer(root).show({_script_value(json.loads(payload))}, page);
 }}
 }})();</script>"""
 
 
-def to_html(scene: Scene, language: str = "en", code: str = "") -> str:
+def to_html(payload: str, language: str = "en", code: str = "") -> str:
     """One file that needs no server and no network."""
-    title = clean(scene.title.text(language))
+    title = clean(json.loads(payload)["title"])
     summary = msg("The PyTorch code").html(language)
     listing = f"<details><summary>{summary}</summary><pre>{escape(code)}</pre></details>"
     return f"""<!doctype html>
@@ -102,7 +102,7 @@ def to_html(scene: Scene, language: str = "en", code: str = "") -> str:
 </head>
 <body><main>
 <h1>{title}</h1>
-{to_fragment(scene, language, owns_keys=True)}
+{to_fragment(payload, language, owns_keys=True)}
 {listing if code else ""}
 </main></body>
 </html>

@@ -24,14 +24,14 @@ class Figure:
 
     def to_html(self) -> str:
         """A whole interactive page that needs no server and no network."""
-        return to_html(self._scene)
+        return to_html(self._scene.as_json("en"))
 
     def to_svg(self) -> str:
         """A still of the last step."""
         return to_svg(self._scene)
 
     def _repr_html_(self) -> str:
-        return to_fragment(self._scene)
+        return to_fragment(self._scene.as_json("en"))
 
     def __repr__(self) -> str:
         return f"<seqviz figure: {self._scene.title}>"

@@ -1,6 +1,5 @@
 """The PyTorch behind each Learn page: the lines that its player lights, and the whole script."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from seqviz.batch import Batch
@@ -12,7 +11,6 @@ from seqviz.views.code import (
     LENGTHS,
     embedding_lines,
     features,
-    is_long,
     network_lines,
     options,
     pack_call,
@@ -29,12 +27,11 @@ PACK_LINE = f"packed = {pack_call('padded')}"
 @dataclass(frozen=True)
 class Program:
     lines: dict[str, str]
-    script: Callable[[], str]  # on demand: a large batch makes a long script
-    is_long: bool = False
+    script: str
 
 
 def program(batch: Batch, before: list[str], lines: dict[str, str], *after: str) -> Program:
-    return Program(lines, lambda: script(batch, before, lines.values(), *after), is_long(batch))
+    return Program(lines, script(batch, before, lines.values(), *after))
 
 
 def walkthrough_program(batch: Batch, architecture: Architecture) -> Program:

@@ -1,5 +1,6 @@
 """A picture with a timeline. The page, the notebook and the exports all draw this one form."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -113,6 +114,9 @@ class Scene:
             "detailLines": self.detail_lines,
             "words": {key: word.text(language) for key, word in _PLAYER_WORDS.items()},
         }
+
+    def as_json(self, language: str) -> str:
+        return json.dumps(self.payload(language), ensure_ascii=False, separators=(",", ":"))
 
     def _layouts(self) -> tuple[list[Layout], dict[tuple[str, ...], dict[str, int]]]:
         """All layouts, and for each close-up the one to use on each kind of screen."""

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from seqviz.batch import Batch
 from seqviz.lessons.batching import Comparison
-from seqviz.lessons.stepping import Stepping
+from seqviz.lessons.network import Architecture
+from seqviz.lessons.stepping import Stepping, step_through
 from seqviz.messages import msg
 from seqviz.views.scenes.epoch import MEASURES, NAMES
 
@@ -33,6 +35,10 @@ def labelled_trace(stepping: Stepping, *, for_spreadsheet: bool = False) -> "pd.
     places = zip(frame["sequence"].tolist(), frame["t"].tolist(), strict=True)
     frame.insert(4, "token", [labels[b][t] for b, t in places])
     return frame
+
+
+def trace_csv(batch: Batch, architecture: Architecture) -> bytes:
+    return csv_bytes(labelled_trace(step_through(batch, architecture), for_spreadsheet=True))
 
 
 def comparison_table(comparison: Comparison, language: str) -> "pd.DataFrame":

@@ -37,7 +37,7 @@ def choose_window(
     total_steps: int | None = None,
     around: int | None = None,
 ) -> Window:
-    """For a scene that draws each cell of the batch `copies` times.
+    """For a scene that draws each cell of the batch up to `copies` times, totals included.
 
     Until the user chooses, it shows where padding begins: at the end of sequence `around`, or of
     the shortest among the first rows.

@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 from scripts.serving import ROOT
 from seqviz.lessons.mistakes.catalogue import MISTAKES
 from seqviz.reading import subwords
-from seqviz.ui import work
+from seqviz.ui import scheduling, work
 from seqviz.ui.contents import PAGES
 from seqviz.ui.examples import EXAMPLES
 
@@ -215,11 +215,11 @@ def test_a_second_experiment_is_turned_away():
 
 
 def test_light_visitors_do_not_queue_behind_heavy_work(monkeypatch):
-    monkeypatch.setattr(work, "QUEUE_SECONDS", 0.01)
+    monkeypatch.setattr(scheduling, "QUEUE_SECONDS", 0.01)
     taken, done = threading.Event(), threading.Event()
 
     def hog():
-        with work.turn():
+        with scheduling.turn():
             taken.set()
             done.wait()
 

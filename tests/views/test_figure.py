@@ -15,7 +15,8 @@ from seqviz.batch import Batch
 from seqviz.lessons.network import Architecture
 from seqviz.lessons.stepping import step_through
 from seqviz.views.charts import sequence_heatmap
-from seqviz.views.tables import csv_bytes, labelled_trace
+from seqviz.views.shapes import number
+from seqviz.views.tables import trace_csv
 
 ROWS = [[4, 5], [7], [1, 2, 3]]
 PADDED = torch.tensor([[4, 5, 0], [7, 0, 0], [1, 2, 3]])
@@ -49,13 +50,15 @@ def test_tokens_and_strings():
 @pytest.mark.filterwarnings("ignore:LSTM with projections")
 @pytest.mark.parametrize("rnn", [nn.GRU(2, 3).double(), nn.LSTM(2, 40, 2, proj_size=2)])
 def test_the_users_module_is_traced_and_nothing_is_changed(rnn):
+    torch.manual_seed(0)
+    rnn.reset_parameters()
     sequences = [
         torch.randn(n, 2, dtype=rnn.weight_ih_l0.dtype, requires_grad=True) for n in (2, 3)
     ]
     before = [sequence.clone() for sequence in sequences]
     state = rnn(pack_sequence(sequences, enforce_sorted=False))[1]
     h_n = state[0] if isinstance(state, tuple) else state
-    assert f"{h_n[-1, 0, 0]:.2f}".replace("-", "−") in texts(seqviz.show(sequences, rnn=rnn))
+    assert number(h_n[-1, 0, 0].item()) in texts(seqviz.show(sequences, rnn=rnn))
     assert all(map(torch.equal, before, sequences)) and rnn.training
 
 
@@ -86,7 +89,7 @@ def test_the_public_api_does_not_import_streamlit():
 
 def test_tokens_stay_text_in_the_csv_and_in_plotly():
     stepping = step_through(Batch.of([["=1+1", "<s>", "@x", "好"]]), Architecture(hidden=1))
-    text = csv_bytes(labelled_trace(stepping, for_spreadsheet=True)).decode("utf-8-sig")
+    text = trace_csv(stepping.packing.batch, Architecture(hidden=1)).decode("utf-8-sig")
     tokens = [row["token"] for row in csv.DictReader(io.StringIO(text))]
     assert tokens == ["'=1+1", "<s>", "'@x", "好"]
     chart = sequence_heatmap(stepping, stepping.passes[0], "h", 0, "en")

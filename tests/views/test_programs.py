@@ -24,7 +24,7 @@ sides = st.sampled_from(["right", "left"])
 
 
 def run(program):
-    script = program.script()
+    script = program.script
     assert all(line in script for line in program.lines.values())
     names = {}
     exec(script, names)

@@ -13,6 +13,7 @@ from seqviz.reading import limits
 from seqviz.reading.numerals import split_numbers, to_number
 from seqviz.reading.printed import syntax
 from seqviz.reading.printed.values import Array, Opaque, Record, Shape, Variable, apply_call
+from seqviz.reading.source import Progress
 
 
 class LiteralError(InputError):
@@ -20,7 +21,7 @@ class LiteralError(InputError):
 
 
 class Parser:
-    def __init__(self, text: str, first_line: int = 1) -> None:
+    def __init__(self, text: str, first_line: int = 1, report: Progress | None = None) -> None:
         self.text = text
         self.position = 0
         self.variables: dict[str, Variable] = {}
@@ -31,6 +32,7 @@ class Parser:
         self._first_line = first_line
         self._line_ends = [match.end() for match in re.finditer("\n", text)]
         self._open: list[int] = []
+        self._report = report
 
     def line_at(self, position: int) -> int:
         return self._first_line + bisect_right(self._line_ends, position)
@@ -104,6 +106,8 @@ class Parser:
         items.line = self.line_at(start)
         self._open.append(start)
         self._check_depth(0, start)
+        if self._report:
+            self._report(start / len(self.text))
         if opener == "[" and (numbers := self.take(syntax.ONLY_NUMBERS)):
             items.extend(split_numbers(numbers[0]))
         while True:

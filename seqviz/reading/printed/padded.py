@@ -114,9 +114,14 @@ def _guess_padding(fills: Grid, options: Options, is_tensor: bool) -> _Padding:
         rows = oriented[padding.batch_first]
         if not any(row[0 if padding.is_left else -1] in (padding.value,) for row in rows):
             continue
-        runs = [len(row) - _length(row, padding) for row in rows]
-        is_clean = sum(row.count(padding.value) for row in rows) == sum(runs)
-        if not (is_clean and 0 < max(runs) < len(rows[0])):
+        counts = [row.count(padding.value) for row in rows]
+        if max(counts) == len(rows[0]):
+            continue
+        runs = [
+            count and len(row) - _length(row, padding)
+            for row, count in zip(rows, counts, strict=True)
+        ]
+        if runs != counts:  # the value also stands among the tokens
             continue
         is_usual = padding.value == (options.padding_value or 0)
         if is_usual and padding.batch_first == layouts[0] and not padding.is_left:
@@ -154,9 +159,10 @@ def _fill(step: Any) -> Number | None:
 
 
 def _length(fills: list[Any], padding: _Padding) -> int:
-    from_edge = fills if padding.is_left else reversed(fills)
-    run = next((n for n, fill in enumerate(from_edge) if fill not in (padding.value,)), len(fills))
-    return len(fills) - run
+    for run, fill in enumerate(fills if padding.is_left else reversed(fills)):
+        if fill not in (padding.value,):
+            return len(fills) - run
+    return 0
 
 
 def _oriented(grid: Grid, batch_first: bool) -> Grid:

@@ -10,6 +10,7 @@ from seqviz.reading.printed.literals import LiteralError, Parser
 from seqviz.reading.printed.steps import not_steps
 from seqviz.reading.printed.syntax import NAME, STRING
 from seqviz.reading.printed.values import WRAPPERS, Array, Opaque, Variable, first_opaque
+from seqviz.reading.source import Progress
 
 _PROMPT = r"(?:>>>|In ?\[\d*\]:|Out ?\[\d*\]:|\(i?[Pp]db\)|\.\.\.:?(?= ))"
 _DATA_CALL = rf"(?:\w+\.){{0,4}}(?:{WRAPPERS}|PackedSequence|Size|pa(?:d|ck)_sequence)\("
@@ -65,9 +66,11 @@ def looks_like_code(head: str) -> bool:
     )
 
 
-def parse_script(text: str, *, insist: bool = False, first_line: int = 1) -> Script | None:
+def parse_script(
+    text: str, *, insist: bool = False, first_line: int = 1, report: Progress | None = None
+) -> Script | None:
     """The values in `text`, or None if it is prose that merely has brackets in it."""
-    parser, script, echoed = Parser(text, first_line), Script(), ""
+    parser, script, echoed = Parser(text, first_line, report), Script(), ""
     while parser.take(syntax.GAP) and parser.position < len(text):
         prompt = parser.take(PROMPT)
         has_prompt = bool(prompt and prompt[0])

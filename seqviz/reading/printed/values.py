@@ -1,6 +1,7 @@
 """What parsed text is made of, and what the calls in it stand for."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,9 +17,12 @@ _PACKED_FIELDS = ("data", "batch_sizes", "sorted_indices", "unsorted_indices")
 class Array(list[Any]):
     """A list, tuple or tensor. `...` in it stands for values that printing hid."""
 
-    line = 1
-    is_tensor = False
-    is_tuple = False
+    # A paste can hold a quarter of a million of these; a `__dict__` each would triple its cost.
+    __slots__ = ("is_tensor", "is_tuple", "line")
+
+    def __init__(self, items: Iterable[Any] = ()) -> None:
+        super().__init__(items)
+        self.line, self.is_tensor, self.is_tuple = 1, False, False
 
 
 class Record(dict[str, Any]):

@@ -22,7 +22,7 @@ from seqviz.views.shapes import (
 from seqviz.views.svg import Node, appears, group, label, lit, path, since
 from seqviz.views.window import Window, overview
 
-COPIES = 3
+COPIES = 4
 TITLE = msg("Why pack? Padding changes the answer")
 NOISE = 1e-5
 LEFT, PLOT_HEIGHT = 58, 150

@@ -29,7 +29,7 @@ from seqviz.views.shapes import (
 from seqviz.views.svg import appears, group, label, lit, path, since
 from seqviz.views.window import Window, overview
 
-COPIES = 4
+COPIES = 5
 TITLE = msg("Pack: read the grid column by column")
 WIRES_WIDTH = 190
 

@@ -13,7 +13,7 @@ from seqviz.views.shapes import Cell, Totals, listed, number, panel, shape
 from seqviz.views.svg import since
 from seqviz.views.window import Window, overview
 
-COPIES = 4
+COPIES = 5
 PLANES = 3
 TITLE = msg("Pad: a ragged list becomes a rectangle")
 

@@ -17,7 +17,7 @@ from seqviz.views.shapes import Cell, Size, grid, listed, number, panel, shape, 
 from seqviz.views.svg import appears, lit, since
 from seqviz.views.window import Window, overview
 
-COPIES = 4
+COPIES = 5
 TITLE = msg("Unpack: get your rows, and the right last state, back")
 LAST = ("unpacked", "last")
 
