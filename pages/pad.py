@@ -67,7 +67,8 @@ with controls.results():
         elif topic == "vocabulary":
             say(msg("Numbers need no vocabulary: they go into the tensor as they are."))
         elif topic == "features":
-            widgets.number("embedding", msg("Embedding size"), inline=True)
+            if batch.is_integer:
+                widgets.number("embedding", msg("Embedding size"), inline=True)
             visit.figure(
                 third_axis_figure(padding, embed_padded(padding, settings.architecture), window)
             )

@@ -67,10 +67,16 @@ class LargeInputs:
     def keep(self, visitor: str, inputs: Hashable, result: Result) -> None:
         with self._lock:
             own = self._held.setdefault(visitor, _Held())
-            own.inputs, own.result = inputs, result
-            excess = sum(held.nbytes for held in self._held.values()) - MAX_READING_BYTES
+            own.inputs, own.result = inputs, None
+            self.make_room(result.nbytes if isinstance(result, Reading) else 0)
+            own.result = result
+
+    def make_room(self, nbytes: int) -> None:
+        """Drop the oldest readings until one more of this size fits, or none is left."""
+        with self._lock:
+            excess = nbytes + sum(held.nbytes for held in self._held.values()) - MAX_READING_BYTES
             for held in self._held.values():
-                if excess > 0 and held is not own:
+                if excess > 0:
                     excess -= held.nbytes
                     held.result = None
 

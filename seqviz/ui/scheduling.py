@@ -7,6 +7,7 @@ time, beside at most one heavy job, which stands back for them.
 
 import ctypes
 import gc
+import os
 import sys
 import threading
 import time
@@ -23,6 +24,13 @@ LIGHT_RUNS = 2
 QUEUE_SECONDS = 20
 LONGEST_DEFERENCE = 1  # a heavy job waits this long for a quiet moment, then goes on anyway
 _M_ARENA_MAX = -8
+# Left alone, these libraries keep memory for every tensor shape and thread they have seen.
+_SMALL_CACHES = {
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32",
+    "LRU_CACHE_CAPACITY": "32",
+    "MKL_DISABLE_FAST_MM": "1",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 
 _light = threading.Semaphore(LIGHT_RUNS)
 _heavy = threading.Lock()
@@ -37,6 +45,8 @@ def _glibc(name: str, *arguments: int) -> None:
 
 @cache
 def prepare_process() -> None:
+    for name, value in _SMALL_CACHES.items():
+        os.environ.setdefault(name, value)
     torch.set_num_threads(1)
     # A light run gives up the GIL hundreds of times; it must not wait 5 ms to get it back.
     sys.setswitchinterval(0.0002)

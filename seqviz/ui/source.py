@@ -22,6 +22,7 @@ from seqviz.reading import (
     read_bytes,
     read_text,
 )
+from seqviz.reading.limits import MAX_FILE_BYTES
 from seqviz.ui.large_inputs import LargeInputs
 from seqviz.ui.scheduling import give_memory_back, standing_aside, turn
 from seqviz.ui.settings import FRESH_INPUT, reading_settings
@@ -31,6 +32,7 @@ from seqviz.ui.work import Progress
 LONG_TEXT = 4_000
 USUAL_PICK = 8
 SWEEP_SECONDS = 5
+_COMPRESSED = (b"\x1f\x8b", b"PK")  # gzip and xlsx
 
 _large = LargeInputs()
 
@@ -83,6 +85,13 @@ def _is_quick(text: str) -> bool:
     return len(text) <= LONG_TEXT and not re.search(r"=\s*\[\s*[^\W\d]\w*\s*,", text)
 
 
+def _read_upload(name: str, options: Options, progress: Progress) -> Reading:
+    data = _large.upload(_visitor())
+    _large.make_room(MAX_FILE_BYTES if data.startswith(_COMPRESSED) else len(data))
+    give_memory_back()
+    return read_bytes(data, name, options, progress)
+
+
 def _read(options: Options) -> Reading:
     name, text = upload_name(), current().seqs
     if not name and _is_quick(text):
@@ -97,7 +106,7 @@ def _read(options: Options) -> Reading:
             with turn():
                 try:
                     if name:
-                        result = read_bytes(_large.upload(_visitor()), name, options, progress)
+                        result = _read_upload(name, options, progress)
                     else:
                         result = read_text(text, options, progress)
                 except InputError as error:

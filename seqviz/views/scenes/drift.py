@@ -205,7 +205,7 @@ def _plot(tokens: Tokens, b: int, track: _Track, at: dict[int, int]) -> Block:
             nodes.append(
                 draw_cell(Cell(number(run[t]), b, look, spans=since(at[t])), x(t), y, size)
             )
-        marks.append(path(f"M{LEFT - 46} {y + 23}h40", f"wire {style} key"))
+        marks.append(path(f"M{LEFT - 46} {y + 23}h40", f"wire {style}"))
         nodes += [Node("g", {"color": ink} if ink else {}, marks)]
         nodes += [label(LEFT - 6, y + 14, name, "tick end")]
         y += size.height + 2

@@ -175,7 +175,8 @@ def third_axis_figure(padding: Padding, x: Tensor, window: Window) -> Scene:
             lambda b, t, plane=plane: _grid_cell(padding, b, t, number(plane[b][t])),  # type: ignore[misc]
             batch_first=padding.batch_first,
         )
-        scene.add(panel(f"plane{feature}", f"x[:, :, {feature}]", "", drawn))
+        note = msg("of {n} features", n=x.shape[2]) if x.shape[2] > PLANES else ""
+        scene.add(panel(f"plane{feature}", f"x[:, :, {feature}]", note, drawn))
     return scene
 
 
