@@ -4,6 +4,7 @@ import html
 import json
 import re
 import threading
+from urllib.parse import parse_qsl
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -230,3 +231,14 @@ def test_light_visitors_do_not_queue_behind_heavy_work(monkeypatch):
         assert "The server is busy" in prose(visit("pack", seqs=INPUTS["32x64"]))
     finally:
         done.set()
+
+
+def test_the_lesson_plans_links_open_where_they_say():
+    plan = (ROOT / "docs" / "lesson-plan.md").read_text("utf-8")
+    found = re.findall(r"\(http://127.0.0.1:8501/(\w*)\?(.*?)\)", plan)
+    assert len(found) == plan.count("(http") > 5
+    for page, text in found:
+        query = dict(parse_qsl(text))
+        app = visit(page or "walkthrough", **query)
+        steps = [step["name"] for step in json.loads(player(app)["scene"])["steps"]]
+        assert query.get("step", steps[0]) in steps and "The link says" not in prose(app)
