@@ -84,7 +84,7 @@ def _picker(reading: Reading) -> None:
     total = len(reading.length_array)
     usual = str(len(pick(reading).rows))
     widgets.number("first", msg("Batch starts at"), most=total - 1, inline=True)
-    widgets.number("count", msg("Batch size"), most=total, empty=usual, inline=True)
+    widgets.number("count", msg("How many"), most=total, empty=usual, inline=True)
 
 
 def _overrides(reading: Reading | None) -> None:

@@ -44,8 +44,8 @@ def player_style() -> str:
     return _read("scene.css", "player.css")
 
 
-def to_svg(scene: Scene, language: str = "en", step: int | None = None) -> str:
-    """The whole picture at `step`, by default the last."""
+def to_svg(scene: Scene, language: str = "en") -> str:
+    """The whole picture at its last step."""
     layout = best_fit(scene.columns, DESK)
     paper = rect(0, 0, layout.width, layout.height)
     paper.attributes["fill"] = _STILL_THEME["paper"]
@@ -61,7 +61,7 @@ def to_svg(scene: Scene, language: str = "en", step: int | None = None) -> str:
         "height": layout.height,
     }
     root = Node("svg", frame, children, style="seqviz-scene")
-    return root.markup(language, len(scene.steps) - 1 if step is None else step)
+    return root.markup(language, len(scene.steps) - 1)
 
 
 def _script_value(value: object) -> str:

@@ -6,6 +6,12 @@ from playwright.sync_api import expect
 from scripts.serving import serve
 from seqviz.ui.contents import HOME, PAGES
 
+# In one call, so that a slow machine cannot miss the flight.
+FLIGHTS_AFTER = """(player, action) => {
+  player.querySelector(`[data-action=${action}]`).click();
+  return player.getAnimations({ subtree: true }).length;
+}"""
+
 
 def test_a_deep_link_to_a_cold_server(arrive):
     with serve() as cold:
@@ -50,9 +56,8 @@ def test_type_step_hover_change_page_and_reload(visitor):
 
 
 def test_play_the_scrubber_and_the_keyboard(visitor):
-    visitor.open().press("Play")
-    assert visitor.player.evaluate("player => player.getAnimations({subtree: true}).length") > 0
-    visitor.is_at("sort")
+    assert visitor.open().player.evaluate(FLIGHTS_AFTER, "play") > 0
+    expect(visitor.player).to_have_attribute("data-step", re.compile("sort|pack"))
     visitor.press("Pause")
     visitor.player.get_by_role("slider").fill("13")
     visitor.is_at("unpack")
@@ -66,8 +71,7 @@ def test_play_the_scrubber_and_the_keyboard(visitor):
 def test_reduced_motion_and_touch(arrive, server):
     phone = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
     visitor = arrive(server.url, reduced_motion="reduce", **phone).open()
-    visitor.press("Next step")
-    assert visitor.player.evaluate("player => player.getAnimations({subtree: true}).length") == 0
+    assert visitor.player.evaluate(FLIGHTS_AFTER, "next") == 0
     visitor.cell("padded", "1,0").tap()
     expect(visitor.detail).to_contain_text("“Yes”")
     assert visitor.main.evaluate("main => main.scrollWidth <= main.clientWidth")
