@@ -16,7 +16,7 @@ from seqviz.ui.contents import PAGES, following
 from seqviz.ui.outputs import download, mount
 from seqviz.ui.prose import aside, heading, source
 from seqviz.ui.scheduling import give_way, turn
-from seqviz.ui.settings import FRESH_INPUT, KINDS, Settings, reading_settings
+from seqviz.ui.settings import FRESH_INPUT, Settings, reading_settings
 from seqviz.ui.source import pick, upload_name
 from seqviz.ui.state import current, language, tr
 from seqviz.views.export import to_html
@@ -113,12 +113,12 @@ class Visit:
             settings = replace(settings, **resolved)
         return links.to_query(settings if page == self.page else replace(settings, tab=None), page)
 
-    def _why_no_link(self) -> Message | None:
+    def _why_no_link(self, query: Mapping[str, str]) -> Message | None:
         if upload_name() and self._uses_input:
             return msg("An upload never goes into a link. Share the lesson as an HTML file.")
-        dropped = self._full_query(self.page).keys() - self.query(self.page).keys()
+        dropped = self._full_query(self.page).keys() - query.keys()
         dropped -= set(FRESH_INPUT) | (set() if self._uses_input else {"seqs"})
-        if dropped & KINDS.keys():
+        if dropped:
             return msg("This input is too long for a link. Share the lesson as an HTML file.")
         return None
 
@@ -131,8 +131,8 @@ class Visit:
         give_way()
         self._payload = scene.as_json(language())
         give_way()
-        reason = self._why_no_link()
-        link = links.encode(self.query(self.page))
+        query = self.query(self.page)
+        reason, link = self._why_no_link(query), links.encode(query)
         mount(
             self._payload, f"player_{self.page}", link=link, noLink=tr(reason) if reason else None
         )

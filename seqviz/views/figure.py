@@ -8,7 +8,7 @@ from torch.nn.utils.rnn import PackedSequence
 from seqviz.lessons.adopting import adopt
 from seqviz.lessons.packing import Packing
 from seqviz.lessons.stepping import step_module
-from seqviz.views.code import LENGTHS, pad_call
+from seqviz.views.code import LENGTHS, options, pad_call
 from seqviz.views.export import to_fragment, to_html, to_svg
 from seqviz.views.programs import PACK_LINE, SORT_LINE
 from seqviz.views.scene import Scene
@@ -68,7 +68,7 @@ def _as_input(features: PackedSequence, rnn: object) -> PackedSequence:
 def _lines(packing: Packing, x: object) -> dict[str, str]:
     if isinstance(x, PackedSequence):
         return {}  # how it was made is not known
-    fill = f", padding_value={packing.batch.pad_id}" if packing.batch.pad_id else ""
+    fill = options(padding_value=(packing.batch.pad_id, 0))
     return {
         "list": LENGTHS,
         "pad": f"padded = {pad_call(packing.batch)}",

@@ -1,7 +1,5 @@
 """One epoch of a `DataLoader`: the sampler draws, the data set answers, `collate_fn` merges."""
 
-from collections.abc import Mapping
-
 from seqviz.lessons.loading import Collated, LoadedBatch, Loading
 from seqviz.lessons.refusal import Refusal
 from seqviz.messages import Message, msg, verbatim
@@ -9,7 +7,7 @@ from seqviz.views.layout import Block, Panel
 from seqviz.views.scene import Scene, Step
 from seqviz.views.scenes.tokens import Tokens, key, quoted
 from seqviz.views.shapes import Cell, Size, Totals, grid, listed, panel, slices, ticks
-from seqviz.views.svg import END, group, lit, only, since
+from seqviz.views.svg import group, lit, only, since
 from seqviz.views.window import Window, overview
 
 COPIES = 5
@@ -22,10 +20,10 @@ LINES = {
 }
 
 
-def loader_scene(result: Loading, window: Window, code: Mapping[str, str] = LINES) -> Scene:
+def loader_scene(result: Loading, window: Window) -> Scene:
     batch = result.batch
     tokens = Tokens(batch, window)
-    scene = Scene(TITLE, code)
+    scene = Scene(TITLE, LINES)
     scene.details = {
         key(b, t): msg(
             "{token} is step {t} of `dataset[{b}]`, whose label is {label}.",
@@ -164,7 +162,7 @@ def _items(result: Loading, tokens: Tokens, loaded: LoadedBatch, start: int) -> 
 
     block = tokens.grid(cell, loaded.indices, row_spans=since(start))
     # The first batch's empty slots show from the start.
-    block.node.spans = only(start if start > 1 else 0, min(start + 3, END))
+    block.node.spans = only(start if start > 1 else 0, start + 3)
     return block
 
 
