@@ -1,13 +1,11 @@
 """Every page and tab, run without a browser on awkward input."""
 
-import html
 import json
 import re
 import threading
 from urllib.parse import parse_qsl
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from scripts.serving import ROOT
 from seqviz.lessons.mistakes.catalogue import MISTAKES
@@ -15,6 +13,7 @@ from seqviz.reading import subwords
 from seqviz.ui import scheduling, work
 from seqviz.ui.contents import PAGES
 from seqviz.ui.examples import EXAMPLES
+from tests.running import captions, listings, player, prose, ran, visit
 
 VIEWS = {
     "walkthrough": [{}],
@@ -58,46 +57,6 @@ INPUTS = {
     "frames": EXAMPLES["frames"][1],
     "32x64": "\n".join(" ".join(map(str, range(1, 65 - 2 * b))) for b in range(32)),
 }
-
-
-def visit(page, **query):
-    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
-    app.query_params.update(query)
-    if page != "walkthrough":
-        app.switch_page(f"pages/{page}.py")
-    return ran(app)
-
-
-def ran(element):
-    app = element.run()
-    assert not app.exception, [*app.exception[0].stack_trace, app.exception[0].message]
-    return app
-
-
-def prose(app):
-    bodies = [element.proto.body for element in app.get("html")]
-    return as_text(" ".join(b for b in bodies if "seqviz-" in b[:30]))
-
-
-def components(app, name):
-    found = [each.proto for each in app.get("bidi_component")]
-    return [json.loads(each.json) for each in found if each.component_name == f"seqviz_{name}"]
-
-
-def player(app):
-    return components(app, "player")[0]
-
-
-def listings(app):
-    return [as_text(listing["html"]) for listing in components(app, "listing")]
-
-
-def as_text(markup):
-    return html.unescape(re.sub("<[^>]*>", "", markup))
-
-
-def captions(app):
-    return " ".join(step["caption"] for step in json.loads(player(app)["scene"])["steps"])
 
 
 @pytest.mark.parametrize("text", INPUTS.values(), ids=INPUTS)
