@@ -8,6 +8,7 @@ from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading.dispatch import read_source
 from seqviz.reading.files import read_file
+from seqviz.reading.limits import MAX_FILE_BYTES
 from seqviz.reading.options import FORMATS, TOKENIZERS, UNITS, Options
 from seqviz.reading.printed.exact import read_array
 from seqviz.reading.result import Reading
@@ -58,7 +59,8 @@ def read(
     try:
         if not path.is_file():
             raise InputError(msg("There is no file `{path}`.", path=str(path)))
-        return read_file(lambda: path.open("rb"), path.stat().st_size, path.name, options, None)
+        size = path.stat().st_size
+        return read_file(lambda: path.open("rb"), size, path.name, options, None, MAX_FILE_BYTES)
     except OSError as error:
         raise InputError(
             msg("`{path}` cannot be read: {reason}.", path=str(path), reason=error.strerror)
@@ -70,7 +72,12 @@ def read_text(text: str, options: Options, progress: Progress | None = None) -> 
 
 
 def read_bytes(
-    data: bytes, name: str, options: Options, progress: Progress | None = None
+    data: bytes,
+    name: str,
+    options: Options,
+    progress: Progress | None = None,
+    *,
+    max_bytes: int = MAX_FILE_BYTES,
 ) -> Reading:
-    """Read an uploaded file. The result keeps no reference to `data`."""
-    return read_file(lambda: io.BytesIO(data), len(data), name, options, progress)
+    """Read an uploaded file of up to `max_bytes`, packed or unpacked. `data` is not kept."""
+    return read_file(lambda: io.BytesIO(data), len(data), name, options, progress, max_bytes)

@@ -23,15 +23,20 @@ _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def read_file(
-    opener: Opener, size: int, name: str, options: Options, progress: Progress | None
+    opener: Opener,
+    size: int,
+    name: str,
+    options: Options,
+    progress: Progress | None,
+    max_bytes: int,
 ) -> Reading:
-    check_file_size(size)
+    check_file_size(size, max_bytes)
     name = name.lower()
     if _starts_with(opener, _GZIP):
         opener, name = _gunzipped(opener), name.removesuffix(".gz")
-        size = _unpacked_size(opener)
+        size = _unpacked_size(opener, max_bytes)
     if _starts_with(opener, _ZIP):
-        return read_workbook(opener, options, progress)
+        return read_workbook(opener, options, progress, max_bytes)
     if _starts_with(opener, _OLD_EXCEL):
         raise InputError(
             msg("This is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
@@ -54,13 +59,13 @@ def _gunzipped(opener: Opener) -> Opener:
     return open_unpacked
 
 
-def _unpacked_size(opener: Opener) -> int:
+def _unpacked_size(opener: Opener, max_bytes: int) -> int:
     """Measured by unpacking, because the size that gzip records wraps around at 4 GB."""
     size = 0
     try:
         for chunk in chunks(opener):
             size += len(chunk)
-            check_file_size(size, unpacked=True)
+            check_file_size(size, max_bytes, unpacked=True)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(msg("This gzip file is damaged or cut short.")) from error
     return size

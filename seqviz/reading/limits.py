@@ -30,9 +30,9 @@ def check_count(count: int) -> None:
         )
 
 
-def check_file_size(size: int, *, unpacked: bool = False) -> None:
-    limit = MAX_FILE_BYTES // MB
-    if size > MAX_FILE_BYTES:
+def check_file_size(size: int, max_bytes: int, *, unpacked: bool = False) -> None:
+    limit = f"{max_bytes / MB:.3g}"
+    if size > max_bytes:
         raise InputError(
             msg("The file unpacks to more than {limit} MB. Use a part of it.", limit=limit)
             if unpacked

@@ -15,10 +15,10 @@ from seqviz.reading.limits import MAX_FILE_BYTES, MAX_SEQUENCES, MB
 ROWS = [[n % 7 + 1] * (n % 40 + 1) for n in range(18_000)]
 
 
-def zip_bomb():
+def zip_bomb(limit=MAX_FILE_BYTES):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("xl/workbook.xml", bytes(MAX_FILE_BYTES + 1))
+        archive.writestr("xl/workbook.xml", bytes(limit + 1))
     return data.getvalue()
 
 
@@ -39,6 +39,25 @@ def zip_bomb():
 def test_limits_on_files(make, cause):
     with pytest.raises(InputError, match=cause):
         read_bytes(make(), "data", Options())
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: bytes(10 * MB + 1), "larger than 10 MB"),
+        (lambda: gzip.compress(b"a" * MB) * 11, "unpacks to more than 10 MB"),
+        (lambda: zip_bomb(10 * MB), "unpacks to more than 10 MB"),
+    ],
+)
+def test_a_server_can_set_a_lower_limit(make, cause):
+    with pytest.raises(InputError, match=cause):
+        read_bytes(make(), "data", Options(), max_bytes=10 * MB)
+
+
+def test_a_file_may_unpack_to_exactly_the_limit():
+    assert read_bytes(gzip.compress(b"a " * 500), "a.gz", Options(), max_bytes=1000).lengths == [
+        500
+    ]
 
 
 def test_pasted_text_is_limited_in_bytes():
