@@ -1,27 +1,29 @@
 """How much of my data set is padding, and what should I do about it?"""
 
 from collections.abc import Hashable
-from functools import partial
 from zlib import crc32
 
 import streamlit as st
 
-from seqviz.lessons.batching import Comparison, compare
-from seqviz.lessons.distribution import Distribution, Generated, describe, truncate
-from seqviz.lessons.strategies import Integers
-from seqviz.lessons.timing import time_packing
+from seqviz.draw.tables import csv_bytes
+from seqviz.lessons.batching import Batching, build
+from seqviz.lessons.batching.charts import histogram, timing_chart
+from seqviz.lessons.batching.distribution import Distribution, Generated, truncate
+from seqviz.lessons.batching.run import Comparison
+from seqviz.lessons.batching.scene import NAMES, TITLE
+from seqviz.lessons.batching.script import LENGTHS_FILE, lengths_file
+from seqviz.lessons.batching.table import comparison_table
+from seqviz.lessons.batching.timing import time_packing
+from seqviz.lessons.common.lesson import Lesson
 from seqviz.messages import joined, msg, verbatim
 from seqviz.reading import Reading
+from seqviz.tools.plan_batches.strategies import Integers
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart, download
 from seqviz.ui.prose import aside, notice, say
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import language
 from seqviz.ui.work import on_request, remembered
-from seqviz.views.length_charts import histogram, timing_chart
-from seqviz.views.plan_code import LENGTHS_FILE, lengths_file, plan_code
-from seqviz.views.scenes.epoch import NAMES, TITLE, epoch_scene
-from seqviz.views.tables import comparison_table, csv_bytes
 
 A_DATA_SET = 20  # fewer sequences are a batch, and say little about batching
 HEAVY_COUNT = 20_000
@@ -32,32 +34,29 @@ TOPICS = {
     "timing": msg("Is packing faster here?"),
 }
 
-visit = open_page(TITLE)
-settings = visit.settings
+page = open_page(TITLE)
+settings = page.settings
 
 
-def lesson(data: Generated | Integers) -> None:
+def show(data: Generated | Integers) -> None:
     if (data.count if isinstance(data, Generated) else len(data)) > HEAVY_COUNT:
-        visit.take_turn()
+        page.take_turn()
     lengths = data.lengths() if isinstance(data, Generated) else data
     identity = (len(lengths), crc32(lengths.data), settings.plan_size, settings.seed)
-    plans = partial(
-        compare,
-        batch_size=settings.plan_size,
-        max_cells=settings.max_cells,
-        pool_batches=settings.pool_batches,
-        seed=settings.seed,
+    inputs = (
+        identity,
+        isinstance(data, Generated),
+        settings.max_cells,
+        settings.pool_batches,
+        settings.strategy,
     )
-    distribution, comparison = remembered(
-        "batching",
-        (identity, settings.max_cells, settings.pool_batches),
-        lambda: (describe(lengths), plans(lengths)),
-    )
+    lesson = remembered("batching", inputs, lambda: build(data, settings))
+    distribution, comparison = lesson.result.distribution, lesson.result.comparison
     origin = msg("Sequences in your data: {n:,}.", n=len(lengths))
     if isinstance(data, Generated):
         origin = msg("{n:,} lengths generated from seed {seed}.", n=data.count, seed=data.seed)
     aside(origin, msg("Each band is one batch from across the epoch; hatching is padding."))
-    visit.play(epoch_scene(comparison))
+    page.play(lesson)
 
     with controls.results():
         for remark in (*comparison.failures.values(), *comparison.recommendation.caveats):
@@ -70,7 +69,7 @@ def lesson(data: Generated | Integers) -> None:
                 show_table(comparison)
             else:
                 show_timing(lengths, identity)
-    show_code(comparison, data)
+    show_code(lesson, data)
 
 
 def show_lengths(lengths: Integers, distribution: Distribution) -> None:
@@ -142,23 +141,19 @@ def show_timing(lengths: Integers, identity: Hashable) -> None:
         aside(method, timing.hardware, *timing.notes)
 
 
-def show_code(comparison: Comparison, data: Generated | Integers) -> None:
-    names = {key: NAMES[key] for key in comparison.figures}
-    strategy = comparison.recommendation.strategy
-    if settings.strategy and settings.strategy in names:
-        strategy = settings.strategy
-    code = plan_code(comparison, strategy, data)
+def show_code(lesson: Lesson[Batching], data: Generated | Integers) -> None:
+    names = {key: NAMES[key] for key in lesson.result.comparison.figures}
 
     def choices() -> None:
         with widgets.row():
-            widgets.segments("strategy", msg("Strategy"), names, strategy)
-            if code.needs_file and not isinstance(data, Generated):
+            widgets.segments("strategy", msg("Strategy"), names, lesson.result.strategy)
+            if lesson.result.needs_file and not isinstance(data, Generated):
                 download("lengths", verbatim(LENGTHS_FILE), LENGTHS_FILE, lengths_file, data)
 
-    visit.finish(code.script, choices)
+    page.finish(lesson, choices)
 
 
-has_data = isinstance(visit.input, Reading) and len(visit.input.length_array) >= A_DATA_SET
+has_data = isinstance(page.input, Reading) and len(page.input.length_array) >= A_DATA_SET
 kind = settings.source or ("mine" if has_data else "text")
 with widgets.row():
     widgets.segments("source", msg("Data set"), SOURCES, kind)
@@ -168,6 +163,4 @@ with widgets.row():
         widgets.number("pool_batches", "pool_batches")
         widgets.number("size", msg("Sequences to generate"))
         controls.seed()
-lesson(
-    visit.reading.length_array if kind == "mine" else Generated(kind, settings.size, settings.seed)
-)
+show(page.reading.length_array if kind == "mine" else Generated(kind, settings.size, settings.seed))

@@ -1,17 +1,19 @@
 """How do I write `collate_fn`?"""
 
-from seqviz.lessons.loading import COLLATES, Loading, load
-from seqviz.lessons.refusal import Refusal
+from dataclasses import replace
+
+from seqviz.draw.shapes import listed
+from seqviz.lessons.common.lesson import source_of
+from seqviz.lessons.common.settings import COLLATES
+from seqviz.lessons.common.torch_error import TorchError
+from seqviz.lessons.dataloader import build, run_epoch
+from seqviz.lessons.dataloader.scene import TITLE
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import table
 from seqviz.ui.prose import aside, notice, printed, say, source
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import tr
-from seqviz.views.code import script
-from seqviz.views.loader_code import collate_source, loader_code
-from seqviz.views.scenes.loader import COPIES, TITLE, loader_scene
-from seqviz.views.shapes import listed
 
 NAMES = {
     "default": msg("The default collate"),
@@ -22,8 +24,8 @@ NAMES = {
     "along": msg("Pad along any dimension"),
 }
 
-visit = open_page(TITLE)
-settings = visit.settings
+page = open_page(TITLE)
+settings = page.settings
 with widgets.row():
     widgets.select("collate", "collate_fn", NAMES, width=280)
     widgets.number("batch_size", "batch_size", inline=True)
@@ -36,53 +38,38 @@ with widgets.row():
         controls.seed()
         widgets.toggle("drop_last", "drop_last")
 
-batch = visit.batch
-
-
-def run(collate: str) -> Loading:
-    return load(
-        batch,
-        next(known for known in COLLATES if known == collate),
-        batch_size=settings.batch_size,
-        shuffle=settings.shuffle,
-        seed=settings.seed,
-        drop_last=settings.drop_last,
-        fixed_length=settings.fixed_length,
-        time_last=settings.time_last,
-    )
-
-
-result = run(settings.collate)
-widest = max(batch.longest, settings.fixed_length if settings.collate == "fixed" else 0)
-visit.play(loader_scene(result, visit.window(COPIES, widest)))
+batch = page.batch
+lesson = build(batch, settings)
+result = lesson.result
+page.play(lesson)
 
 with controls.results():
-    refusals = [each.result for each in result.batches if isinstance(each.result, Refusal)]
-    if refusals and settings.collate == "default":
+    errors = [each.result for each in result.batches if isinstance(each.result, TorchError)]
+    if errors and settings.collate == "default":
         fix = msg("The default collate only stacks. Give the loader a `collate_fn` that pads.")
-        notice(fix, tone="error", refusal=refusals[0])
-    elif refusals:
+        notice(fix, tone="error", torch_error=errors[0])
+    elif errors:
         fix = msg("An empty sequence cannot be packed. Remove it, or give it one token.")
-        notice(fix, tone="error", refusal=refusals[0])
+        notice(fix, tone="error", torch_error=errors[0])
     if settings.collate == "along" and not batch.features:
         aside(msg("These sequences have one axis. Load the example of feature frames to see two."))
 
     topics: dict[str, widgets.Label] = {
-        "source": "collate_fn",
+        "source": msg("How it works"),
         "first": msg("The first batch"),
         "compare": msg("Compare all six"),
     }
     topic, tab = widgets.tabs("dataloader", topics)
     with tab:
         if topic == "source":
-            source(collate_source(result.collate))
+            source(source_of(*lesson.by_hand))
         elif topic == "first" and result.batches:
             first = result.batches[0].result
-            printed(first if isinstance(first, Refusal) else "\n".join(map(str, first.output)))
+            printed(first if isinstance(first, TorchError) else "\n".join(map(str, first.output)))
         elif topic == "first":
             say(msg("There is no batch: `drop_last` drops the only one, which is incomplete."))
         else:
-            runs = [run(collate) for collate in COLLATES]
+            runs = [run_epoch(batch, settings, collate) for collate in COLLATES]
             table(
                 {
                     "collate_fn": [tr(NAMES[each.collate]) for each in runs],
@@ -98,4 +85,4 @@ with controls.results():
             "starts none."
         )
     )
-visit.finish(loader_code(script(batch), result))
+page.finish(replace(lesson, by_hand=()))  # the first tab shows it

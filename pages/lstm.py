@@ -2,24 +2,23 @@
 
 import streamlit as st
 
-from seqviz.lessons.stepping import step_through
+from seqviz.lessons.common.tokens import pass_name, quoted
+from seqviz.lessons.lstm import build
+from seqviz.lessons.lstm.charts import batch_heatmap, sequence_heatmap
+from seqviz.lessons.lstm.equations import equations, worked
+from seqviz.lessons.lstm.scene import title
+from seqviz.lessons.lstm.table import labelled_trace, trace_csv
 from seqviz.messages import msg, verbatim
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart, download
 from seqviz.ui.prose import aside, printed, say
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import language
-from seqviz.views.charts import batch_heatmap, sequence_heatmap
-from seqviz.views.equations import equations, worked
-from seqviz.views.programs import recurrent_program
-from seqviz.views.scenes.recurrent import copies, pass_name, recurrent_scene, title
-from seqviz.views.scenes.tokens import quoted
-from seqviz.views.tables import labelled_trace, trace_csv
 
 TABLE_ROWS = 2_000
 
-visit = open_page(lambda settings: title(settings.cell.upper()))
-settings = visit.settings
+page = open_page(lambda settings: title(settings.cell.upper()))
+settings = page.settings
 with widgets.row():
     controls.cell()
     controls.layers(inline=True)
@@ -28,18 +27,18 @@ with widgets.row():
         controls.sizes()
         controls.h0()
 
-batch = visit.batch
-stepping = step_through(batch, settings.architecture)
-program = recurrent_program(batch, settings.architecture)
-visit.play(recurrent_scene(stepping, visit.window(copies(stepping)), program.lines))
+batch = page.batch
+lesson = build(batch, settings)
+traced = lesson.result
+page.play(lesson)
 
 with controls.results():
     aside(
         msg(
             "These numbers come from a plain loop over `batch_sizes` with the module's weights. "
             "Its largest difference from the output of `nn.{name}` is {difference:.1e}.",
-            name=stepping.name,
-            difference=stepping.difference,
+            name=traced.name,
+            difference=traced.difference,
         )
     )
     topics = {"equations": msg("Equations"), "heatmaps": msg("Heatmaps"), "table": msg("Table")}
@@ -47,8 +46,8 @@ with controls.results():
     b = min(settings.at_b, batch.size - 1)
     t = min(settings.at_t, batch.lengths[b] - 1)
     unit = min(settings.at_unit, settings.hidden - 1)
-    row = min(settings.at_pass, len(stepping.passes) - 1)
-    done = stepping.passes[row]
+    row = min(settings.at_pass, len(traced.passes) - 1)
+    done = traced.passes[row]
 
     with tab:
         if topic != "table":
@@ -57,8 +56,8 @@ with controls.results():
                 if topic == "equations":
                     widgets.number("at_t", msg("Step t"), most=batch.lengths[b] - 1, inline=True)
                 widgets.number("at_unit", msg("Unit"), most=settings.hidden - 1, inline=True)
-                if len(stepping.passes) > 1:
-                    names = [pass_name(each.layer, each.direction) for each in stepping.passes]
+                if len(traced.passes) > 1:
+                    names = [pass_name(each.layer, each.direction) for each in traced.passes]
                     widgets.select("at_pass", msg("Layer"), dict(enumerate(names)), row, width=190)
 
         if topic == "equations":
@@ -69,18 +68,18 @@ with controls.results():
                     token=quoted(batch, b, t),
                 )
             )
-            printed(worked(equations(stepping, done, b, t, unit)))
+            printed(worked(equations(traced, done, b, t, unit)))
         elif topic == "heatmaps":
             for name in done.final:
                 left, right = st.columns(2)
                 with left:
-                    figure = sequence_heatmap(stepping, done, name, b, language())
+                    figure = sequence_heatmap(traced, done, name, b, language())
                     chart(figure, msg("{name} of one sequence over time", name=verbatim(name)))
                 with right:
-                    figure = batch_heatmap(stepping, done, name, unit, language())
+                    figure = batch_heatmap(traced, done, name, unit, language())
                     chart(figure, msg("{name} of every sequence over time", name=verbatim(name)))
         else:
-            frame = labelled_trace(stepping)
+            frame = labelled_trace(traced)
             st.dataframe(frame.head(TABLE_ROWS), hide_index=True)
             if len(frame) > TABLE_ROWS:
                 aside(msg("The first {n:,} of {total:,} rows.", n=TABLE_ROWS, total=len(frame)))
@@ -92,4 +91,4 @@ with controls.results():
                 batch,
                 settings.architecture,
             )
-visit.finish(program.script)
+page.finish(lesson)

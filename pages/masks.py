@@ -1,13 +1,11 @@
 """My model is a CNN or a Transformer, or I have a loss: what then?"""
 
-from seqviz.lessons.masking import compare
-from seqviz.lessons.network import Architecture
+from seqviz.lessons.masks import build
+from seqviz.lessons.masks.scene import TITLE, jagged_figure, stride_rule
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.prose import say
 from seqviz.ui.shell import open_page
-from seqviz.views.mask_programs import mask_program
-from seqviz.views.scenes.masks import COPIES, TITLE, jagged_figure, masks_scene, stride_rule
 
 CASES = {
     "mean": msg("Mean pooling"),
@@ -17,8 +15,8 @@ CASES = {
     "loss": msg("Loss"),
 }
 
-visit = open_page(TITLE)
-settings = visit.settings
+page = open_page(TITLE)
+settings = page.settings
 with widgets.row():
     widgets.segments("case", msg("Layer"), CASES)
     if settings.case == "conv":
@@ -27,16 +25,10 @@ with widgets.row():
         controls.zero_pad()
         controls.sizes()
 
-architecture = Architecture(
-    embedding=settings.embedding,
-    hidden=settings.hidden,
-    zero_pad=settings.zero_pad,
-    seed=settings.seed,
-)
-result = compare(settings.case, visit.batch, architecture, settings.stride)
-program = mask_program(result)
-window = visit.window(COPIES)
-visit.play(masks_scene(result, window, program.lines))
+lesson = build(page.batch, settings)
+result, window = lesson.result, lesson.window
+assert window is not None
+page.play(lesson)
 
 with controls.results():
     if settings.case == "conv":
@@ -53,5 +45,5 @@ with controls.results():
         "jagged", msg("How does this differ from cu_seqlens and jagged tensors?")
     ):
         with fold:
-            visit.figure(jagged_figure(result.packing, window))
-visit.finish(program.script)
+            page.figure(jagged_figure(result.packing, window))
+page.finish(lesson)

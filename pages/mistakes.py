@@ -5,38 +5,41 @@ from typing import Any
 import streamlit as st
 
 from seqviz.batch import InputError
+from seqviz.draw.window import choose_window
+from seqviz.lessons.common.lesson import Lesson
+from seqviz.lessons.common.torch_error import TorchError
+from seqviz.lessons.mistakes import build
 from seqviz.lessons.mistakes.catalogue import MISTAKES, SYMPTOMS, with_symptom
 from seqviz.lessons.mistakes.claims import CLAIMS, evidence
 from seqviz.lessons.mistakes.diagnosis import diagnose
-from seqviz.lessons.mistakes.running import run
-from seqviz.lessons.refusal import Refusal
-from seqviz.lessons.review import review
+from seqviz.lessons.mistakes.review import review
+from seqviz.lessons.mistakes.scene import TITLE, review_scene
 from seqviz.messages import Message, msg
 from seqviz.reading import read_array
 from seqviz.ui import widgets
 from seqviz.ui.prose import Tone, aside, heading, notice, printed, say, show_error, source
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import tr
-from seqviz.views.scenes.mistakes import TITLE, mistake_scene, review_scene
 
 LONG_PASTE = 2_000
 
-visit = open_page(TITLE)
-settings = visit.settings
+page = open_page(TITLE)
+settings = page.settings
 
 
 def show_mistake(key: str) -> None:
-    outcome = run(key)
-    visit.play(mistake_scene(outcome))
-    if isinstance(outcome.wrong, Refusal):
-        notice(tone="error", refusal=outcome.wrong)
+    lesson = build(settings.changed(mistake=key))
+    outcome = lesson.result
+    page.play(lesson)
+    if isinstance(outcome.wrong, TorchError):
+        notice(tone="error", torch_error=outcome.wrong)
     if outcome.mistake.stand_in:
         notice(outcome.mistake.stand_in)
     if outcome.mistake.uses_rnn:
         aside(
             msg("This RNN computes `h = 10 * h + x`, so its state spells the digits it has read.")
         )
-    visit.finish(outcome.script)
+    page.finish(lesson)
 
 
 def browse() -> None:
@@ -91,7 +94,7 @@ def check_call() -> None:
         widgets.toggle("enforce_sorted", "enforce_sorted")
         widgets.number("call_pad", msg("Pad value"), empty=msg("unknown"))
     if len(settings.tensor) + len(settings.lengths) > LONG_PASTE:
-        visit.take_turn()
+        page.take_turn()
     result = review(
         pasted(tensor, settings.tensor),
         pasted(lengths, settings.lengths),
@@ -99,7 +102,9 @@ def check_call() -> None:
         enforce_sorted=settings.enforce_sorted,
         padding_value=settings.call_pad,
     )
-    visit.play(review_scene(result, visit.window(1, lengths=[len(row) for row in result.grid])))
+    window = choose_window([len(row) for row in result.grid], 1, settings.rows, settings.steps)
+    lesson = Lesson(result, review_scene(result, window), result.correction or "", window)
+    page.play(lesson)
     for finding in result.findings:
         is_error = finding.severity == "error"
         verdict = msg("Error:") if is_error else msg("Suspect:")
@@ -112,7 +117,7 @@ def check_call() -> None:
     heading(msg("What torch makes of it"))
     printed(result.packed)
     if result.correction:
-        visit.finish(result.correction, title=msg("The corrected call"))
+        page.finish(lesson, title=msg("The corrected call"))
 
 
 def old_claims() -> None:
@@ -126,7 +131,7 @@ def old_claims() -> None:
             say(claim.today)
             if shown := evidence(key):
                 source(shown.script)
-                printed(f"{shown.output}{shown.refusal.shortened if shown.refusal else ''}")
+                printed(f"{shown.output}{shown.torch_error.shortened if shown.torch_error else ''}")
 
 
 WAYS = {

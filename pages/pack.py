@@ -1,28 +1,28 @@
 """What are `data`, `batch_sizes` and the two index tensors?"""
 
-from seqviz.lessons.packing import (
-    pack,
+from seqviz.draw.shapes import listed
+from seqviz.lessons.common.torch_error import TorchError
+from seqviz.lessons.pack import build
+from seqviz.lessons.pack.charts import batch_sizes_chart
+from seqviz.lessons.pack.run import (
     pack_in_one_call,
     pack_sorted_by_hand,
     pack_strictly,
     same_values,
 )
-from seqviz.lessons.refusal import Refusal
+from seqviz.lessons.pack.scene import TITLE
+from seqviz.lessons.pack.script import BY_HAND, IN_ONE_CALL, STRICT_CALL
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart
 from seqviz.ui.prose import check, notice, printed, say, source
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import language
-from seqviz.views.charts import batch_sizes_chart
-from seqviz.views.programs import BY_HAND, IN_ONE_CALL, STRICT_CALL, pack_program
-from seqviz.views.scenes.pack import COPIES, TITLE, pack_scene
-from seqviz.views.shapes import listed
 
-visit = open_page(TITLE)
-packing = pack(visit.batch)
-program = pack_program(visit.batch)
-visit.play(pack_scene(packing, visit.window(COPIES), program.lines))
+page = open_page(TITLE)
+lesson = build(page.batch, page.settings)
+packing = lesson.result
+page.play(lesson)
 
 with controls.results():
     printed(packing.packed)
@@ -41,13 +41,13 @@ with controls.results():
         elif topic == "strict":
             source(STRICT_CALL)
             strict = pack_strictly(packing.padding)
-            if isinstance(strict, Refusal):
+            if isinstance(strict, TorchError):
                 fix = msg(
                     "By default torch wants the longest row first, and these lengths are "
                     "{lengths}. Pass `enforce_sorted=False`, or sort by hand.",
-                    lengths=listed(visit.batch.lengths),
+                    lengths=listed(page.batch.lengths),
                 )
-                notice(fix, tone="error", refusal=strict)
+                notice(fix, tone="error", torch_error=strict)
             else:
                 say(msg("The rows were already longest first, so both index tensors are `None`."))
                 printed(strict)
@@ -68,4 +68,4 @@ with controls.results():
             say(msg("`pack_sequence` is `pad_sequence` and then `pack_padded_sequence`."))
             in_one_call = pack_in_one_call(packing.padding)
             check(msg("Same `data` and `batch_sizes`"), same_values(in_one_call, packing.packed))
-visit.finish(program.script)
+page.finish(lesson)

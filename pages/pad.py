@@ -1,33 +1,31 @@
 """How does a ragged list become a rectangle?"""
 
-from seqviz.lessons.network import embed_padded
-from seqviz.lessons.padding import pad
+from seqviz.lessons.common.network import embed_padded
+from seqviz.lessons.pad import build
+from seqviz.lessons.pad.scene import (
+    TITLE,
+    third_axis_figure,
+    unpad_figure,
+)
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import table
 from seqviz.ui.prose import notice, printed, say
 from seqviz.ui.shell import open_page
-from seqviz.views.programs import pad_program
-from seqviz.views.scenes.pad import COPIES, TITLE, pad_scene, third_axis_figure, unpad_figure
 
-visit = open_page(TITLE)
-settings = visit.settings
+page = open_page(TITLE)
+settings = page.settings
 with widgets.row():
     widgets.toggle("batch_first", "batch_first")
     widgets.number("padding_value", "padding_value", empty=msg("pad id"), inline=True)
     sides = {side: f'padding_side="{side}"' for side in ("right", "left")}
     widgets.segments("padding_side", "padding_side", sides)
 
-batch = visit.batch
-padding = pad(
-    batch,
-    batch_first=settings.batch_first,
-    value=settings.padding_value,
-    side=settings.padding_side,
-)
-program = pad_program(padding, settings.architecture)
-window = visit.window(COPIES)
-visit.play(pad_scene(padding, window, program.lines))
+batch = page.batch
+lesson = build(batch, settings)
+padding, window = lesson.result, lesson.window
+assert window is not None
+page.play(lesson)
 
 with controls.results():
     if padding.pad_cells and batch.is_integer and not float(padding.value).is_integer():
@@ -69,9 +67,9 @@ with controls.results():
         elif topic == "features":
             if batch.is_integer:
                 widgets.number("embedding", msg("Embedding size"), inline=True)
-            visit.figure(
+            page.figure(
                 third_axis_figure(padding, embed_padded(padding, settings.architecture), window)
             )
         else:
-            visit.figure(unpad_figure(padding, window))
-visit.finish(program.script)
+            page.figure(unpad_figure(padding, window))
+page.finish(lesson)

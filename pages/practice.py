@@ -3,19 +3,21 @@
 import streamlit as st
 
 from seqviz.batch import InputError
-from seqviz.lessons.practice import KINDS, grade, question
+from seqviz.draw.shapes import listed
+from seqviz.lessons.practice import build
+from seqviz.lessons.practice.asking import KINDS, question
+from seqviz.lessons.practice.grading import grade
+from seqviz.lessons.practice.scene import TITLE
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.prose import aside, notice, show_error
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import choose, tr
-from seqviz.views.scenes.practice import TITLE, question_scene
-from seqviz.views.shapes import listed
 
 LAST_QUESTION = 999_999
 
-visit = open_page(TITLE)
-settings = visit.settings
+page = open_page(TITLE)
+settings = page.settings
 topic = widgets.known_key("topic", KINDS)
 with widgets.row():
     widgets.select("topic", msg("Topic"), {None: msg("Every topic in turn"), **KINDS}, width=300)
@@ -59,7 +61,8 @@ with st.container(gap="xsmall"):
             )
         )
 
+lesson = build(page.settings, verdict, solved=solved)
 with picture:
-    visit.play(question_scene(asked, None if solved else verdict, solved=solved))
+    page.play(lesson)
 if solved:
-    visit.finish(asked.code)
+    page.finish(lesson)

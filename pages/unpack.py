@@ -1,15 +1,19 @@
 """How do I get my rows, and the right last state, back?"""
 
-from seqviz.lessons.unpacking import round_trip, unpack
+from seqviz.lessons.unpack import build
+from seqviz.lessons.unpack.run import round_trip
+from seqviz.lessons.unpack.scene import (
+    TITLE,
+    h_n_figure,
+    round_trip_figure,
+)
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.prose import check, printed, say, source
 from seqviz.ui.shell import open_page
-from seqviz.views.programs import unpack_program
-from seqviz.views.scenes.unpack import COPIES, TITLE, h_n_figure, round_trip_figure, unpack_scene
 
-visit = open_page(TITLE)
-settings = visit.settings
+page = open_page(TITLE)
+settings = page.settings
 with widgets.row():
     widgets.toggle("batch_first", "batch_first")
     widgets.number("fill", "padding_value", inline=True)
@@ -21,16 +25,10 @@ with widgets.row():
         controls.layers()
         controls.sizes()
 
-result = unpack(
-    visit.batch,
-    settings.architecture,
-    batch_first=settings.batch_first,
-    value=settings.fill,
-    total_length=settings.total_length,
-)
-program = unpack_program(result)
-window = visit.window(COPIES, total_steps=result.rows.shape[1])
-visit.play(unpack_scene(result, window, program.lines))
+lesson = build(page.batch, settings)
+result, window = lesson.result, lesson.window
+assert window is not None
+page.play(lesson)
 
 with controls.results():
     topics: dict[str, widgets.Label] = {
@@ -41,14 +39,14 @@ with controls.results():
     topic, tab = widgets.tabs("unpack", topics)
     with tab:
         if topic == "h_n":
-            visit.figure(h_n_figure(result, window))
+            page.figure(h_n_figure(result, window))
         elif topic == "round_trip":
             trip = round_trip(result.packing)
-            visit.figure(round_trip_figure(result.packing, trip, window))
+            page.figure(round_trip_figure(result.packing, trip, window))
             check(msg("What comes back equals the padded input"), trip.holds)
             check(msg("With `total_length`, it equals `wide`"), trip.holds_with_total_length)
         else:
             say(msg("`unpack_sequence` gives a list again, in the original order and unpadded."))
             source("[piece.shape for piece in unpack_sequence(output)]")
             printed([piece.shape for piece in result.pieces()])
-visit.finish(program.script)
+page.finish(lesson)

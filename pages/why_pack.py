@@ -1,11 +1,11 @@
 """What goes wrong if I only pad?"""
 
-from dataclasses import replace
-
 import streamlit as st
 
-from seqviz.lessons import training
-from seqviz.lessons.drift import drift, drift_curve
+from seqviz.lessons.why_pack import build, followed, training
+from seqviz.lessons.why_pack.charts import drift_chart, errors_chart, training_chart
+from seqviz.lessons.why_pack.run import drift_curve
+from seqviz.lessons.why_pack.scene import TITLE
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart
@@ -13,12 +13,9 @@ from seqviz.ui.prose import aside, say
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import language, tr
 from seqviz.ui.work import on_request
-from seqviz.views.charts import drift_chart, errors_chart, training_chart
-from seqviz.views.programs import drift_program
-from seqviz.views.scenes.drift import COPIES, TITLE, drift_scene
 
-visit = open_page(TITLE)
-settings = visit.settings
+page = open_page(TITLE)
+settings = page.settings
 with widgets.row():
     controls.zero_pad()
     widgets.toggle("gather", msg("Gather at length − 1"))
@@ -30,13 +27,10 @@ with widgets.row():
         controls.layers()
         controls.sizes()
 
-batch = visit.batch
-architecture = replace(settings.architecture, random_h0=False)
-result = drift(batch, architecture, side=settings.padding_side, gather=settings.gather)
-shortest = batch.lengths.index(min(batch.lengths))
-b = shortest if settings.follow is None else min(settings.follow, batch.size - 1)
-program = drift_program(result)
-visit.play(drift_scene(result, b, visit.window(COPIES, around=b), program.lines))
+lesson = build(page.batch, settings)
+result, b = lesson.result, followed(page.batch, settings)
+architecture = result.network.architecture
+page.play(lesson)
 
 with controls.results():
     has_padding = result.padding.pad_cells > 0
@@ -79,7 +73,7 @@ with controls.results():
                     "not mean less time: on a CPU, packed is often slower."
                 )
             )
-            visit.page_link("batching", msg("Time it on your own data"), icon=":material/timer:")
+            page.link_to("batching", msg("Time it on your own data"), icon=":material/timer:")
         else:
             say(
                 msg(
@@ -104,4 +98,4 @@ with controls.results():
                         )
                     )
                 aside(msg("This is one toy task and one seed. It does not predict your model."))
-visit.finish(program.script)
+page.finish(lesson)

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from seqviz.batch import InputError
-    from seqviz.lessons.checking import check
-    from seqviz.lessons.planning import plan_batches
-    from seqviz.lessons.recurrence import trace
+    from seqviz.notebook import show
     from seqviz.reading import read
-    from seqviz.views.figure import show
+    from seqviz.tools.check.call import check
+    from seqviz.tools.plan_batches.plan import plan_batches
+    from seqviz.tools.trace.run import trace
 
 __all__ = ["InputError", "check", "plan_batches", "read", "show", "trace"]
 
 _HOMES = {
     "InputError": "batch",
-    "check": "lessons.checking",
-    "plan_batches": "lessons.planning",
+    "check": "tools.check.call",
+    "plan_batches": "tools.plan_batches.plan",
     "read": "reading",
-    "show": "views.figure",
-    "trace": "lessons.recurrence",
+    "show": "notebook",
+    "trace": "tools.trace.run",
 }
 
 

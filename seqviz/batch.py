@@ -92,6 +92,12 @@ class Batch:
             pairs.update(zip(ids, tokens, strict=True))
         return {token: number for number, token in sorted(pairs)}
 
+    @cached_property
+    def has_own_ids(self) -> bool:
+        """Whether `of` numbered the tokens, so that an id changes when another token is typed."""
+        numbered = {token: n for n, token in enumerate(sorted(self.vocabulary), 1)}
+        return bool(self.tokens) and self.vocabulary == numbered
+
     def label(self, b: int, t: int) -> str:
         """What stands for step `t` of sequence `b` in a picture."""
         return self.tokens[b][t] if self.tokens else format_value(self.values[b][t])

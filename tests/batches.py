@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from seqviz.batch import Batch
-from seqviz.lessons.network import Architecture
+from seqviz.lessons.common.settings import Settings
 
 MARKUP = ["<s>", "**x**", "$a$", "</script>", "=1+1", "&amp;", "`q`", '"', "'", "{n}", "\\"]
 SENTENCES = Batch.of(
@@ -14,6 +14,7 @@ _floats = st.integers(-300, 300).map(lambda n: n / 100)
 _ITEMS = [
     st.sampled_from(["a", "cat", "好", *MARKUP]),
     st.sampled_from([0, 1, 2, 7, 101, 10986]),
+    st.sampled_from([-100, 3, 2**40]),
     _floats,
     st.lists(_floats, min_size=2, max_size=2),
 ]
@@ -29,15 +30,21 @@ def batches(draw, least_length=1):
     return Batch.of(rows, pad_id=draw(st.sampled_from([0, 0, 1])))
 
 
-def architectures(**fixed):
+def networks(**fixed):
+    """Settings that choose a network."""
     choices = {
+        "v": st.integers(1, 2),
         "cell": st.sampled_from(["lstm", "gru", "rnn"]),
         "embedding": st.integers(1, 5),
         "hidden": st.integers(1, 4),
         "layers": st.integers(1, 3),
         "bidirectional": st.booleans(),
-        "random_h0": st.booleans(),
+        "h0": st.booleans(),
         "zero_pad": st.booleans(),
         "seed": st.integers(0, 50),
     }
-    return st.builds(Architecture, **choices | {k: st.just(v) for k, v in fixed.items()})
+    return st.builds(Settings, **choices | {k: st.just(v) for k, v in fixed.items()})
+
+
+def architectures(**fixed):
+    return networks(**fixed).map(lambda settings: settings.architecture)

@@ -11,10 +11,10 @@ from torch.utils.data import BatchSampler, RandomSampler
 
 import seqviz
 from scripts.bench.measures import ragged, report
-from seqviz.lessons.batching import compare
-from seqviz.lessons.distribution import describe, text_like
-from seqviz.lessons.packing import pack
-from seqviz.lessons.strategies import STRATEGIES, Integers
+from seqviz.lessons.batching.distribution import describe, text_like
+from seqviz.lessons.batching.run import compare
+from seqviz.lessons.common.packing import pack
+from seqviz.tools.plan_batches.strategies import STRATEGIES, Integers
 
 Job = Callable[[], object]
 

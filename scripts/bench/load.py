@@ -54,7 +54,7 @@ async def student(server: Server, number: int, seconds: float) -> tuple[list[flo
             await asyncio.sleep(due - time.perf_counter())
             await wire.run(sentences(number * 1000 + edit))
             delays.append(time.perf_counter() - due)
-    return delays, len(wire.errors) + wire.refusals
+    return delays, len(wire.errors) + wire.torch_errors
 
 
 async def heavy_visitor(server: Server, number: int, seconds: float) -> tuple[int, int, int]:
@@ -66,7 +66,7 @@ async def heavy_visitor(server: Server, number: int, seconds: float) -> tuple[in
         while time.perf_counter() < end:
             made += 1
             await asyncio.sleep(INTERVAL - await wire.run(text(made)))
-    return made, wire.refusals, len(wire.errors)
+    return made, wire.torch_errors, len(wire.errors)
 
 
 async def hall(server: Server, seconds: float, heavy: int = 0) -> tuple[float, float, int, str]:

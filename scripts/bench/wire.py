@@ -18,7 +18,7 @@ class Wire:
         self._socket, self._page, self._query = socket, page, urlencode(query)
         self._box = ""
         self.errors: list[str] = []
-        self.refusals = 0
+        self.torch_errors = 0
 
     async def run(self, text: str | None = None) -> float:
         """Run the page, with `text` typed into its box. Gives the seconds it took."""
@@ -36,7 +36,7 @@ class Wire:
             if element.HasField("exception"):
                 self.errors.append(element.exception.message)
             if 'role="alert"' in element.html.body:
-                self.refusals += 1
+                self.torch_errors += 1
             if reply.HasField("page_info_changed"):
                 self._query = reply.page_info_changed.query_string
             if reply.HasField("script_finished"):

@@ -1,1 +1,1 @@
-"""The computing behind each page: real torch calls, with no UI and no markup."""
+"""One folder a page. Its `build` runs torch, and gives the picture and the script."""

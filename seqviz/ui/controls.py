@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from seqviz.lessons.network import CELLS
+from seqviz.lessons.common.network import CELLS
 from seqviz.messages import msg
 from seqviz.ui import widgets
 from seqviz.ui.state import tr

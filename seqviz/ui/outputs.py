@@ -9,11 +9,11 @@ from typing import Any
 
 import streamlit as st
 
+from seqviz.draw.export import player_script, player_style, to_html
 from seqviz.messages import Message
 from seqviz.ui.components import component
 from seqviz.ui.scheduling import turn
 from seqviz.ui.state import tr
-from seqviz.views.export import player_script, player_style, to_html
 
 
 def download(

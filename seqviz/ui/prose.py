@@ -1,5 +1,6 @@
 """Text on the page. It goes out as escaped HTML, because Markdown would interpret users' tokens."""
 
+import re
 from functools import lru_cache
 from html import escape
 from typing import Literal
@@ -10,7 +11,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from seqviz.batch import InputError
-from seqviz.lessons.refusal import Refusal, RefusedError
+from seqviz.lessons.common.torch_error import TorchError, TorchInputError
 from seqviz.messages import LANGUAGE_TAGS, Message, msg
 from seqviz.ui.components import component
 from seqviz.ui.state import language, tr
@@ -38,9 +39,9 @@ def aside(*messages: Message) -> None:
     _html("p", "aside", " ".join(message.html(language()) for message in messages))
 
 
-def notice(*messages: Message, tone: Tone = "info", refusal: Refusal | None = None) -> None:
-    """With `refusal`, torch's own words come first."""
-    inner = f"<samp>{escape(refusal.shortened)}</samp>" if refusal else ""
+def notice(*messages: Message, tone: Tone = "info", torch_error: TorchError | None = None) -> None:
+    """With `torch_error`, torch's own words come first."""
+    inner = f"<samp>{escape(torch_error.shortened)}</samp>" if torch_error else ""
     inner += " ".join(message.html(language()) for message in messages)
     _html("div", f"notice seqviz-{tone}", inner, "alert" if tone == "error" else "status")
 
@@ -52,8 +53,8 @@ def check(claim: Message, holds: bool) -> None:
 
 
 def show_error(error: InputError) -> None:
-    refusal = error.refusal if isinstance(error, RefusedError) else None
-    notice(error.message, tone="error", refusal=refusal)
+    torch_error = error.torch_error if isinstance(error, TorchInputError) else None
+    notice(error.message, tone="error", torch_error=torch_error)
 
 
 def printed(value: object) -> None:
@@ -71,7 +72,9 @@ _remembered = lru_cache(maxsize=256)(_highlighted)
 def source(code: str) -> None:
     """Not `st.code`, whose highlighter is 1.5 MB of script that holds up the first picture."""
     # Most lines are the same on every run. A docstring's lines only make sense together.
-    pieces = [code] if '"""' in code else code.splitlines(keepends=True)
-    html = "".join((_highlighted if len(each) > 200 else _remembered)(each) for each in pieces)
+    pieces = re.findall(r'(?:"""[^"]*"""|[^\n])*\n?', code) if len(code) < 8_000 else [code]
+    html = "".join(
+        (_highlighted if len(each) > 400 else _remembered)(each) for each in pieces if each
+    )
     data = {"html": html, "copy": tr(msg("Copy")), "copied": tr(msg("Copied"))}
     component("listing")(data=data)

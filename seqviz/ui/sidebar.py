@@ -6,12 +6,12 @@ from typing import Any
 import streamlit as st
 
 from seqviz.batch import InputError
+from seqviz.lessons.common.examples import EXAMPLES
+from seqviz.lessons.common.settings import reading_settings
 from seqviz.messages import LANGUAGES, msg, verbatim
 from seqviz.reading import FORMATS, UNITS, Options, Reading
 from seqviz.ui import widgets
-from seqviz.ui.examples import EXAMPLES
 from seqviz.ui.prose import aside, say
-from seqviz.ui.settings import reading_settings
 from seqviz.ui.source import USUAL_PICK, drop_upload, pick, read_input, take_upload, upload_name
 from seqviz.ui.state import choose, current, language, tr
 

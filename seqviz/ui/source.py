@@ -12,6 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from seqviz.batch import MAX_CELLS, MAX_ROWS, MAX_STEPS, MAX_VALUES, InputError
+from seqviz.lessons.common.settings import FRESH_INPUT, reading_settings
 from seqviz.messages import Message, msg
 from seqviz.reading import (
     TOKENIZERS,
@@ -25,7 +26,6 @@ from seqviz.reading import (
 from seqviz.reading.limits import MAX_FILE_BYTES
 from seqviz.ui.large_inputs import LargeInputs
 from seqviz.ui.scheduling import give_memory_back, standing_aside, turn
-from seqviz.ui.settings import FRESH_INPUT, reading_settings
 from seqviz.ui.state import choose, complaints, current, tr, update
 from seqviz.ui.work import Progress
 

@@ -1,13 +1,12 @@
 """One visitor's settings and language."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from seqviz.lessons.common.settings import Settings
 from seqviz.messages import Message
 from seqviz.ui.links import from_query
-from seqviz.ui.settings import Settings
 
 
 def begin_session() -> bool:
@@ -26,7 +25,7 @@ def current() -> Settings:
 
 
 def update(**changes: Any) -> None:
-    st.session_state["settings"] = replace(current(), **changes)
+    st.session_state["settings"] = current().changed(**changes)
 
 
 def choose(**changes: Any) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from seqviz.lessons.common.fields import Real, Text, Whole
+from seqviz.lessons.common.settings import KINDS
 from seqviz.messages import Message, msg
-from seqviz.ui.fields import Real, Text, Whole
 from seqviz.ui.links import unusable
 from seqviz.ui.prose import notice
-from seqviz.ui.settings import KINDS
 from seqviz.ui.state import choose, current, language, tr, update
 
 Label = Message | str

@@ -8,17 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqviz.batch import Batch, InputError
-from seqviz.lessons.drift import drift, drift_curve
-from seqviz.lessons.masking import compare
-from seqviz.lessons.network import Architecture, build
-from seqviz.lessons.training import train
+from seqviz.lessons.common.network import Architecture, build_network
+from seqviz.lessons.masks.run import compare
+from seqviz.lessons.why_pack.run import drift, drift_curve
+from seqviz.lessons.why_pack.training import train
 from tests.batches import SENTENCES, architectures, batches
 
 CASES = ["mean", "max", "conv", "attention", "loss"]
 YES = 1
 
 
-@given(batches(), architectures(random_h0=False), st.sampled_from(["right", "left"]))
+@given(batches(), architectures(h0=False), st.sampled_from(["right", "left"]))
 def test_packed_equals_alone(batch, architecture, side):
     result = drift(batch, architecture, side=side)
     assert max(result.errors(result.packed)) < 1e-5
@@ -70,14 +70,14 @@ def test_unmasked_is_wrong_even_with_a_zero_pad_embedding(case):
 def test_work_is_bounded_before_it_starts():
     long = Batch.of([[1] * 2_000])
     with pytest.raises(InputError, match="12,000 steps"):
-        build(long, Architecture(layers=3, bidirectional=True))
+        build_network(long, Architecture(layers=3, bidirectional=True))
     with pytest.raises(InputError, match="4,000,000 weights"):
         compare("attention", long, Architecture())
 
 
 def test_weights_do_not_depend_on_other_threads():
     def weights(seed):
-        return build(SENTENCES, Architecture(seed=seed)).rnn.weight_hh_l0
+        return build_network(SENTENCES, Architecture(seed=seed)).rnn.weight_hh_l0
 
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(weights, [0, 1] * 20))

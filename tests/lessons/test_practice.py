@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqviz.batch import InputError
-from seqviz.lessons.mistakes.scripts import execute
-from seqviz.lessons.practice import KINDS, grade, question
-from seqviz.lessons.practice.grading import read_numbers
+from seqviz.lessons.common.snippets import execute
+from seqviz.lessons.practice.asking import KINDS, question
+from seqviz.lessons.practice.grading import grade, read_numbers
 
 
 def typed(numbers):

@@ -3,10 +3,11 @@
 import torch
 
 from seqviz import read
-from seqviz.lessons.network import Architecture
-from seqviz.lessons.packing import pack, pack_strictly
-from seqviz.lessons.unpacking import round_trip, unpack
-from seqviz.ui.examples import EXAMPLES
+from seqviz.lessons.common.examples import EXAMPLES
+from seqviz.lessons.common.network import Architecture
+from seqviz.lessons.common.packing import pack
+from seqviz.lessons.pack.run import pack_strictly
+from seqviz.lessons.unpack.run import round_trip, unpack
 
 
 def example(key):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seqviz.lessons.common.settings import DEFAULTS, KINDS, PAGE_OF
 from seqviz.ui import links
-from seqviz.ui.settings import DEFAULTS, KINDS, PAGE_OF
 
 # Link format 1: every parameter, with its default. Add to it; never change it.
 FORMAT_1 = """lang=None tab=None format=None column=None header=None unit=None layout=None
@@ -31,7 +31,7 @@ def test_format_1_keeps_its_names_and_defaults():
 def test_a_link_of_format_1_opens_whole():
     query = "v=1&lang=zh&seqs=a+b%0A%E5%A5%BD&unit=word&cell=gru&layers=2&h0=1&rows=1-3&step=pack.1"
     expected = {"lang": "zh", "seqs": "a b\n好", "unit": "word", "cell": "gru", "layers": 2}
-    settings = replace(DEFAULTS, **expected, h0=True, rows=(1, 3))
+    settings = replace(DEFAULTS, **expected, v=1, h0=True, rows=(1, 3))
     assert links.from_query(dict(parse_qsl(query))) == (settings, [])
 
 

@@ -8,11 +8,11 @@ from urllib.parse import parse_qsl
 import pytest
 
 from scripts.serving import ROOT
+from seqviz.lessons.common.examples import EXAMPLES
 from seqviz.lessons.mistakes.catalogue import MISTAKES
 from seqviz.reading import subwords
 from seqviz.ui import scheduling, work
 from seqviz.ui.contents import PAGES
-from seqviz.ui.examples import EXAMPLES
 from tests.running import captions, listings, player, prose, ran, visit
 
 VIEWS = {
@@ -121,7 +121,7 @@ def test_a_batch_is_picked_from_a_large_data_set():
 
 def test_a_link_pins_the_reading_but_new_text_is_guessed_afresh():
     link = player(visit("walkthrough", seqs="a b\nc"))["link"]
-    assert link == "v=1&lang=en&seqs=a+b%0Ac&format=lines&unit=word"
+    assert link == "v=2&lang=en&seqs=a+b%0Ac&format=lines&unit=word"
     app = visit("walkthrough", v="1", seqs="a b\nc", format="lines", unit="word")
     assert "[3, 1]" in captions(ran(app.sidebar.text_area[0].input("[[1, 2, 3], [4]]")))
 

@@ -3,21 +3,23 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from seqviz import read
+from seqviz.lessons.common.settings import DEFAULTS
 from seqviz.ui import scheduling, source
-from seqviz.ui.settings import DEFAULTS
-from seqviz.ui.visit import Visit
+from seqviz.ui.page import PageContext
 
 
 def test_visitors_in_the_queue_hold_nobody_else_up(monkeypatch):
     monkeypatch.setattr(source, "upload_name", lambda: None)
-    for module in ("source", "visit"):
+    for module in ("source", "page"):
         monkeypatch.setattr(f"seqviz.ui.{module}.current", lambda: DEFAULTS)
-    queueing, take_turn = threading.Semaphore(0), Visit.take_turn
-    monkeypatch.setattr(Visit, "take_turn", lambda self: (queueing.release(), take_turn(self)))
+    queueing, take_turn = threading.Semaphore(0), PageContext.take_turn
+    monkeypatch.setattr(
+        PageContext, "take_turn", lambda self: (queueing.release(), take_turn(self))
+    )
 
     def lengths(text):
         with scheduling.light_run(), ExitStack() as held:
-            return Visit("pad", {}, read(text), held).batch.lengths
+            return PageContext("pad", {}, read(text), held).batch.lengths
 
     with ThreadPoolExecutor(8) as pool:
         with scheduling.turn():

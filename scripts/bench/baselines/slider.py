@@ -1,4 +1,4 @@
-"""Stepping the usual Streamlit way: a slider reruns the script, which redraws three charts."""
+"""TracedBatch the usual Streamlit way: a slider reruns the script, which redraws three charts."""
 
 import numpy as np
 import plotly.graph_objects as go

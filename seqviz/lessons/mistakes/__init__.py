@@ -1,4 +1,13 @@
-"""Common mistakes, really run (`catalogue`, `running`, `claims`), and pasted errors (`diagnosis`).
+"""Why this error, or this wrong number?"""
 
-Nothing is imported here, so that `diagnosis` loads without torch.
-"""
+from seqviz.lessons.common.lesson import Lesson
+from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.mistakes.catalogue import MISTAKES
+from seqviz.lessons.mistakes.run import Outcome, run
+from seqviz.lessons.mistakes.scene import mistake_scene
+
+
+def build(settings: Settings) -> Lesson[Outcome]:
+    """Each mistake brings the batch that shows it."""
+    outcome = run(settings.mistake or next(iter(MISTAKES)))
+    return Lesson(outcome, mistake_scene(outcome), outcome.script)

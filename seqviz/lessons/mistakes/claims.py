@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cache
 
+from seqviz.lessons.common.snippets import execute, lines, with_imports
+from seqviz.lessons.common.torch_error import TorchError, catch_torch_error
 from seqviz.lessons.mistakes.mistake import ragged
-from seqviz.lessons.mistakes.scripts import execute, lines, with_imports
-from seqviz.lessons.refusal import Refusal, attempt
 from seqviz.messages import Message, msg
 
 PACKED = lines(ragged(), "packed = pack_sequence(sequences, enforce_sorted=False)")
@@ -24,7 +24,7 @@ class Claim:
 class Evidence:
     script: str
     output: str  # what it printed
-    refusal: Refusal | None  # the error that it ended in, if that is the point
+    torch_error: TorchError | None  # the error that it ended in, if that is the point
 
 
 _CLAIMS = (
@@ -116,5 +116,5 @@ def evidence(key: str) -> Evidence | None:
         return None
     script = with_imports(snippet)
     printed: list[str] = []
-    result = attempt(lambda: execute(script, printed))
-    return Evidence(script, lines(*printed), result if isinstance(result, Refusal) else None)
+    result = catch_torch_error(lambda: execute(script, printed))
+    return Evidence(script, lines(*printed), result if isinstance(result, TorchError) else None)

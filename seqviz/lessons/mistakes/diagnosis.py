@@ -1,4 +1,4 @@
-"""A pasted error or traceback → its cause and its fix. This loads without torch.
+"""A pasted error or traceback → its cause and its fix.
 
 Matching is plain substring search in text with all its spacing removed, so it takes linear time
 and survives any line wrapping.

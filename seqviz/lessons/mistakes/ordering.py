@@ -1,5 +1,6 @@
 """Silent mistakes that hand one sequence's numbers to another."""
 
+from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.mistakes.mistake import (
     BATCH,
     FINAL_STATES,
@@ -12,7 +13,6 @@ from seqviz.lessons.mistakes.mistake import (
     pack,
     spelling_rnn,
 )
-from seqviz.lessons.mistakes.scripts import lines
 from seqviz.messages import msg
 
 SORT = "sorted_lengths, order = lengths.sort(descending=True)"

@@ -1,7 +1,18 @@
-"""Seeded, endless questions on fresh batches, and a diagnosis of wrong answers."""
+"""Have I understood? Seeded, endless questions, and a diagnosis of wrong answers."""
 
-from seqviz.lessons.practice.asking import KINDS, question
-from seqviz.lessons.practice.grading import Verdict, grade
+from seqviz.lessons.common.lesson import Lesson
+from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.practice.asking import question
+from seqviz.lessons.practice.grading import Verdict
 from seqviz.lessons.practice.questions import Question
+from seqviz.lessons.practice.scene import question_scene
 
-__all__ = ["KINDS", "Question", "Verdict", "grade", "question"]
+
+def build(
+    settings: Settings, verdict: Verdict | None = None, *, solved: bool = False
+) -> Lesson[Question]:
+    """Each question brings its own batch."""
+    asked = question(settings.quiz, settings.question, settings.topic)
+    return Lesson(
+        asked, question_scene(asked, None if solved else verdict, solved=solved), asked.code
+    )

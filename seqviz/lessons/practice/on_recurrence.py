@@ -1,6 +1,6 @@
 """Questions on what a recurrent layer returns for a packed batch."""
 
-from seqviz.lessons.mistakes.scripts import lines
+from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.practice.on_packing import ONE_PER_AXIS
 from seqviz.lessons.practice.questions import Dice, Example, Question
 from seqviz.messages import msg

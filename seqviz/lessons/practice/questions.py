@@ -7,7 +7,7 @@ from random import Random
 from typing import TypeVar
 
 from seqviz.batch import Batch
-from seqviz.lessons.mistakes.scripts import execute, lines, with_imports
+from seqviz.lessons.common.snippets import execute, lines, with_imports
 from seqviz.messages import Message
 
 Item = TypeVar("Item")

@@ -1,0 +1,5 @@
+"""The subject, written out by hand. Each function is tested to equal torch's own.
+
+Read in this order: padding, packing, unpacking, recurrence, masking, collates, samplers.
+Shapes are batch first: B sequences, T steps, N real tokens, and `*` for any feature axes.
+"""

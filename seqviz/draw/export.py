@@ -1,0 +1,109 @@
+"""A scene outside the app: a still SVG, or HTML that carries its own player."""
+
+import json
+import re
+from functools import cache
+from html import escape
+from pathlib import Path
+from uuid import uuid4
+
+from seqviz.draw.layout import DESK, best_fit
+from seqviz.draw.scene import Scene, hatching
+from seqviz.draw.svg import Node, clean, rect
+from seqviz.messages import LANGUAGE_TAGS, msg
+
+_PLAYER = Path(__file__).parent / "player"
+_STILL_THEME = {
+    "font": "Helvetica, Arial, sans-serif",
+    "ink": "#1c2330",
+    "muted": "#575c66",
+    "paper": "#ffffff",
+    "wrong": "#c12139",
+}
+_PAGE_STYLE = (
+    ":root{color-scheme:light dark}"
+    "body{max-width:1080px;margin:0 auto;padding:16px;font-family:system-ui,sans-serif;"
+    "color:light-dark(#1c2330,#eceff4);background:light-dark(#fff,#11151c)}"
+    "h1{font-size:1.5rem;margin:0 0 12px}details{margin-top:16px}"
+    "pre{white-space:pre-wrap;overflow-wrap:anywhere}"
+)
+
+
+def _read(*names: str) -> str:
+    return "\n".join((_PLAYER / name).read_text("utf-8") for name in names)
+
+
+@cache
+def player_script() -> str:
+    """The player's files share one scope, so joining them is the whole build."""
+    return _read("stage.js", "pictures.js", "controls.js", "player.js")
+
+
+@cache
+def player_style() -> str:
+    return _read("scene.css", "player.css")
+
+
+def to_svg(scene: Scene, language: str = "en") -> str:
+    """The whole picture at its last step."""
+    layout = best_fit(scene.columns, DESK)
+    paper = rect(0, 0, layout.width, layout.height)
+    paper.attributes["fill"] = _STILL_THEME["paper"]
+    style = re.sub(r"/\*.*?\*/", "", _read("scene.css"))
+    style = re.sub(r"var\(--(\w+)\)", lambda name: _STILL_THEME[name[1]], style)
+    children = [Node("title", text=scene.title), Node("style", text=style), hatching(), paper]
+    for block, (x, y) in layout.places.items():
+        children.append(Node("g", {"transform": f"translate({x:g} {y:g})"}, [block.node]))
+    frame: dict[str, object] = {
+        "xmlns": "http://www.w3.org/2000/svg",
+        "viewBox": f"0 0 {layout.width:g} {layout.height:g}",
+        "width": layout.width,
+        "height": layout.height,
+    }
+    root = Node("svg", frame, children, style="seqviz-scene")
+    return root.markup(language, len(scene.steps) - 1)
+
+
+def _script_value(value: object) -> str:
+    # With no "<" left, nothing in the data can close the script element.
+    return json.dumps(value).replace("<", "\\u003c")
+
+
+def to_fragment(payload: str, language: str = "en", *, owns_keys: bool = False) -> str:
+    """`payload` is `Scene.as_json`. A shadow root and a private scope keep figures apart."""
+    name = f"seqviz-{uuid4().hex}"
+    unseen = msg("This figure needs JavaScript. In a notebook, trust it or run the cell again.")
+    return f"""<div id="{name}" data-lm-suppress-shortcuts>{unseen.html(language)}</div>
+<script>(() => {{
+{player_script()}
+for (const host of document.querySelectorAll("#{name}")) {{
+  if (host.shadowRoot) continue;
+  const root = host.attachShadow({{ mode: "open" }});
+  root.append(textElement("style", {_script_value(player_style())}));
+  const page = {{ ownsKeys: {_script_value(owns_keys)} }};
+  createPlayer(root).show({_script_value(json.loads(payload))}, page);
+}}
+}})();</script>"""
+
+
+def to_html(payload: str, language: str = "en", code: str = "") -> str:
+    """One file that needs no server and no network."""
+    title = clean(json.loads(payload)["title"])
+    summary = msg("The PyTorch code").html(language)
+    listing = f"<details><summary>{summary}</summary><pre>{escape(code)}</pre></details>"
+    return f"""<!doctype html>
+<html lang="{LANGUAGE_TAGS[language]}">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>{_PAGE_STYLE}</style>
+</head>
+<body><main>
+<h1>{title}</h1>
+{to_fragment(payload, language, owns_keys=True)}
+{listing if code else ""}
+</main></body>
+</html>
+"""

@@ -1,0 +1,87 @@
+"""The part of a large batch that is drawn cell by cell, and the overview of the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from seqviz.draw.layout import Block, Panel
+from seqviz.draw.scene import OVERVIEW
+from seqviz.draw.shapes import colour, panel
+from seqviz.draw.svg import group, label, rect
+from seqviz.messages import msg
+
+MAX_DRAWN_CELLS = 4_096
+MAX_DRAWN_STEPS = 96
+FIRST_ROWS, FIRST_STEPS = 5, 6
+
+Bounds = tuple[int, int]  # first and last, both included
+
+
+@dataclass(frozen=True)
+class Window:
+    lengths: Sequence[int]
+    total_steps: int
+    rows: range
+    steps: range
+    is_needed: bool  # the whole batch would not fit in a scene
+
+    def length(self, b: int) -> int:
+        """How many tokens of sequence `b` are in view."""
+        return len(range(self.steps.start, min(self.steps.stop, self.lengths[b])))
+
+
+def choose_window(
+    lengths: Sequence[int],
+    cells_per_token: int,
+    rows: Bounds | None = None,
+    steps: Bounds | None = None,
+    total_steps: int | None = None,
+    around: int | None = None,
+) -> Window:
+    """For a scene that draws each cell of the batch up to `cells_per_token` times.
+
+    Until the user chooses, it shows where padding begins: at the end of sequence `around`, or of
+    the shortest among the first rows.
+    """
+    size, total = len(lengths), total_steps or max(lengths)
+    budget = max(1, MAX_DRAWN_CELLS // cells_per_token)
+    if size * total <= budget and total <= MAX_DRAWN_STEPS:
+        return Window(lengths, total, range(size), range(total), is_needed=False)
+    top = max(0, (around or 0) - FIRST_ROWS + 1)
+    shown_rows = _within(rows or (top, top + FIRST_ROWS - 1), size)[:budget]
+    end = min(lengths[b] for b in shown_rows) if around is None else lengths[around]
+    start = max(0, min(end - FIRST_STEPS // 2, total - FIRST_STEPS))
+    most_steps = min(budget // len(shown_rows), MAX_DRAWN_STEPS)
+    shown_steps = _within(steps or (start, start + FIRST_STEPS - 1), total)[:most_steps]
+    return Window(lengths, total, shown_rows, shown_steps, is_needed=True)
+
+
+def _within(bounds: Bounds, count: int) -> range:
+    first, last = bounds
+    if first >= count:  # chosen for a larger batch
+        first = max(0, count - 1 - (last - first))
+    return range(first, min(last + 1, count))
+
+
+def overview(window: Window) -> Panel | None:
+    """Each sequence as one bar, with a frame around what the other panels show."""
+    if not window.is_needed:
+        return None
+    width, count = 190, len(window.lengths)
+    pitch, unit = min(128 / count, 22), width / window.total_steps
+    height = pitch * count
+    nodes = [rect(0, 4, width, height, "hatched")]
+    for b, length in enumerate(window.lengths):
+        bar = rect(0, 4 + b * pitch, length * unit, pitch * 0.85)
+        bar.attributes["fill"] = colour(b)
+        nodes.append(bar)
+    rows, steps = window.rows, window.steps
+    frame = (max(len(steps) * unit, 2), len(rows) * pitch)
+    nodes.append(rect(steps.start * unit, 4 + rows.start * pitch, *frame, "frame"))
+    shown = msg("Drawn: b {rows}, t {steps}", rows=_range(rows), steps=_range(steps))
+    nodes.append(label(0, height + 19, shown, "tick start"))
+    note = f"{count} × {window.total_steps}"
+    return panel(OVERVIEW, msg("Whole batch"), note, Block(group(nodes), width, height + 24))
+
+
+def _range(values: range) -> str:
+    return f"{values[0]}–{values[-1]}" if len(values) > 1 else str(values[0])

@@ -1,0 +1,98 @@
+"""An epoch's batches under each batching strategy, side by side."""
+
+from seqviz.draw.layout import Block
+from seqviz.draw.scene import Scene, Step
+from seqviz.draw.shapes import COLOURS, panel
+from seqviz.draw.svg import Node, group, label, lit, path, rect, since
+from seqviz.lessons.batching.run import KEYS, Comparison, Figures, SampledBatch
+from seqviz.messages import Message, msg, verbatim
+
+TITLE = msg("Batching: how much of your data set is padding?")
+WIDTH, HEIGHT, GAP = 174, 176, 3
+DRAWN_BATCHES = 8
+
+NAMES: dict[str, Message] = {key: verbatim(key) for key in KEYS} | {"global": msg("global maximum")}
+MEASURES = {
+    "padding": msg("padding"),
+    "batches": msg("batches"),
+    "largest": msg("largest batch"),
+    "again": msg("meet again"),
+}
+_HOW = {
+    "global": msg("Padding everything to the longest sequence of the data set"),
+    "random": msg("Padding each random batch to its own longest"),
+    "sorted": msg("Sorting the whole data set by length"),
+    "bucketed": msg("Sorting within shuffled pools, and shuffling the batches,"),
+    "budget": msg("Filling each batch up to `max_cells`, with more rows when they are short,"),
+}
+
+
+def _measures(figures: Figures) -> dict[str, str]:
+    again = figures.meet_again
+    return {
+        "padding": f"{figures.padding_share:.1%}",
+        "batches": f"{figures.batches:,}",
+        "largest": f"{figures.largest_batch:,}",
+        "again": "–" if again is None else f"{again:.1%}",
+    }
+
+
+def epoch_scene(comparison: Comparison) -> Scene:
+    scene = Scene(TITLE)
+    longest = max(1, comparison.figures["global"].sample[0].width)
+    advice = comparison.recommendation
+    for key in KEYS:
+        figures = comparison.figures.get(key)
+        if figures is None:
+            scene.add_step(Step(key, NAMES[key], comparison.failures[key]))
+            continue
+        caption = msg(
+            "{how} leaves {padding} padding; the largest batch has {largest} cells.",
+            how=_HOW[key],
+            **{name: _measures(figures)[name] for name in ("padding", "largest")},
+        )
+        question = msg("How much padding will this strategy leave?")
+        at = scene.add_step(Step(key, NAMES[key], caption, "", (key,), question))
+        nodes = _batches(scene, key, figures, longest)
+        for row, (name, value) in enumerate(_measures(figures).items()):
+            y = HEIGHT + 24 + 20 * row
+            nodes.append(label(0, y, MEASURES[name], "note"))
+            nodes.append(label(WIDTH, y, value, "end title" if name == "padding" else "end"))
+        chosen = lit(at) + (lit(len(KEYS)) if key == advice.strategy else ())
+        nodes.append(rect(0, HEIGHT + 92, WIDTH, 3, "marker", chosen))
+        drawn = Block(group(nodes, spans=since(at)), WIDTH, HEIGHT + 96)
+        scene.add(panel(key, NAMES[key], "", drawn))
+    scene.opens_on = scene.add_step(Step("advice", msg("Advice"), advice.reason))
+    return scene
+
+
+def _batches(scene: Scene, key: str, figures: Figures, longest: int) -> list[Node]:
+    """A few batches from across the epoch: one band each, as tall as it has rows."""
+    sample = figures.sample
+    count = min(DRAWN_BATCHES, len(sample))
+    drawn = [sample[n * (len(sample) - 1) // max(count - 1, 1)] for n in range(count)]
+    per_row = (HEIGHT - 4 - count * (GAP + 2)) / sum(batch.count for batch in drawn)
+    nodes, y = [], 4.0
+    for batch in drawn:
+        height, own = 2 + per_row * batch.count, f"{key} {batch.index}"
+        box = rect(0, y, max(WIDTH * batch.width / longest, 1), height)
+        band = group([box, _staircase(batch, y, height, longest)], "cell pad")
+        band.attributes["data-key"] = own
+        nodes.append(band)
+        scene.details[own] = msg(
+            "Batch {index:,}: {count:,} × {width:,} cells, {share:.0%} of them padding (hatched).",
+            index=batch.index,
+            count=batch.count,
+            width=batch.width,
+            share=1 - batch.real_cells / (batch.count * batch.width) if batch.width else 0,
+        )
+        y += height + GAP
+    return nodes
+
+
+def _staircase(batch: SampledBatch, top: float, height: float, longest: int) -> Node:
+    rise = height / len(batch.lengths)
+    stairs = "".join(f"H{WIDTH * length / longest:.1f}v{rise:.2f}" for length in batch.lengths)
+    node = path(f"M0 {top:.1f}{stairs}H0z", "")
+    node.attributes["fill"] = COLOURS[0]
+    return node

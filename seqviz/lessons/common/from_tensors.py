@@ -1,0 +1,99 @@
+"""The user's own lists and tensors as a batch. They are read and never changed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import PackedSequence, pad_sequence, unpack_sequence
+
+from seqviz.batch import MAX_FLOAT, Batch, InputError, check_size
+from seqviz.core.padding import length_mask
+from seqviz.lessons.common.packing import Packing, pack
+from seqviz.lessons.common.padding import pad
+from seqviz.messages import msg
+from seqviz.tools.check.call import check
+from seqviz.tools.trace.arguments import check_packed
+
+
+def as_packing(x: Any, lengths: Any, batch_first: bool) -> tuple[Packing, PackedSequence]:
+    """The packing to draw, and the same packing of the values at their own precision."""
+    if isinstance(x, PackedSequence):
+        if lengths is not None:
+            raise InputError(msg("A `PackedSequence` knows its lengths: leave `lengths` out."))
+        packed = check_packed(x)
+        check_size([len(packed.batch_sizes)] * int(packed.batch_sizes[0]))
+        packed = packed._replace(data=_readable(packed.data)).cpu()
+        batch = _batch(unpack_sequence(packed))
+        return Packing(pad(batch), packed), packed
+
+    rows: Sequence[Any]
+    pad_id: float = 0
+    if lengths is not None:
+        rows, pad_id = _unpadded(x, lengths, batch_first)
+    elif isinstance(x, Tensor | np.ndarray):
+        raise InputError(msg("A padded tensor needs its `lengths`."))
+    elif isinstance(x, list | tuple):
+        rows = [_readable(row) if isinstance(row, Tensor) else row for row in x]
+    else:
+        raise InputError(
+            msg(
+                "`x` must be a list of sequences, a padded tensor or a `PackedSequence`, not "
+                "`{found}`.",
+                found=type(x).__name__,
+            )
+        )
+    packing = pack(_batch(rows, pad_id))
+    if len({getattr(row, "dtype", None) for row in rows}) == 1 and all(map(torch.is_tensor, rows)):
+        return packing, packing.pack_alike(pad_sequence(list(rows), batch_first=True))
+    return packing, packing.packed
+
+
+def _readable(tensor: Tensor) -> Tensor:
+    if tensor.is_meta:
+        raise InputError(msg("A tensor on the `meta` device has no values to draw."))
+    return tensor.detach().cpu()
+
+
+def _unpadded(x: Any, lengths: Any, batch_first: bool) -> tuple[list[Tensor], float]:
+    try:
+        padded = _readable(torch.as_tensor(x))
+        counts = _readable(torch.as_tensor(lengths))
+    except (TypeError, ValueError, RuntimeError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(
+            msg("With `lengths`, `x` must be a padded tensor and `lengths` a list of numbers.")
+        ) from error
+    for finding in check(padded, counts, batch_first=batch_first, enforce_sorted=False):
+        if finding.severity == "error":
+            raise InputError(
+                msg("{cause} {fix}", cause=finding.cause_message, fix=finding.fix_message)
+            )
+    rows = padded if batch_first else padded.transpose(0, 1)
+    fills = rows[~length_mask(counts, rows.shape[1])].unique()
+    pad_id = fills.item() if len(fills) == 1 and abs(fills.item()) <= MAX_FLOAT else 0
+    return [row[: int(count)] for row, count in zip(rows, counts, strict=True)], pad_id
+
+
+def _batch(rows: Sequence[Any], pad_id: float = 0) -> Batch:
+    for b, row in enumerate(rows):
+        axes = getattr(row, "ndim", 1 if isinstance(row, list | tuple | str | range) else 0)
+        if axes not in (1, 2):
+            raise InputError(
+                msg("Sequence {b} must be a list, or a tensor of shape (L,) or (L, F).", b=b)
+            )
+    width = max((row.shape[1] for row in rows if getattr(row, "ndim", 1) == 2), default=1)
+    check_size([len(row) for row in rows], width)
+    # As with `read`, a string is words if it has spaces, and otherwise characters.
+    by_word = any(isinstance(row, str) and len(row.split()) > 1 for row in rows)
+    return Batch.of([_items(row, by_word) for row in rows], pad_id)
+
+
+def _items(row: Any, by_word: bool) -> list[Any]:
+    if isinstance(row, str):
+        return row.split() if by_word else list(row)
+    if hasattr(row, "tolist"):
+        return list(row.tolist())
+    return [item.tolist() if hasattr(item, "tolist") else item for item in row]

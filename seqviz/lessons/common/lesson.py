@@ -1,0 +1,27 @@
+"""What every lesson's `build` returns, to the page, the notebook and the tests alike."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Generic, TypeVar
+
+from seqviz.draw.scene import Scene
+from seqviz.draw.window import Window
+
+Result = TypeVar("Result", covariant=True)
+Function = Callable[..., object]
+
+
+@dataclass(frozen=True)
+class Lesson(Generic[Result]):
+    result: Result  # what torch gave
+    scene: Scene
+    script: str  # runs as it stands, and gives the same numbers
+    window: Window | None = None  # the part of the batch that is drawn
+    by_hand: tuple[Function, ...] = ()  # from `core`, shown under "How it works"
+
+
+@cache
+def source_of(*functions: Function) -> str:
+    return "\n\n".join(map(inspect.getsource, functions))

@@ -1,0 +1,137 @@
+"""The views of a batch's tokens that several scenes share: a list, a grid and packed `data`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from seqviz.batch import Batch, format_value
+from seqviz.draw.layout import Block
+from seqviz.draw.shapes import Cell, Size, Totals, grid, number, slices, ticks
+from seqviz.draw.svg import Span
+from seqviz.draw.window import Window
+from seqviz.lessons.common.packing import Packing
+from seqviz.messages import Message, msg, verbatim
+
+CellAt = Callable[[int, int], Cell | None]
+Spans = tuple[Span, ...]
+
+LONGEST_QUOTE = 60
+
+
+def key(b: int, t: int) -> str:
+    return f"{b},{t}"
+
+
+def quoted(batch: Batch, b: int, t: int) -> Message:
+    text = batch.label(b, t)
+    text = text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"
+    return verbatim(f"“{text}”" if batch.tokens else text)
+
+
+def rows_named(rows: Sequence[int]) -> str:
+    return ", ".join(map(str, rows[:8])) + (", …" if len(rows) > 8 else "")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    batch: Batch
+    window: Window
+    also_fits: tuple[str, ...] = ()  # other texts that the same cells will hold
+
+    def places(self) -> Iterable[tuple[int, int]]:
+        """The real tokens in view."""
+        window = self.window
+        return [(b, t) for b in window.rows for t in window.steps[: window.length(b)]]
+
+    @cached_property
+    def pad_text(self) -> str:
+        pad_id = self.batch.pad_id
+        return "pad" if self.batch.tokens else format_value(pad_id)
+
+    def text(self, b: int, t: int) -> str:
+        value = self.batch.values[b][t]
+        # A frame is too wide for a cell: its first feature stands for it.
+        return f"{value[0]:.2g},…" if isinstance(value, tuple) else self.batch.label(b, t)
+
+    @cached_property
+    def size(self) -> Size:
+        texts = [self.pad_text, *self.also_fits, *(self.text(b, t) for b, t in self.places())]
+        return Size.fitting(texts, len(self.window.rows), len(self.window.steps))
+
+    def is_real(self, b: int, t: int) -> bool:
+        return t < self.batch.lengths[b]
+
+    def cell(
+        self, b: int, t: int, spans: Spans = (), source: str = "", text: str | None = None
+    ) -> Cell:
+        """Step `t` of a right-padded row: its token, or padding."""
+        real = self.is_real(b, t)
+        if text is None:
+            text = self.text(b, t) if real else self.pad_text
+        return Cell(text, b, "" if real else "pad", key(b, t), spans, source)
+
+    def state(self, b: int, t: int, value: float, spans: Spans = (), source: str = "") -> Cell:
+        return self.cell(b, t, spans, source, number(value))
+
+    def grid(
+        self,
+        cell: CellAt,
+        order: Sequence[int] | None = None,
+        *,
+        batch_first: bool = True,
+        row_spans: Spans = (),
+        side: Totals | None = None,
+        foot: Totals | None = None,
+    ) -> Block:
+        rows, steps = self.in_view(order), self.window.steps
+        if batch_first:
+            cells = [[cell(b, t) for t in steps] for b in rows]
+            names, across = ticks("b", rows), ticks("t", steps)
+        else:
+            cells = [[cell(b, t) for b in rows] for t in steps]
+            names, across = ticks("t", steps), ticks("b", rows)
+        return grid(cells, self.size, names, across, row_spans=row_spans, side=side, foot=foot)
+
+    def in_view(self, order: Sequence[int] | None = None) -> list[int]:
+        rows = self.window.rows
+        return list(rows) if order is None else [b for b in order if b in rows]
+
+    def strip(
+        self, packing: Packing, cell: Callable[[int, int], Cell], spans: Callable[[int], Spans]
+    ) -> list[Block]:
+        """`data`, cut into time steps. `spans` says when each step's labels show."""
+        blocks = []
+        for t in self.window.steps:
+            if t < len(packing.batch_sizes):
+                rows = self.in_view(packing.running(t))
+                cells = [(packing.index(b, t), cell(b, t)) for b in rows]
+                blocks += slices(cells, self.size, f"t={t}", spans(t))
+        return blocks
+
+    def addresses(self, packing: Packing) -> dict[str, Message]:
+        details = {}
+        for b in self.window.rows:
+            for t in self.window.steps:
+                details[key(b, t)] = address(packing, b, t)
+        return details
+
+
+def address(packing: Packing, b: int, t: int) -> Message:
+    if t >= packing.batch.lengths[b]:
+        return msg("`padded[{b}, {t}]` is padding, so it has no place in `data`.", b=b, t=t)
+    return msg(
+        "{token}: `padded[{b}, {t}]` ↔ `data[{index}]`, where {index} = "
+        "`sum(batch_sizes[:{t}])` + sorted row = {offset} + {row}",
+        token=quoted(packing.batch, b, t),
+        b=b,
+        t=t,
+        index=packing.index(b, t),
+        offset=packing.offsets[t],
+        row=packing.rank[b],
+    )
+
+
+def pass_name(layer: int, direction: int) -> Message:
+    if direction:
+        return msg("Layer {layer} reverse", layer=layer)
+    return msg("Layer {layer} forward", layer=layer)

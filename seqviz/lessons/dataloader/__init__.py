@@ -1,0 +1,31 @@
+"""How do I write `collate_fn`?"""
+
+from seqviz.batch import Batch
+from seqviz.draw.window import choose_window
+from seqviz.lessons.common.code import whole_script
+from seqviz.lessons.common.lesson import Lesson
+from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.dataloader.run import Loading, load
+from seqviz.lessons.dataloader.scene import CELLS_PER_TOKEN, loader_scene
+from seqviz.lessons.dataloader.script import loader_code, parts_of
+
+
+def run_epoch(batch: Batch, settings: Settings, collate: str) -> Loading:
+    return load(
+        batch,
+        collate,
+        batch_size=settings.batch_size,
+        shuffle=settings.shuffle,
+        seed=settings.seed,
+        drop_last=settings.drop_last,
+        fixed_length=settings.fixed_length,
+        time_last=settings.time_last,
+    )
+
+
+def build(batch: Batch, settings: Settings) -> Lesson[Loading]:
+    result = run_epoch(batch, settings, settings.collate)
+    widest = max(batch.longest, settings.fixed_length if settings.collate == "fixed" else 0)
+    window = choose_window(batch.lengths, CELLS_PER_TOKEN, settings.rows, settings.steps, widest)
+    code, by_hand = loader_code(whole_script(batch), result), parts_of(settings.collate)[-1:]
+    return Lesson(result, loader_scene(result, window), code, window, by_hand)

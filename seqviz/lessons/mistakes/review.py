@@ -1,0 +1,187 @@
+"""A pasted call, checked, really packed, marked cell by cell, and corrected."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Literal
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pack_padded_sequence
+
+from seqviz.batch import MAX_CELLS, MAX_INTEGER, InputError, Value, check_size, format_value
+from seqviz.core.padding import length_mask
+from seqviz.lessons.common.torch_error import TorchError, catch_torch_error
+from seqviz.messages import msg
+from seqviz.tools.check.arguments import Number, PackCall, read_call
+from seqviz.tools.check.call import faults
+from seqviz.tools.check.findings import Finding
+from seqviz.tools.check.pad_evidence import apparent_lengths
+
+Mark = Literal["token", "padding", "lost", "kept"]
+
+# (is a real token, is packed) → mark
+MARKS: dict[tuple[bool, bool], Mark] = {
+    (True, True): "token",
+    (True, False): "lost",
+    (False, True): "kept",
+    (False, False): "padding",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: Value
+    mark: Mark
+
+    @property
+    def text(self) -> str:
+        return format_value(self.value)
+
+
+@dataclass(frozen=True)
+class Review:
+    findings: tuple[Finding, ...]
+    shape: tuple[int, ...]  # of the tensor as pasted
+    grid: tuple[tuple[Cell, ...], ...]  # [b][t], as torch reads the tensor
+    lengths: tuple[Number, ...]  # as given: there may be more or fewer than rows
+    packed: str | TorchError  # the repr of what torch returns
+    correction: str | None  # a script that leaves the right `packed`; None if nothing is wrong
+
+
+def review(
+    padded: Sequence[Any],
+    lengths: Sequence[Number],
+    *,
+    batch_first: bool = False,
+    enforce_sorted: bool = True,
+    padding_value: Number | None = None,
+) -> Review:
+    values = _rectangle(padded)
+    call = read_call(torch.tensor(values), lengths, batch_first, enforce_sorted, padding_value)
+    given = _bounded_lengths(call)
+    findings = tuple(faults(call))
+    codes = {finding.code for finding in findings}
+
+    meant = call.flipped if "batch_first" in codes else call
+    true_lengths = _true_lengths(meant, given, codes)
+    is_real = length_mask(torch.tensor(true_lengths), meant.steps)
+    if "left_padding" in codes:
+        is_real = is_real.flip(1)
+    if meant is not call:
+        is_real = is_real.T
+    rows = values if batch_first else list(zip(*values, strict=True))
+
+    def pack() -> str:
+        # Packing slices, so a wrong length is harmless here. An RNN would trust the result.
+        as_tensor = torch.tensor(given, dtype=torch.float64)
+        return repr(pack_padded_sequence(call.padded, as_tensor, batch_first, enforce_sorted))
+
+    return Review(
+        findings,
+        tuple(call.padded.shape),
+        _marked(rows, is_real, given),
+        tuple(given),
+        catch_torch_error(pack),
+        _correction(values, meant, true_lengths, codes) if findings else None,
+    )
+
+
+def _rectangle(padded: Sequence[Any]) -> list[list[Any]]:
+    """`padded` as rows of numbers or of frames, measured before anything is allocated."""
+    if not isinstance(padded, list | tuple) or not all(isinstance(r, list | tuple) for r in padded):
+        raise InputError(msg("A padded tensor is a list of rows, such as `[[4, 5], [7, 0]]`."))
+    for index, row in enumerate(padded):
+        if len(row) != len(padded[0]):
+            raise InputError(
+                msg(
+                    "Row {index} has length {found}, but row 0 has length {first}. "
+                    "Paste the tensor after padding, when all rows are equally long.",
+                    index=index,
+                    found=len(row),
+                    first=len(padded[0]),
+                )
+            )
+    cells = [cell for row in padded for cell in row]
+    widths = {len(cell) if isinstance(cell, list | tuple) else None for cell in cells}
+    if len(widths) > 1 or 0 in widths:
+        raise InputError(msg("Every cell must be one number, or a frame of the same width."))
+    width = next(iter(widths), None)
+    # `batch_first` may be the very mistake, so the tensor need only fit one way round.
+    short, long = sorted((len(padded), len(padded[0]) if padded else 0))
+    check_size([long] * short, width or 1)
+
+    numbers = [number for cell in cells for number in cell] if width else cells
+    if not all(_is_number(number) for number in numbers):
+        raise InputError(msg("The padded tensor must have 2 or 3 axes, and hold only numbers."))
+    kind = int if all(isinstance(number, int) for number in numbers) else float
+    return [[tuple(map(kind, cell)) if width else kind(cell) for cell in row] for row in padded]
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, float) or (isinstance(value, int) and abs(value) <= MAX_INTEGER)
+
+
+def _bounded_lengths(call: PackCall) -> list[Number]:
+    """torch allocates `batch_sizes` by the largest length, however small the tensor is."""
+    if call.lengths is None or len(call.lengths_shape) != 1:
+        raise InputError(msg("Give the lengths as one flat list, such as `[2, 1, 3]`."))
+    if call.count > MAX_CELLS or not all(abs(length) <= MAX_CELLS for length in call.lengths):
+        raise InputError(
+            msg("Give at most {limit:,} lengths, each a number within ±{limit:,}.", limit=MAX_CELLS)
+        )
+    return call.lengths
+
+
+def _true_lengths(call: PackCall, given: list[Number], codes: set[str]) -> list[int]:
+    """The best guess at each row's length: from the padding if it is known, else as given."""
+    if call.is_padding is not None and not codes & {"left_padding", "other_padding"}:
+        return apparent_lengths(call.is_padding)
+    guesses = [math.ceil(length) for length in given] + [call.steps] * call.size
+    return [min(max(length, 0), call.steps) for length in guesses[: call.size]]
+
+
+def _marked(
+    rows: Sequence[Sequence[Value]], is_real: Tensor, lengths: list[Number]
+) -> tuple[tuple[Cell, ...], ...]:
+    taken = [int(length) for length in lengths] + [0] * len(rows)
+    real = is_real.tolist()
+    return tuple(
+        tuple(Cell(value, MARKS[real[b][t], t < taken[b]]) for t, value in enumerate(row))
+        for b, row in enumerate(rows)
+    )
+
+
+def _correction(
+    values: list[list[Any]], call: PackCall, lengths: list[int], codes: set[str]
+) -> str:
+    axis = 0 if call.batch_first else 1
+    rows = [str([list(c) if isinstance(c, tuple) else c for c in row]) for row in values]
+    lines = ["import torch", "from torch.nn.utils.rnn import pack_padded_sequence", ""]
+    if names := [name for name in ("inf", "nan") if any(name in row for row in rows)]:
+        lines[:0] = [f"from math import {', '.join(names)}", ""]
+    lines += ["padded = torch.tensor([", *(f"    {row}," for row in rows), "])"]
+    if lengths != call.lengths and call.is_padding is None:
+        lines.append("# A guess that fits the tensor. Take the real lengths before padding.")
+    elif lengths != call.lengths:
+        lines.append("# Counted up to the last token of each sequence.")
+    lines.append(f"lengths = torch.tensor({lengths})")
+    if "left_padding" in codes:
+        lines += [
+            "# Move the tokens to the front, and the padding behind them.",
+            f"rows = zip(padded.unbind({axis}), lengths.tolist())",
+            f"padded = torch.stack([row.roll(n, 0) for row, n in rows], dim={axis})",
+        ]
+    if not any(lengths):
+        lines += ["# Every sequence is empty: keep one cell of each.", "lengths += 1"]
+    elif not all(lengths):
+        lines += [
+            "# Drop the empty sequences. Drop their labels too.",
+            "keep = lengths > 0",
+            f"padded, lengths = padded[{':, ' * axis}keep], lengths[keep]",
+        ]
+    is_sorted = all(a >= b for a, b in pairwise(filter(None, lengths)))
+    flags = f"batch_first={call.batch_first}, enforce_sorted={call.enforce_sorted and is_sorted}"
+    lines += ["packed = pack_padded_sequence(", f"    padded, lengths, {flags}", ")"]
+    return "\n".join([*lines, "print(packed)", ""])

@@ -1,0 +1,96 @@
+"""A mistake's wrong result beside the right one, and a pasted call as torch would pack it."""
+
+from seqviz.draw.layout import Block
+from seqviz.draw.scene import Scene, Step, still
+from seqviz.draw.shapes import Cell, Size, Totals, grid, panel, ticks
+from seqviz.draw.svg import since
+from seqviz.draw.window import Window, overview
+from seqviz.lessons.common.torch_error import TorchError
+from seqviz.lessons.mistakes.review import Review
+from seqviz.lessons.mistakes.run import Grid, Outcome
+from seqviz.messages import Message, msg
+
+TITLE = msg("Find my bug")
+_LOOKS = {"token": "", "padding": "pad", "lost": "wrong dim", "kept": "pad wrong"}
+_MARKS = {
+    "token": msg("A real token, and it is packed."),
+    "padding": msg("Padding, and it is left out."),
+    "lost": msg("A real token that is lost: the length stops before it."),
+    "kept": msg("Padding that is packed as if it were a token."),
+}
+
+
+def _result(result: Grid, at: int) -> Block:
+    by_sequence = result.rows_are_sequences
+    cells = [
+        [
+            Cell(
+                cell.text,
+                b if by_sequence and cell.text else None,
+                ("" if by_sequence and cell.text else "plain") + " wrong" * cell.wrong,
+                spans=since(at),
+            )
+            if cell.text or cell.wrong
+            else None
+            for cell in row
+        ]
+        for b, row in enumerate(result.rows)
+    ]
+    texts = ["0000", *(cell.text for row in result.rows for cell in row)]
+    size = Size.fitting(texts, len(cells), len(cells[0]))
+    return grid(cells, size, ticks("b", range(len(cells))) if by_sequence else ())
+
+
+def mistake_scene(outcome: Outcome) -> Scene:
+    mistake, wrong = outcome.mistake, outcome.wrong
+    code = {"wrong": f"# ✗\n{mistake.wrong}", "right": f"# ✓\n{mistake.right}"}
+    scene = Scene(mistake.title, code, opens_on=1)
+    if isinstance(wrong, TorchError):
+        caption = msg("torch stops the wrong line with a `{kind}`.", kind=wrong.kind)
+        drawn = grid([[Cell(wrong.kind, None, "plain wrong")]], Size(130, 34))
+    else:
+        caption = msg("No error is raised, but the marked cells are wrong.")
+        drawn = _result(wrong, 0)
+    scene.add_step(Step("wrong", msg("Wrong"), caption, "wrong"))
+    question = msg("Why, and what is the right line?")
+    scene.add_step(Step("right", msg("Right"), mistake.why, "right", question=question))
+
+    rows = [[Cell(str(n), b) for n in row] for b, row in enumerate(mistake.sequences)]
+    if rows:
+        given = grid(rows, Size(40, 28), ticks("b", range(len(rows))))
+        scene.add(panel("input", "sequences", "", given))
+    scene.add(panel("wrong", msg("Wrong"), "", drawn))
+    scene.add(panel("right", msg("Right"), outcome.right.caption, _result(outcome.right, 1)))
+    return scene
+
+
+def _review_caption(review: Review) -> Message:
+    if isinstance(review.packed, TorchError):
+        return msg("torch refuses this call. The marks show what these lengths ask for.")
+    marks = [cell.mark for row in review.grid for cell in row]
+    return msg(
+        "Real tokens packed: {packed}. Real tokens lost: {lost}. Padding cells packed: {kept}.",
+        packed=marks.count("token"),
+        lost=marks.count("lost"),
+        kept=marks.count("kept"),
+    )
+
+
+def review_scene(review: Review, window: Window) -> Scene:
+    rows, steps = window.rows, window.steps
+    cells = [
+        [
+            Cell(review.grid[b][t].text, b, _LOOKS[mark], f"{b},{t}", detail=mark)
+            for t in steps
+            for mark in [review.grid[b][t].mark]
+        ]
+        for b in rows
+    ]
+    given = [f"{review.lengths[b]:g}" if b < len(review.lengths) else "–" for b in rows]
+    size = Size.fitting([cell.text for row in cells for cell in row], len(rows), len(steps))
+    lengths = Totals("lengths", [Cell(text, style="total") for text in given])
+    drawn = grid(cells, size, ticks("b", rows), ticks("t", steps), side=lengths)
+    note = msg("as torch reads it, one row per sequence")
+    scene = still(_review_caption(review), overview(window), panel("grid", "padded", note, drawn))
+    scene.title, scene.details = TITLE, dict(_MARKS)
+    return scene

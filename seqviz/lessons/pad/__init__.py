@@ -1,0 +1,23 @@
+"""How does a ragged list become a rectangle?"""
+
+from seqviz.batch import Batch
+from seqviz.core import padding as core
+from seqviz.draw.window import choose_window
+from seqviz.lessons.common.lesson import Lesson
+from seqviz.lessons.common.padding import Padding, pad
+from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.pad.scene import CELLS_PER_TOKEN, pad_scene
+from seqviz.lessons.pad.script import pad_script
+
+
+def build(batch: Batch, settings: Settings) -> Lesson[Padding]:
+    padding = pad(
+        batch,
+        batch_first=settings.batch_first,
+        value=settings.padding_value,
+        side=settings.padding_side,
+    )
+    lines, script = pad_script(padding, settings.architecture)
+    window = choose_window(batch.lengths, CELLS_PER_TOKEN, settings.rows, settings.steps)
+    by_hand = (core.pad_sequence, core.length_mask, core.unpad_sequence)
+    return Lesson(padding, pad_scene(padding, window, lines), script, window, by_hand)

@@ -1,0 +1,1 @@
+"""The library: `trace`, `check` and `plan_batches`."""

@@ -1,0 +1,1 @@
+"""`check`: what is wrong with a call of `pack_padded_sequence`."""

@@ -1,0 +1,91 @@
+"""Check a `pack_padded_sequence` call for what torch refuses, and for what it lets through."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+from torch import Tensor
+
+from seqviz.tools.check import findings
+from seqviz.tools.check.arguments import Number, PackCall, is_whole, read_call
+from seqviz.tools.check.findings import Finding
+from seqviz.tools.check.pad_evidence import (
+    apparent_lengths,
+    has_axes_swapped,
+    has_other_padding,
+    is_left_padded,
+)
+
+
+def check(
+    padded: Tensor,
+    lengths: Tensor | NDArray[Any] | Sequence[float] | Sequence[Tensor],
+    *,
+    batch_first: bool = False,
+    enforce_sorted: bool = True,
+    padding_value: float | None = None,
+) -> list[Finding]:
+    """What is wrong with `pack_padded_sequence(padded, lengths, batch_first, enforce_sorted)`.
+
+    Returns one finding per root cause, and an empty list for a correct call. Given
+    `padding_value`, it also compares the lengths with where the padding lies. The arguments are
+    never changed. Raises `InputError` if they are not a padded tensor and numbers at all.
+    """
+    return list(faults(read_call(padded, lengths, batch_first, enforce_sorted, padding_value)))
+
+
+def faults(call: PackCall) -> Iterator[Finding]:
+    if call.padded.numel() == 0:
+        yield findings.empty_batch(call)
+        return
+    if call.lengths_device != "cpu":
+        yield findings.lengths_device(call)
+    if len(call.lengths_shape) != 1:
+        yield findings.lengths_shape(call)
+        if call.lengths is None:
+            return
+    if has_axes_swapped(call):
+        yield findings.batch_first(call)
+        # Judge the rest as it was meant, or this one fault would show in every row.
+        call = call.flipped
+    if call.count != call.size:
+        yield findings.length_count(call)
+    if call.lengths is not None:
+        yield from _length_faults(call, call.lengths)
+        if call.count == call.size and call.is_padding is not None:
+            yield from _value_faults(call, call.lengths, apparent_lengths(call.is_padding))
+
+
+def _length_faults(call: PackCall, lengths: list[Number]) -> Iterator[Finding]:
+    whole = {b: length for b, length in enumerate(lengths) if is_whole(length)}
+    if rows := tuple(b for b in range(len(lengths)) if b not in whole):
+        yield findings.length_fractional(call, rows)
+    if rows := tuple(b for b in whole if whole[b] < 1):
+        yield findings.length_not_positive(call, rows)
+    if rows := tuple(b for b in whole if whole[b] > call.steps):
+        yield findings.length_too_long(call, rows)
+    # `// 1`, because torch drops the fractions before it compares.
+    rising = tuple(b for b in range(1, len(lengths)) if lengths[b] // 1 > lengths[b - 1] // 1)
+    if rising and call.enforce_sorted:
+        yield findings.unsorted(call, rising)
+
+
+def _value_faults(call: PackCall, lengths: list[Number], apparent: list[int]) -> Iterator[Finding]:
+    # An impossible length has its finding already.
+    possible = [b for b, n in enumerate(lengths) if is_whole(n) and 1 <= n <= call.steps]
+    misfits = tuple(b for b in possible if lengths[b] != apparent[b])
+    if not misfits:
+        return
+    if is_left_padded(call):
+        yield findings.left_padding(misfits)
+    elif sorted(lengths) == sorted(apparent):
+        yield findings.rows_out_of_step(call, misfits, apparent)
+    elif has_other_padding(call):
+        yield findings.other_padding(call, misfits)
+    else:
+        if rows := tuple(b for b in misfits if lengths[b] < apparent[b]):
+            yield findings.tokens_lost(call, rows, apparent)
+        # Lengths from before a downsampling are all too long; those above T have said so.
+        stale = any(length > call.steps for length in lengths)
+        if not stale and (rows := tuple(b for b in misfits if lengths[b] > apparent[b])):
+            yield findings.padding_packed(call, rows, apparent)

@@ -1,0 +1,1 @@
+"""`plan_batches`: a batch sampler made from a data set's lengths."""

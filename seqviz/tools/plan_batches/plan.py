@@ -1,0 +1,199 @@
+"""`plan_batches`: checks its arguments, and gives a `DataLoader` the batches of a strategy."""
+
+import operator
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from seqviz.batch import InputError
+from seqviz.messages import msg
+from seqviz.tools.plan_batches.strategies import LARGEST, STRATEGIES, Epoch, Integers, PlanArguments
+
+
+class BatchPlan:
+    """A `batch_sampler`: iterating over it gives one list of indices per batch."""
+
+    def __init__(self, arguments: PlanArguments) -> None:
+        self._arguments = arguments
+        self._number = 0
+        self._planned: Epoch | None = None
+
+    def set_epoch(self, epoch: int) -> None:
+        """Call this before each epoch. Without it, every epoch repeats the same batches."""
+        number = whole_number("epoch", epoch, least=0)
+        if number != self._number:
+            self._number, self._planned = number, None
+
+    def __iter__(self) -> Iterator[list[int]]:
+        epoch = self._epoch()
+        order = epoch.order.data  # a memoryview slices faster than an array does
+        return (order[start:stop].tolist() for start, stop in pairwise(epoch.bounds.data))
+
+    def __len__(self) -> int:
+        """The number of batches in the current epoch. Only under "budget" can it vary."""
+        return len(self._epoch())
+
+    def _epoch(self) -> Epoch:
+        if self._planned is None:
+            self._planned = self._arguments.epoch(self._number)
+        return self._planned
+
+
+def plan_batches(
+    lengths: ArrayLike,
+    strategy: str,
+    *,
+    batch_size: int | None = None,
+    max_cells: int | None = None,
+    pool_batches: int = 100,
+    drop_last: bool = False,
+    seed: int = 0,
+) -> BatchPlan:
+    """Plan the batches of a data set from its lengths, for `DataLoader(batch_sampler=...)`.
+
+    An epoch holds every index exactly once, and the same seed and epoch give the same batches.
+
+    Args:
+        lengths: One length per sequence: a list, an array, or a tensor on any device.
+        strategy: "random" shuffles. "sorted" goes from shortest to longest, alike in every epoch.
+            "bucketed" sorts within shuffled pools, then shuffles the batches. "budget" does so
+            too, and fills each batch as far as longest × count ≤ `max_cells` allows.
+        batch_size: Sequences per batch. For "budget" it is an optional upper limit.
+        max_cells: For "budget" only. An empty sequence counts as one cell.
+        pool_batches: About how many batches a pool holds. Larger pools pad less and shuffle less.
+        drop_last: Leave out what does not fill a batch: random sequences, or for "sorted" the
+            longest. Not for "budget", whose batches have no fixed size.
+        seed: With the epoch, decides the shuffle. No global random state is used.
+
+    Raises:
+        InputError: An argument is unusable, or a sequence is longer than `max_cells`.
+    """
+    arguments = checked_arguments(
+        checked_lengths(lengths).copy(),  # the caller may go on to change theirs
+        strategy,
+        batch_size=batch_size,
+        max_cells=max_cells,
+        pool_batches=pool_batches,
+        drop_last=drop_last,
+        seed=seed,
+    )
+    return BatchPlan(arguments)
+
+
+def checked_arguments(
+    lengths: Integers,
+    strategy: str,
+    *,
+    batch_size: int | None,
+    max_cells: int | None,
+    pool_batches: int,
+    drop_last: bool,
+    seed: int,
+) -> PlanArguments:
+    if not isinstance(strategy, str) or strategy not in STRATEGIES:
+        raise InputError(
+            msg(
+                "There is no strategy `{strategy}`. The strategies are `{known}`.",
+                strategy=repr(strategy),
+                known=", ".join(STRATEGIES),
+            )
+        )
+    if strategy == "budget":
+        needed, unused = {"max_cells": max_cells}, {"drop_last": drop_last}
+    else:
+        needed, unused = {"batch_size": batch_size}, {"max_cells": max_cells is not None}
+    for name, value in needed.items():
+        if value is None:
+            raise InputError(
+                msg("The strategy `{strategy}` needs `{name}`.", strategy=strategy, name=name)
+            )
+    for name, given in unused.items():
+        if given:  # ignoring it would be a promise silently broken
+            raise InputError(
+                msg(
+                    "The strategy `{strategy}` does not take `{name}`.",
+                    strategy=strategy,
+                    name=name,
+                )
+            )
+
+    # Any size above the number of sequences means the same, so none has to overflow.
+    unlimited = len(lengths) + 1
+    count = unlimited if batch_size is None else whole_number("batch_size", batch_size, least=1)
+    cells = LARGEST if max_cells is None else whole_number("max_cells", max_cells, least=1)
+    arguments = PlanArguments(
+        lengths,
+        strategy,
+        batch_size=min(count, unlimited),
+        max_cells=min(cells, LARGEST),
+        pool_batches=min(whole_number("pool_batches", pool_batches, least=1), unlimited),
+        drop_last=bool(drop_last),
+        seed=whole_number("seed", seed, least=0),
+    )
+    if max_cells is not None:
+        _check_fit(lengths, arguments.max_cells)
+    return arguments
+
+
+def checked_lengths(lengths: Any) -> Integers:
+    """`lengths` as a flat int64 array, which may share the caller's memory."""
+    try:
+        values = np.asarray(lengths.detach().cpu() if hasattr(lengths, "detach") else lengths)
+    except (ValueError, TypeError, RuntimeError):  # ragged lists, or a tensor that holds no data
+        values = None
+    if values is None or values.ndim != 1 or values.dtype.kind not in "iuf":
+        raise InputError(
+            msg("`lengths` must be a flat list, array or tensor of whole numbers below 2⁶³.")
+        )
+    if not len(values):
+        raise InputError(msg("`lengths` is empty: there is nothing to put into batches."))
+
+    with np.errstate(invalid="ignore"):
+        whole = values.astype(np.int64, copy=False)
+    unusable = whole < 0
+    if values.dtype.kind == "f":
+        unusable |= (whole != values) | (values >= np.float64(2**63))
+    if unusable.any():
+        index = int(unusable.argmax())
+        raise InputError(
+            msg(
+                "`lengths[{index}]` is {value}. A length is a whole number from 0 to 2⁶³ − 1.",
+                index=index,
+                value=values[index].item(),
+            )
+        )
+    return whole
+
+
+def whole_number(name: str, value: Any, *, least: int) -> int:
+    try:
+        number = None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or number < least:
+        raise InputError(
+            msg(
+                "`{name}` must be a whole number of {least} or more, not `{value}`.",
+                name=name,
+                least=least,
+                value=repr(value),
+            )
+        )
+    return number
+
+
+def _check_fit(lengths: Integers, max_cells: int) -> None:
+    index = int(lengths.argmax())
+    if lengths[index] > max_cells:
+        raise InputError(
+            msg(
+                "Sequence {index} has length {length}, so it cannot fit `max_cells={max_cells}`. "
+                "Raise `max_cells` to at least {length}, or truncate the long sequences.",
+                index=index,
+                length=int(lengths[index]),
+                max_cells=max_cells,
+            )
+        )

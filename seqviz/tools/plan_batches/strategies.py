@@ -1,0 +1,121 @@
+"""Four ways to split a data set into batches, as arithmetic on its lengths.
+
+`random` shuffles and cuts. `sorted` sorts and cuts. `bucketed` shuffles, sorts within pools, cuts,
+and shuffles the batches. `budget` does the same, but cuts by padded cells instead of by count.
+"""
+
+from array import array
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Strategy = Literal["random", "sorted", "bucketed", "budget"]
+STRATEGIES: tuple[Strategy, ...] = ("random", "sorted", "bucketed", "budget")
+
+Integers = NDArray[np.int64]
+Indices = NDArray[np.signedinteger]
+LARGEST = 2**63 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Epoch:
+    """One pass over the data. Batch `k` is `order[bounds[k]:bounds[k + 1]]`."""
+
+    order: Indices
+    bounds: Indices
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def counts(self) -> Indices:
+        return np.diff(self.bounds)
+
+
+@dataclass(frozen=True, eq=False)
+class PlanArguments:
+    """Checked arguments, from which every epoch follows."""
+
+    lengths: Integers
+    strategy: Strategy
+    batch_size: int  # for "budget", the most sequences that a batch may hold
+    max_cells: int
+    pool_batches: int
+    drop_last: bool
+    seed: int
+
+    def epoch(self, number: int) -> Epoch:
+        size = len(self.lengths)
+        kept = size - size % self.batch_size if self.drop_last else size
+        # 32 bits halve the memory, and leave room to add two positions.
+        order: Indices = np.arange(size, dtype=np.int32 if size < 2**30 else np.int64)
+        if self.strategy == "sorted":
+            return _cut(_sort_pools(order, self.lengths.copy(), size)[:kept], self.batch_size)
+
+        # A stream of its own for each (seed, epoch): seed 1 is not seed 0 an epoch later.
+        rng = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(number,)))
+        # Dropping before sorting loses random sequences, and not a pool's longest every time.
+        order = rng.permutation(size)[:kept].astype(order.dtype)
+        if self.strategy == "random" or not kept:
+            return _cut(order, self.batch_size)
+        if self.strategy == "bucketed":
+            pool = min(kept, self.pool_batches * self.batch_size)
+            order = _sort_pools(order, self.lengths[order], pool)
+            return _shuffle_batches(_cut(order, self.batch_size), rng)
+        return _shuffle_batches(self._fill_budget(order), rng)
+
+    def _fill_budget(self, order: Indices) -> Epoch:
+        size = len(order)
+        typical_count = min(self.batch_size, self.max_cells / max(1.0, self.lengths.mean()))
+        pool = min(size, max(1, round(self.pool_batches * typical_count)))
+
+        # Longest first, so that a batch's first sequence sets its width, and with it its count.
+        order = _sort_pools(order, self.lengths.max() - self.lengths[order], pool)
+        counts = self.lengths[order]
+        np.maximum(counts, 1, out=counts)  # or any number of empty sequences would fit
+        np.floor_divide(self.max_cells, counts, out=counts)
+        np.minimum(counts, self.batch_size, out=counts)
+
+        count_from = counts.data  # a memoryview gives plain ints, much faster than an array does
+        bounds, start = array("q", [0]), 0
+        while start < size:
+            pool_end = min(start + pool, size)
+            while (start := start + count_from[start]) < pool_end:
+                bounds.append(start)
+            bounds.append(start := pool_end)
+        return Epoch(order, np.array(bounds, dtype=order.dtype))
+
+
+def _cut(order: Indices, batch_size: int) -> Epoch:
+    bounds = np.arange(0, len(order) + batch_size, batch_size, dtype=order.dtype)
+    bounds[-1] = len(order)
+    return Epoch(order, bounds)
+
+
+def _sort_pools(order: Indices, keys: Integers, pool: int) -> Indices:
+    """Each run of `pool` entries of `order`, sorted by `keys`, which it overwrites. Ties stay."""
+    size = len(order)
+    position_bits = size.bit_length()
+    if int(keys.max()).bit_length() + position_bits > 63:
+        keys = np.unique(keys, return_inverse=True)[1]  # ranks sort alike, and are small
+    # With the position in its low bits, a plain sort does a stable argsort's job, much faster.
+    keys <<= position_bits
+    keys |= np.arange(size, dtype=order.dtype)
+    whole_pools = size - size % pool
+    keys[:whole_pools].reshape(-1, pool).sort()
+    keys[whole_pools:].sort()
+    keys &= (1 << position_bits) - 1
+    return order[keys]
+
+
+def _shuffle_batches(epoch: Epoch, rng: np.random.Generator) -> Epoch:
+    turns = rng.permutation(len(epoch))
+    counts = epoch.counts[turns]
+    bounds = np.zeros_like(epoch.bounds)
+    np.cumsum(counts, out=bounds[1:])
+    # Every member of a batch moves as far as the batch's start does.
+    source = np.repeat(epoch.bounds[turns] - bounds[:-1], counts)
+    source += np.arange(len(source), dtype=source.dtype)
+    return Epoch(epoch.order[source], bounds)

@@ -1,0 +1,1 @@
+"""`trace`: every gate and state of a recurrent module."""

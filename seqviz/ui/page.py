@@ -1,0 +1,164 @@
+"""What a page is handed on each run: the settings, the batch, and the ways to show a lesson."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+from streamlit.navigation.page import Page
+
+from seqviz.batch import Batch, InputError
+from seqviz.draw.export import to_html
+from seqviz.draw.scene import Scene
+from seqviz.draw.window import Window
+from seqviz.lessons.common.lesson import Lesson, source_of
+from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settings
+from seqviz.messages import Message, msg
+from seqviz.reading import Reading
+from seqviz.ui import links, widgets
+from seqviz.ui.contents import PAGES, following
+from seqviz.ui.outputs import download, mount
+from seqviz.ui.prose import aside, heading, source
+from seqviz.ui.scheduling import give_way, turn
+from seqviz.ui.source import pick, upload_name
+from seqviz.ui.state import current, language, tr
+
+HEAVY_VALUES = 300
+LONGEST_LISTING = 16_000
+_CODE = msg("The PyTorch code")
+
+
+@dataclass
+class PageContext:
+    path: str
+    pages: Mapping[str, Page]
+    input: Reading | InputError
+    held: ExitStack  # released when the run ends
+    _batch: Batch | None = None
+    _payload: str = ""
+    _figures: int = 0
+    _uses_input: bool = False
+
+    @property
+    def settings(self) -> Settings:
+        return current()
+
+    @property
+    def reading(self) -> Reading:
+        self._uses_input = True
+        if isinstance(self.input, InputError):
+            raise self.input
+        return self.input
+
+    @property
+    def batch(self) -> Batch:
+        """Raises what is wrong with the input, so a page draws its controls before asking."""
+        # No `cached_property`: on Python 3.11 all visitors would share its lock while one queues.
+        self._batch = self._batch or self._picked_batch()
+        return self._batch
+
+    def _picked_batch(self) -> Batch:
+        reading = self.reading
+        picked = pick(reading)
+        longest = min(picked.max_steps, int(reading.length_array[picked.rows].max()))
+        if len(picked.rows) * longest * (reading.features or 1) > HEAVY_VALUES:
+            self.take_turn()
+        remarks = picked.remarks
+        if reading.sequences is None:
+            remarks.append(msg("Only lengths are known, so the tokens drawn are stand-ins."))
+        if remarks:
+            aside(*remarks)
+        return reading.batch(picked.rows, picked.max_steps)
+
+    def take_turn(self) -> None:
+        self.held.enter_context(turn())
+
+    def _window_sliders(self, window: Window) -> None:
+        left, right = st.columns(2, gap="large")
+        with left:
+            widgets.span("rows", msg("Rows to draw"), len(window.lengths), window.rows)
+        with right:
+            widgets.span("steps", msg("Steps to draw"), window.total_steps, window.steps)
+
+    def query(self, page: str) -> dict[str, str]:
+        """This visitor's settings as a link to `page`, less any text that is too long for one."""
+        query = self._full_query(page)
+        if upload_name():  # these describe the upload; `seqs` is what was typed before it
+            query = {name: v for name, v in query.items() if name not in FRESH_INPUT}
+        for name in sorted(query, key=lambda name: -len(query[name])):
+            if links.fits(query):
+                break
+            del query[name]
+        return query
+
+    def _full_query(self, page: str) -> dict[str, str]:
+        settings = replace(self.settings, lang=language())
+        if isinstance(self.input, Reading):
+            resolved: dict[str, Any] = reading_settings(self.input.resolved)
+            resolved["unit"] = settings.unit or resolved["unit"]  # an offline tokenizer too
+            settings = replace(settings, **resolved)
+        return links.to_query(settings if page == self.path else replace(settings, tab=None), page)
+
+    def _why_no_link(self, query: Mapping[str, str]) -> Message | None:
+        if upload_name() and self._uses_input:
+            return msg("An upload never goes into a link. Share the lesson as an HTML file.")
+        dropped = self._full_query(self.path).keys() - query.keys()
+        dropped -= set(FRESH_INPUT) | (set() if self._uses_input else {"seqs"})
+        if dropped:
+            return msg("This input is too long for a link. Share the lesson as an HTML file.")
+        return None
+
+    def link_to(self, page: str, label: Message | None = None, **options: Any) -> None:
+        text = tr(label or PAGES[page])
+        st.page_link(self.pages[page], label=text, query_params=self.query(page), **options)
+
+    def play(self, lesson: Lesson[object]) -> None:
+        """The page's main picture, which takes the keys and offers links and exports."""
+        give_way()
+        if lesson.window and lesson.window.is_needed:
+            self._window_sliders(lesson.window)
+        self._payload = lesson.scene.as_json(language())
+        give_way()
+        query = self.query(self.path)
+        reason, link = self._why_no_link(query), links.encode(query)
+        mount(
+            self._payload, f"player_{self.path}", link=link, noLink=tr(reason) if reason else None
+        )
+
+    def figure(self, scene: Scene) -> None:
+        self._figures += 1
+        mount(scene.as_json(language()), f"figure_{self.path}_{self._figures}", isFigure=True)
+
+    def finish(
+        self,
+        lesson: Lesson[object],
+        choices: Callable[[], None] | None = None,
+        title: Message = _CODE,
+    ) -> None:
+        """The code for what the page shows, the downloads, and the way on."""
+        give_way()
+        script = lesson.script
+        if lesson.by_hand:
+            heading(msg("How it works"))
+            aside(msg("Written out by hand, and tested against torch."))
+            source(source_of(*lesson.by_hand))
+        heading(title)
+        if choices:
+            choices()
+        if len(script) > LONGEST_LISTING:
+            aside(msg("With this much data in it, the script is too long to list. Download it."))
+        else:
+            source(script)
+        name = f"seqviz_{self.path}"
+        with widgets.row():
+            download("python", msg("The code as .py"), f"{name}.py", str, script)
+            if self._payload:
+                label, arguments = msg("The lesson as HTML"), (self._payload, language(), script)
+                download("html", label, f"{name}.html", to_html, *arguments)
+            self.way_on()
+
+    def way_on(self) -> None:
+        if page := following(self.path):
+            label = msg("Next lesson: {name}", name=PAGES[page])
+            self.link_to(page, label, icon=":material/arrow_forward:", icon_position="right")

@@ -1,1 +1,0 @@
-"""Results drawn as scenes, Plotly figures and runnable code."""
