@@ -19,6 +19,17 @@ _ITEMS = [
     st.lists(_floats, min_size=2, max_size=2),
 ]
 
+sides = st.sampled_from(["right", "left"])
+id_batches = (
+    st.sampled_from([1, 2, 5, 17, 24])
+    .flatmap(
+        lambda n: st.lists(
+            st.lists(st.integers(0, 99), min_size=1, max_size=5), min_size=n, max_size=n
+        )
+    )
+    .map(Batch.of)
+)
+
 
 @st.composite
 def batches(draw, least_length=1):

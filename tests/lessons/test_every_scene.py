@@ -1,0 +1,68 @@
+"""What holds for the scene of every lesson that takes the learner's batch."""
+
+import html
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from seqviz.batch import Batch
+from seqviz.draw.export import to_svg
+from seqviz.draw.window import MAX_DRAWN_CELLS
+from seqviz.lessons import dataloader, lstm, masks, pack, pad, unpack, walkthrough, why_pack
+from seqviz.lessons.common.settings import Settings
+from tests.batches import MARKUP
+
+LESSONS = {
+    "walkthrough": (walkthrough, {}),
+    "why_pack": (why_pack, {}),
+    "pad": (pad, {}),
+    "pack": (pack, {}),
+    "lstm": (lstm, {"hidden": 8, "layers": 2}),
+    "unpack": (unpack, {}),
+    "masks": (masks, {"case": "conv"}),
+    "dataloader": (dataloader, {"batch_size": 8}),
+}
+STEP_NAMES = {
+    "walkthrough": "list pad sort pack.0 lstm.0 unpack",
+    "why_pack": "start forward.0 verdict",
+    "pad": "list ids pad mask",
+    "pack": "padded sort unsort sizes pack.0 packed",
+    "lstm": "start l0f.0 l1f.0 h_n",
+    "unpack": "output columns order last wrong",
+    "masks": "input unmasked masked alone",
+    "dataloader": "dataset draw.0 items.0 collate.0",
+}
+
+
+def scene_of(name, batch, **window):
+    lesson, settings = LESSONS[name]
+    return lesson.build(batch, Settings(**settings, **window)).scene
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_scene_stays_within_its_budget_whatever_window_is_asked_for(name):
+    batch = Batch.of([[f"word{b}{t}" for t in range(64)] for b in range(32)])
+    payload = scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).payload("en")
+    assert 0 < payload["svg"].count('class="cell') <= MAX_DRAWN_CELLS
+    assert len(json.dumps(payload, ensure_ascii=False)) < 1_100_000
+    assert "Whole batch" in payload["svg"]
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_markup_in_tokens_stays_text(name):
+    scene = scene_of(name, Batch.of([MARKUP[:6], [*MARKUP[6:], "\x07"]]))
+    drawn = {element.text for element in ElementTree.fromstring(to_svg(scene)).iter()}
+    assert name in ("unpack", "why_pack") or set(MARKUP) <= drawn
+    payload = scene.payload("en")
+    for text in [*payload["details"].values(), *(s["caption"] for s in payload["steps"])]:
+        assert set(re.findall(r"<[^>]*>", text)) <= {"<code>", "</code>"}
+    if name == "pack":
+        assert "“</script>”" in html.unescape(payload["details"]["0,3"])
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_step_names_are_stable_because_links_hold_them(name):
+    steps = scene_of(name, Batch.of([["a"]])).steps
+    assert " ".join(step.name for step in steps) == STEP_NAMES[name]

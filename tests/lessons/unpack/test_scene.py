@@ -1,0 +1,32 @@
+"""What is drawn, read back from the SVG and held against torch."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seqviz.lessons import unpack
+from seqviz.lessons.common.settings import DEFAULTS
+from seqviz.lessons.unpack.scene import h_n_figure
+from tests.batches import SENTENCES, batches, networks
+from tests.lessons.helpers import by_place, cells, value, windowed
+
+
+@given(windowed(batches()), networks(), st.booleans())
+def test_the_unpacked_grid_is_the_tensor(case, settings, batch_first):
+    batch, chosen = case
+    lesson = unpack.build(batch, settings.changed(batch_first=batch_first, fill=9, **chosen))
+    scene, window = lesson.scene, lesson.window
+    result = lesson.result
+    for (b, t), text in by_place(cells(scene, "unpacked")).items():
+        found = result.unpacked[(b, t, 0) if batch_first else (t, b, 0)]
+        assert value(text) == pytest.approx(found.item(), abs=0.0051)
+    claims = [str(detail) for detail in h_n_figure(result, window).details.values()]
+    equalities = [claim for claim in claims if "==" in claim]
+    assert len(equalities) == len(window.rows) * settings.architecture.directions
+    assert all(eval(c, {"h_n": result.h_n, "unpacked": result.unpacked}).all() for c in equalities)
+
+
+def test_the_last_column_is_marked_wrong_for_the_short_rows():
+    scene = unpack.build(SENTENCES, DEFAULTS).scene
+    marks = ["wrong" in look for _, _, look in cells(scene, "last")]
+    assert marks == [False] * 8 + [True, True, False, True]
