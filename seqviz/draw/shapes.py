@@ -18,6 +18,7 @@ TICK_FONT = 12
 TICK_HEIGHT = 17
 GAP = 3
 WIDEST_GRID = 940
+NARROWEST_STRIPE = 4
 
 
 def colour(b: int) -> str:
@@ -34,6 +35,7 @@ class Cell:
     source: str = ""  # the panel whose cell with this key it flies in from
     heat: float | None = None  # from -1 to 1, on a scale centred on zero
     detail: str = ""  # the key of its detail, where that is not `key`
+    vector: tuple[float, ...] = ()  # drawn in place of the text, each value like `heat`
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,12 @@ def number(value: float) -> str:
     """A float, short enough for a cell."""
     text = f"{value:.2f}" if abs(value) < 100 or not math.isfinite(value) else f"{value:.3g}"
     return "0.00" if text == "-0.00" else text.replace("-", "−")
+
+
+def typed_number(value: float) -> str:
+    """Like `number`, for a value that the user typed: however small, it is not shown as zero."""
+    is_lost = abs(value) < 0.1 and not math.isclose(round(value, 2), value, rel_tol=1e-4)
+    return f"{value:.2g}".replace("-", "−") if is_lost else number(value)
 
 
 def shape(axes: Sequence[str], sizes: Sequence[int]) -> str:
@@ -78,7 +86,10 @@ def draw_cell(cell: Cell, x: float, y: float, size: Size) -> Node:
     elif cell.sequence is not None and "pad" not in cell.style:
         node.attributes["color"] = colour(cell.sequence)
         node.style += " token"
-    if cell.text and width >= 18:
+    if cell.vector:
+        node.style += " vector"
+        node.children.append(_strip(cell.vector, x + 2.5, y + 2.5, width - 5, height - 5))
+    elif cell.text and width >= 18:
         node.children.append(_cell_text(cell.text, x + width / 2, y + height / 2, width, height))
     if "wrong" in cell.style:  # a folded corner, so that colour is not the only sign
         corner = f"M{x + width - 9:g} {y:g}h9v9z"
@@ -87,6 +98,26 @@ def draw_cell(cell: Cell, x: float, y: float, size: Size) -> Node:
         if value:
             node.attributes[f"data-{name}"] = value
     return node
+
+
+def stripe(outline: str, heat: float) -> Node:
+    """One value of a vector, from -1 to 1."""
+    ink = POSITIVE if heat > 0 else NEGATIVE
+    return Node("path", {"d": outline, "fill": ink, "fill-opacity": min(abs(heat), 1.0)})
+
+
+def _strip(vector: Sequence[float], x: float, y: float, width: float, height: float) -> Node:
+    """One stripe a value. Where they do not all fit, the first ones and an ellipsis."""
+    nodes = []
+    if len(vector) * NARROWEST_STRIPE > width:
+        width -= 12
+        vector = vector[: max(1, int(width // NARROWEST_STRIPE))]
+        nodes.append(label(x + width + 6, y + height / 2 + 3, "…", "tick"))
+    pitch = width / len(vector)
+    for n, heat in enumerate(vector):
+        outline = f"M{x + n * pitch:.1f} {y:g}h{pitch:.1f}v{height:g}h{-pitch:.1f}z"
+        nodes.append(stripe(outline, heat))
+    return group(nodes, "strip")
 
 
 def _cell_text(text: str, x: float, y: float, width: float, height: float) -> Node:

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 from hypothesis import strategies as st
 
 from seqviz.batch import Batch
+from seqviz.draw.shapes import NEGATIVE, POSITIVE
 from seqviz.draw.window import MAX_DRAWN_STEPS
 
 NEAR = {"atol": 1e-5, "rtol": 1e-4}
@@ -41,6 +42,13 @@ def cells(scene, panel, step=-1):
 def by_place(found):
     keyed = [(key, text) for key, text, _ in found if key and key[0].isdigit()]
     return {tuple(map(int, key.split(","))): text for key, text in keyed}
+
+
+def heats(element):
+    """The values, from -1 to 1, that the stripes in `element` stand for."""
+    signs = {POSITIVE: 1, NEGATIVE: -1}
+    stripes = [each for each in element.iter() if each.get("d") and each.get("fill") in signs]
+    return [signs[each.get("fill")] * float(each.get("fill-opacity")) for each in stripes]
 
 
 def value(text):

@@ -13,6 +13,7 @@ from seqviz.draw.window import MAX_DRAWN_CELLS
 from seqviz.lessons import dataloader, lstm, masks, pack, pad, unpack, walkthrough, why_pack
 from seqviz.lessons.common.settings import Settings
 from tests.batches import MARKUP
+from tests.lessons.helpers import heats
 
 LESSONS = {
     "walkthrough": (walkthrough, {}),
@@ -60,6 +61,17 @@ def test_markup_in_tokens_stays_text(name):
         assert set(re.findall(r"<[^>]*>", text)) <= {"<code>", "</code>"}
     if name == "pack":
         assert "“</script>”" in html.unescape(payload["details"]["0,3"])
+
+
+@pytest.mark.parametrize("name", [name for name in LESSONS if name not in ("unpack", "why_pack")])
+def test_a_frame_is_drawn_as_a_vector(name):
+    svg = to_svg(scene_of(name, Batch.of([[[0.2, -0.8], [0.4, 0.0]], [[-0.6, 0.8]]])))
+    strips = {
+        tuple(heats(element))
+        for element in ElementTree.fromstring(svg).iter()
+        if "vector" in element.get("class", "").split()
+    }
+    assert {(0.25, -1), (0.5, 0), (-0.75, 1)} <= strips and ",…" not in svg
 
 
 @pytest.mark.parametrize("name", LESSONS)

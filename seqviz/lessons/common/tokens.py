@@ -6,7 +6,7 @@ from functools import cached_property
 
 from seqviz.batch import Batch, format_value
 from seqviz.draw.layout import Block
-from seqviz.draw.shapes import Cell, Size, Totals, grid, number, slices, ticks
+from seqviz.draw.shapes import Cell, Size, Totals, grid, number, slices, ticks, typed_number
 from seqviz.draw.svg import Span
 from seqviz.draw.window import Window
 from seqviz.lessons.common.packing import Packing
@@ -16,6 +16,7 @@ CellAt = Callable[[int, int], Cell | None]
 Spans = tuple[Span, ...]
 
 LONGEST_QUOTE = 60
+FRAME_ROOM = "0000"  # a frame's strip is as wide as this text
 
 
 def key(b: int, t: int) -> str:
@@ -49,13 +50,23 @@ class Tokens:
         return "pad" if self.batch.tokens else format_value(pad_id)
 
     def text(self, b: int, t: int) -> str:
-        value = self.batch.values[b][t]
-        # A frame is too wide for a cell: its first feature stands for it.
-        return f"{value[0]:.2g},…" if isinstance(value, tuple) else self.batch.label(b, t)
+        """Empty for a frame, which is drawn as its `vector`."""
+        return "" if self.batch.features else self.batch.label(b, t)
+
+    @cached_property
+    def _largest_feature(self) -> float:
+        frames = (frame for row in self.batch.values for frame in row if isinstance(frame, tuple))
+        return max((max(map(abs, frame)) for frame in frames), default=0) or 1
+
+    def vector(self, b: int, t: int) -> tuple[float, ...]:
+        """A frame on the batch's own scale, from -1 to 1. Empty for anything else."""
+        value = self.batch.values[b][t] if self.is_real(b, t) else None
+        return tuple(n / self._largest_feature for n in value) if isinstance(value, tuple) else ()
 
     @cached_property
     def size(self) -> Size:
         texts = [self.pad_text, *self.also_fits, *(self.text(b, t) for b, t in self.places())]
+        texts += [FRAME_ROOM] if self.batch.features else []
         return Size.fitting(texts, len(self.window.rows), len(self.window.steps))
 
     def is_real(self, b: int, t: int) -> bool:
@@ -65,13 +76,15 @@ class Tokens:
         self, b: int, t: int, spans: Spans = (), source: str = "", text: str | None = None
     ) -> Cell:
         """Step `t` of a right-padded row: its token, or padding."""
-        real = self.is_real(b, t)
+        real, vector = self.is_real(b, t), self.vector(b, t) if text is None else ()
         if text is None:
             text = self.text(b, t) if real else self.pad_text
-        return Cell(text, b, "" if real else "pad", key(b, t), spans, source)
+        return Cell(text, b, "" if real else "pad", key(b, t), spans, source, vector=vector)
 
     def state(self, b: int, t: int, value: float, spans: Spans = (), source: str = "") -> Cell:
-        return self.cell(b, t, spans, source, number(value))
+        """Padding holds a `padding_value`, which the user typed."""
+        text = number(value) if self.is_real(b, t) else typed_number(value)
+        return self.cell(b, t, spans, source, text)
 
     def grid(
         self,

@@ -1,5 +1,7 @@
 """One epoch of a `DataLoader`: the sampler draws, the data set answers, `collate_fn` merges."""
 
+from dataclasses import replace
+
 from seqviz.draw.layout import Block, Panel
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, Size, Totals, grid, listed, panel, slices, ticks
@@ -157,7 +159,7 @@ def _items(result: Loading, tokens: Tokens, loaded: LoadedBatch, start: int) -> 
         if t < result.fixed_length:
             return tokens.cell(b, t, since(start + 1), "dataset")
         if tokens.is_real(b, t):
-            return Cell(tokens.text(b, t), b, "wrong dim", key(b, t), since(start + 1))
+            return replace(tokens.cell(b, t, since(start + 1)), style="wrong dim")
         return None
 
     block = tokens.grid(cell, loaded.indices, row_spans=since(start))

@@ -7,7 +7,18 @@ from torch import Tensor
 from seqviz.core.masking import cumulative_lengths
 from seqviz.draw.layout import Block
 from seqviz.draw.scene import Scene, Step, still
-from seqviz.draw.shapes import Cell, Size, Totals, grid, listed, number, panel, slices, ticks
+from seqviz.draw.shapes import (
+    Cell,
+    Size,
+    Totals,
+    grid,
+    listed,
+    number,
+    panel,
+    slices,
+    ticks,
+    typed_number,
+)
 from seqviz.draw.svg import since
 from seqviz.draw.window import Window, overview
 from seqviz.lessons.common.packing import Packing
@@ -146,6 +157,10 @@ def _results(
         columns = range(steps.start // result.stride, (steps.stop - 1) // result.stride + 1)
         places, names = [(t, feature) for t in columns], ticks("t", columns)
 
+    # Pooled numbers and frames are on the user's own scale, which may be tiny.
+    is_typed = result.case in ("mean", "max") and not result.packing.batch.is_integer
+    written, digits = (typed_number, ".4g") if is_typed else (number, ".4f")
+
     def cell(b: int, t: int, f: int) -> Cell:
         if t >= result.lengths[b]:
             is_counted = result.case == "loss" and at == UNMASKED_AT
@@ -153,17 +168,18 @@ def _results(
             return Cell(text, b, "pad wrong" if is_counted else "pad", spans=since(at))
         own = f"result {b},{t},{f}"
         scene.details[own] = msg(
-            "unmasked {unmasked:.4f} · masked {masked:.4f} · alone {alone:.4f}",
-            unmasked=float(result.unmasked[b, t, f]),
-            masked=float(result.masked[b, t, f]),
-            alone=float(result.alone[b, t, f]),
+            "unmasked {unmasked} · masked {masked} · alone {alone}",
+            unmasked=format(float(result.unmasked[b, t, f]), digits),
+            masked=format(float(result.masked[b, t, f]), digits),
+            alone=format(float(result.alone[b, t, f]), digits),
         )
         return Cell(
-            number(float(values[b, t, f])), b, "wrong" * bool(wrong[b, t, f]), own, since(at)
+            written(float(values[b, t, f])), b, "wrong" * bool(wrong[b, t, f]), own, since(at)
         )
 
-    size = Size.fitting(["−0.00"], len(window.rows), len(places))
     cells = [[cell(b, t, f) for t, f in places] for b in window.rows]
+    texts = ["−0.00", *(each.text for row in cells for each in row)]
+    size = Size.fitting(texts, len(window.rows), len(places))
     return grid(cells, size, ticks("b", window.rows), names)
 
 

@@ -1,6 +1,7 @@
 """Tokens become ids, the ids a rectangle, and the lengths a mask."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from torch import Tensor
 
@@ -23,7 +24,8 @@ def _axes(padding: Padding, third: str) -> str:
 
 
 def _shown(value: Tensor) -> str:
-    return f"{float(value[0]):.2g},…" if value.ndim else format_value(value.item())
+    """A frame of padding is one number throughout, and a real frame is drawn as a vector."""
+    return format_value(value.flatten()[0].item())
 
 
 def _token_at(padding: Padding, b: int, t: int) -> int | None:
@@ -66,7 +68,10 @@ def _details(padding: Padding, tokens: Tokens) -> dict[str, Message]:
 
 def pad_scene(padding: Padding, window: Window, code: Mapping[str, str]) -> Scene:
     batch, rows = padding.batch, padding.rows
-    values = {(b, t): _shown(rows[b, t]) for b in window.rows for t in window.steps}
+    places = [(b, t) for b in window.rows for t in window.steps]
+    if batch.features:
+        places = [(b, t) for b, t in places if _token_at(padding, b, t) is None]
+    values = {(b, t): _shown(rows[b, t]) for b, t in places}
     words = Tokens(batch, window)
     tokens = Tokens(batch, window, (*values.values(), "False"))
     scene = Scene(TITLE, code, details=_details(padding, tokens))
@@ -108,7 +113,13 @@ def pad_scene(padding: Padding, window: Window, code: Mapping[str, str]) -> Scen
     def listed_value(b: int, t: int) -> Cell | None:
         if not tokens.is_real(b, t):
             return None
-        return tokens.cell(b, t, since(ids_at), "tokens", _shown(padding.sequences[b][t]))
+        text = None if batch.features else _shown(padding.sequences[b][t])
+        return tokens.cell(b, t, since(ids_at), "tokens", text)
+
+    def padded_cell(b: int, t: int) -> Cell:
+        cell = _grid_cell(padding, b, t, values.get((b, t), ""), padded_at, "list")
+        place = _token_at(padding, b, t)
+        return cell if place is None else replace(cell, vector=tokens.vector(b, place))
 
     def mask_cell(b: int, t: int) -> Cell:
         real = padding.mask[b, t] if padding.batch_first else padding.mask[t, b]
@@ -122,10 +133,7 @@ def pad_scene(padding: Padding, window: Window, code: Mapping[str, str]) -> Scen
     ids = tokens.grid(listed_value, side=Totals("lengths", lengths))
     scene.add(panel("list", "sequences", msg("a list of {n}", n=batch.size), ids))
     scene.break_line()
-    padded = tokens.grid(
-        lambda b, t: _grid_cell(padding, b, t, values[b, t], padded_at, "list"),
-        batch_first=padding.batch_first,
-    )
+    padded = tokens.grid(padded_cell, batch_first=padding.batch_first)
     scene.add(panel("padded", "padded", padded_shape, padded, since(padded_at)))
     mask = tokens.grid(mask_cell, batch_first=padding.batch_first)
     mask_shape = shape(_axes(padding, ""), padding.mask.shape)
@@ -188,7 +196,9 @@ def unpad_figure(padding: Padding, window: Window) -> Scene:
         if t >= len(back[b]):
             return None
         is_right = back[b][t].equal(padding.sequences[b][t])
-        return Cell(_shown(back[b][t]), b, "" if is_right else "wrong")
+        place = _token_at(padding, b, t)
+        vector = () if place is None else tokens.vector(b, place)
+        return Cell(_shown(back[b][t]), b, "" if is_right else "wrong", vector=vector)
 
     if padding.round_trip_holds():
         caption = msg(

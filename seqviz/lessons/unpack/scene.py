@@ -7,7 +7,7 @@ from torch import Tensor
 
 from seqviz.draw.layout import Block
 from seqviz.draw.scene import Scene, Step, still
-from seqviz.draw.shapes import Cell, Size, grid, listed, number, panel, shape, ticks
+from seqviz.draw.shapes import Cell, Size, grid, listed, number, panel, shape, ticks, typed_number
 from seqviz.draw.svg import appears, lit, since
 from seqviz.draw.window import Window, overview
 from seqviz.lessons.common.network import differs
@@ -77,7 +77,7 @@ def _column_caption(result: Unpacking) -> Message:
 
 def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> Scene:
     packing, lengths = result.packing, result.packing.batch.lengths
-    tokens = Tokens(packing.batch, window, ("−0.00", number(result.value)))
+    tokens = Tokens(packing.batch, window, ("−0.00", typed_number(result.value)))
     scene = Scene(TITLE, code, details=_details(result, tokens))
     states = result.rows[..., 0].tolist()
     unpacked_shape = shape("BTH" if result.batch_first else "TBH", result.unpacked.shape)
@@ -127,7 +127,7 @@ def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> 
         cells = [
             [
                 Cell(
-                    number(float(values[b, unit])),
+                    tokens.state(b, ends[b], float(values[b, unit])).text,
                     b,
                     ("" if tokens.is_real(b, ends[b]) else "pad") + " wrong" * bool(wrong[b, unit]),
                     key(b, ends[b]) if unit == 0 else "",
@@ -177,7 +177,7 @@ def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> 
 def h_n_figure(result: Unpacking, window: Window) -> Scene:
     """Which row of `h_n` is which layer and direction, and which cells of the output it equals."""
     architecture, lengths = result.architecture, result.packing.batch.lengths
-    tokens = Tokens(result.packing.batch, window, ("−0.00",))
+    tokens = Tokens(result.packing.batch, window, ("−0.00", typed_number(result.value)))
     directions, hidden = architecture.directions, architecture.hidden
     scene = still(
         msg(
@@ -210,7 +210,8 @@ def h_n_figure(result: Unpacking, window: Window) -> Scene:
         def cell(b: int, t: int, d: int = direction, values: list[list[float]] = values) -> Cell:
             is_end = t == (0 if d else lengths[b] - 1)
             style = "lit" if is_end else "dim" if tokens.is_real(b, t) else "pad"
-            return Cell(number(values[b][t]), b, style, f"{d} {key(b, t)}" if is_end else "")
+            text = tokens.state(b, t, values[b][t]).text
+            return Cell(text, b, style, f"{d} {key(b, t)}" if is_end else "")
 
         drawn = tokens.grid(cell, batch_first=result.batch_first)
         half = (f"{hidden}:" if direction else f":{hidden}") if directions == 2 else ":"

@@ -1,7 +1,7 @@
 """One sequence's state, step by step, when it runs alone, padded and packed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from seqviz.draw.layout import Block
 from seqviz.draw.scene import Scene, Step
@@ -225,7 +225,7 @@ def _batch_errors(scene: Scene, result: Drift, tokens: Tokens, verdict_at: int) 
             token=quoted(batch, b, place),
             error=errors[b][place],
         )
-        return Cell(tokens.text(b, place), b, "wrong" * (errors[b][place] > NOISE), key(b, place))
+        return replace(tokens.cell(b, place), style="wrong" * (errors[b][place] > NOISE))
 
     final = result.errors(result.padded)
     side = [

@@ -30,3 +30,14 @@ def test_the_last_column_is_marked_wrong_for_the_short_rows():
     scene = unpack.build(SENTENCES, DEFAULTS).scene
     marks = ["wrong" in look for _, _, look in cells(scene, "last")]
     assert marks == [False] * 8 + [True, True, False, True]
+
+
+@pytest.mark.parametrize("fill", [0.001, -0.004, 2e-9, 0.014, 0.05, -1, 0])
+def test_a_small_fill_is_not_drawn_as_zero(fill):
+    lesson = unpack.build(SENTENCES, DEFAULTS.changed(fill=fill, bidirectional=True))
+    h_n = h_n_figure(lesson.result, lesson.window)
+    for scene, panel in [
+        *((lesson.scene, p) for p in ("sorted", "unpacked", "last")),
+        (h_n, "half1"),
+    ]:
+        assert {value(text) for _, text, look in cells(scene, panel) if "pad" in look} == {fill}
