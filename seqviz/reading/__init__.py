@@ -1,13 +1,12 @@
 """Pasted text and files → sequences or lengths. docs/inputs.md says what is read, and how."""
 
-import io
 from os import PathLike
 from pathlib import Path
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading.dispatch import read_source
-from seqviz.reading.files import read_file
+from seqviz.reading.files import read_bytes
 from seqviz.reading.limits import MAX_FILE_BYTES
 from seqviz.reading.options import FORMATS, TOKENIZERS, UNITS, Options
 from seqviz.reading.printed.exact import read_array
@@ -59,25 +58,14 @@ def read(
     try:
         if not path.is_file():
             raise InputError(msg("There is no file `{path}`.", path=str(path)))
-        size = path.stat().st_size
-        return read_file(lambda: path.open("rb"), size, path.name, options, None, MAX_FILE_BYTES)
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(
             msg("`{path}` cannot be read: {reason}.", path=str(path), reason=error.strerror)
         ) from error
+    return read_bytes(data, path.name, options)
 
 
 def read_text(text: str, options: Options, progress: Progress | None = None) -> Reading:
     return read_source(Source.of_text(text, progress), options)
-
-
-def read_bytes(
-    data: bytes,
-    name: str,
-    options: Options,
-    progress: Progress | None = None,
-    *,
-    max_bytes: int = MAX_FILE_BYTES,
-) -> Reading:
-    """Read an uploaded file of up to `max_bytes`, packed or unpacked. `data` is not kept."""
-    return read_file(lambda: io.BytesIO(data), len(data), name, options, progress, max_bytes)

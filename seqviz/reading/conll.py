@@ -1,19 +1,15 @@
 """CoNLL and CoNLL-U: a token on each line, and a blank line after each sentence."""
 
 import re
-from array import array
-from collections.abc import Iterator
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading.names import distinct, find_column
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
-from seqviz.reading.rows import SplitRows
 from seqviz.reading.source import Source
 from seqviz.reading.store import TextStore
 from seqviz.reading.texts import read_texts
-from seqviz.reading.units import describe_unit
 
 SUFFIXES = (".conll", ".conllu", ".conllx", ".iob", ".iob2", ".bio", ".bmes")
 
@@ -27,14 +23,14 @@ _WORD_TAG = re.compile(
 _COMMENT = re.compile(r"#\s*\w[\w.: -]*=|#\s*new(?:doc|par)")
 
 
-def is_conll(source: Source, *, insist: bool) -> bool:
+def is_conll(source: Source, *, declared: bool) -> bool:
     lines = source.head_lines()
     rows = _sample(lines)
     if not rows:
         return False
     is_even = sum(len(row) == len(rows[0]) for row in rows) >= 0.9 * len(rows)
-    if insist or not is_even:
-        return insist and (is_even or _is_numbered(rows))
+    if declared or not is_even:
+        return declared and (is_even or _is_numbered(rows))
     if any(map(_is_document_start, lines[:5])):
         return True
     if len(rows[0]) < 2:
@@ -61,29 +57,8 @@ def read_conll(source: Source, options: Options) -> Reading:
     if column is None:
         column = 1 if is_numbered else 0
     as_given = options.unit in (None, "word", "number")
-    source.check_count(r"\n\n(?=\S)")
-    store, lengths, gap = TextStore(), array("q"), "\t" if as_given else " "
-    for line, token, is_first in _tokens(source, column, is_numbered, width):
-        if is_first:
-            store.append(token, line)
-            lengths.append(1)
-        else:
-            store.continue_last(gap + token)
-            lengths[-1] += 1
-    if as_given:  # a token may have a space in it
-        reading = Reading.of(lengths, SplitRows(store, _split_at_tabs))
-        reading = reading.explained(describe_unit("word"), unit="word")
-    else:
-        reading = read_texts(store, options.unit, source.report)
-    return reading.explained(remarks=remarks, columns=names, format="conll", column=names[column])
-
-
-def _tokens(
-    source: Source, column: int, is_numbered: bool, width: int
-) -> Iterator[tuple[int, str, bool]]:
-    """Each token with its line, and whether it opens a sentence."""
-    is_first = True
-    for number, line in enumerate(source.lines(), 1):
+    store, is_first, gap = TextStore(), True, "\t" if as_given else " "
+    for number, line in source.lines():
         cells = _cells(line)
         if not cells or (line[0] == "-" and _is_document_start(line)):
             is_first = True
@@ -94,12 +69,15 @@ def _tokens(
                 msg("Line {line} lacks the columns that the other CoNLL lines have.", line=number)
             )
         elif not is_numbered or cells[0].isdecimal():  # ranges and empty nodes are not words
-            yield number, cells[column] or "_", is_first
+            if is_first:
+                store.append("", number)
+            store.continue_last(gap * (not is_first) + (cells[column] or "_"))
             is_first = False
-
-
-def _split_at_tabs(text: str) -> list[str]:
-    return [token for token in text.split("\t") if token]
+    if as_given:  # a token may have a space in it
+        reading = read_texts(store, "word", source.report, re.compile(r"[^\t]+").findall)
+    else:
+        reading = read_texts(store, options.unit, source.report)
+    return reading.explained(remarks=remarks, columns=names, format="conll", column=names[column])
 
 
 def _cells(line: str) -> list[str]:

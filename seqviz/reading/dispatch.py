@@ -1,6 +1,9 @@
 """Chooses the format: the user's if it fits, else the first that the text gives evidence for."""
 
+import json
+import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from seqviz.batch import InputError
@@ -13,18 +16,22 @@ from seqviz.reading.printed.statements import Script, looks_like_code, parse_scr
 from seqviz.reading.printed.values import Array, Packed, Shape
 from seqviz.reading.result import Reading
 from seqviz.reading.source import Source
-from seqviz.reading.tables import delimited, json_file
-from seqviz.reading.tables.json_stream import JsonError
+from seqviz.reading.tables import sniffing
+from seqviz.reading.tables.json_file import JsonError, read_json
 from seqviz.reading.tables.records import read_records
 from seqviz.reading.tables.table import read_table
 
-_NAMED_IN_SUMMARY = ("conll", "fasta")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
+_RECORDS_START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
+_ARRAY_START = re.compile(r'\s*+\[\s*+(?:[\["]|[-\d.]++\s*+[,\]])')
+_JSON_LINES = re.compile(rb'\s*+(?:"|[\[{][^\n]*[\]}][ \t]*+\n\s*+[\[{])')
 
 
 def read_source(source: Source, options: Options) -> Reading:
-    reading = _as_asked(source, options) or _as_guessed(source, options)
+    reading = _read_as_asked(source, options) or _read_as_guessed(source, options)
     found = str(reading.resolved.format)
-    if found in _NAMED_IN_SUMMARY:
+    if found in ("conll", "fasta"):
         reading = reading.explained(FORMATS[found])
     if options.format in (None, found) or {options.format, found} == {"python", "json"}:
         return reading
@@ -36,57 +43,64 @@ def read_source(source: Source, options: Options) -> Reading:
     return reading.explained(remarks=[remark])
 
 
-def _as_asked(source: Source, options: Options) -> Reading | None:
+def _read_as_asked(source: Source, options: Options) -> Reading | None:
     match options.format:
         case "lines":
             return read_lines(source, options)
         case "python" | "json":
-            return _read_values(source, options, insist=True)
-        case "fasta" if fasta.is_fasta(source, insist=True):
+            return _read_values(source, options, declared=True)
+        case "fasta" if fasta.is_fasta(source, declared=True):
             return fasta.read_fasta(source)
-        case "conll" if conll.is_conll(source, insist=True):
+        case "conll" if conll.is_conll(source, declared=True):
             return conll.read_conll(source, options)
-        case "table" | "rows" if dialect := delimited.find_dialect(source, insist=True):
-            return read_table(source, dialect, options)
+        case "table" | "rows":
+            return _read_delimited(source, options, declared=True)
     return None
 
 
-def _as_guessed(source: Source, options: Options) -> Reading:
+def _read_as_guessed(source: Source, options: Options) -> Reading:
     suffix = source.suffix
-    if fasta.is_fasta(source, insist=suffix in fasta.SUFFIXES):
+    if fasta.is_fasta(source, declared=suffix in fasta.SUFFIXES):
         return fasta.read_fasta(source)
-    if suffix in conll.SUFFIXES and conll.is_conll(source, insist=True):
+    if suffix in conll.SUFFIXES and conll.is_conll(source, declared=True):
         return conll.read_conll(source, options)
-    is_table = suffix in delimited.SUFFIXES
-    if not is_table and (reading := _read_values(source, options, suffix in json_file.SUFFIXES)):
+    is_table = suffix in sniffing.SUFFIXES
+    if not is_table and (reading := _read_values(source, options, suffix in JSON_SUFFIXES)):
         return reading
-    if conll.is_conll(source, insist=False):
+    if conll.is_conll(source, declared=False):
         return conll.read_conll(source, options)
-    if dialect := delimited.find_dialect(source, insist=is_table):
-        return read_table(source, dialect, options)
-    return read_lines(source, options)
+    return _read_delimited(source, options, is_table) or read_lines(source, options)
 
 
-def _read_values(source: Source, options: Options, insist: bool) -> Reading | None:
+def _read_delimited(source: Source, options: Options, declared: bool) -> Reading | None:
+    dialect = sniffing.find_dialect(source, declared=declared)
+    if dialect is None:
+        return None
+    return read_table(partial(dialect.rows, source), options, source.report, dialect)
+
+
+def _read_values(source: Source, options: Options, declared: bool) -> Reading | None:
     """JSON or Python. Small text can be parsed whole, which allows for far more forms."""
     head, not_json = source.head, None
-    is_strings = source.suffix in json_file.SUFFIXES and head.lstrip().startswith('"')
-    is_array = not source.is_small and json_file.ARRAY_START.match(head)
-    if json_file.RECORDS_START.match(head) or is_strings or is_array:
+    by_line = partial(read_records, partial(_values_by_line, source), options, source.report)
+    is_strings = source.suffix in JSON_SUFFIXES and head.lstrip().startswith('"')
+    is_array = not source.is_small and _ARRAY_START.match(head)
+    if _RECORDS_START.match(head) or is_strings or is_array:
         try:
-            if reading := json_file.read_json(source, options):
+            is_lines = _JSON_LINES.match(source.data)
+            if reading := by_line() if is_lines else read_json(source, options):
                 return reading
         except JsonError as error:
-            if not source.is_small and (insist or not is_array or _is_all_values(source)):
+            if not source.is_small and (declared or not is_array or _is_code(source)):
                 raise
             not_json = error
-    if not (insist or looks_like_code(head)):
+    if not (declared or looks_like_code(head)):
         return None
     if not source.is_small:
-        return _read_line_by_line(source, options) if _is_all_values(source) else None
-    script = parse_script(source.text(), insist=insist, report=source.report)
+        return by_line() if _is_code(source) else None
+    script = parse_script(source.data.decode(), declared=declared, report=source.report)
     if script is None:
-        if not_json and insist:
+        if not_json and declared:
             raise not_json
         return None
     if records := _records_in(script):
@@ -97,7 +111,7 @@ def _read_values(source: Source, options: Options, insist: bool) -> Reading | No
 
 def _records_in(script: Script) -> list[tuple[int, Any]]:
     """Printed dictionaries, one by one or in a list. A lone one is a batch, not a record."""
-    values = [variable.value for variable in script.variables if not variable.is_part]
+    values = [variable.value for variable in script.variables if not variable.is_nested]
     if len(values) == 1 and isinstance(values[0], list):
         values = values[0]
     elif len(values) == 1 and _holds_arrays(values[0]):
@@ -112,7 +126,7 @@ def _holds_arrays(value: Any) -> bool:
     return isinstance(value, Array | Shape | Packed)
 
 
-def _is_all_values(source: Source) -> bool:
+def _is_code(source: Source) -> bool:
     """Whether a large file is code, rather than prose that happens to open with a bracket."""
     try:
         return parse_script("\n".join(source.head_lines(20))) is not None
@@ -120,28 +134,19 @@ def _is_all_values(source: Source) -> bool:
         return True
 
 
-def _read_line_by_line(source: Source, options: Options) -> Reading:
-    def items() -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(source.lines(), 1):
-            if not line.strip():
-                continue
+def _values_by_line(source: Source) -> Iterator[tuple[int, Any]]:
+    """JSON Lines, or one Python value on each line."""
+    for number, line in source.lines():
+        if not line.strip():
+            continue
+        try:
+            values = [json.loads(line, strict=False)]
+        except (ValueError, RecursionError):
             try:
                 script = parse_script(line, first_line=number)
             except InputError as error:
-                raise _not_one_per_line(number) from error
-            if script is None or len(script.variables) != 1:
-                raise _not_one_per_line(number)
-            yield number, script.variables[0].value
-
-    source.check_count(r"\n\S")
-    return read_records(items, options, source.report)
-
-
-def _not_one_per_line(line: int) -> InputError:
-    return InputError(
-        msg(
-            "Line {line} is not one whole value. A file above 1 MB must be JSON, "
-            "or have one Python list or dictionary on each line.",
-            line=line,
-        )
-    )
+                raise JsonError(error.message) from None
+            values = [variable.value for variable in script.variables] if script else []
+        if len(values) != 1:
+            raise JsonError(msg("Line {line} is not one whole JSON or Python value.", line=number))
+        yield number, values[0]

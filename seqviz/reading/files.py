@@ -1,71 +1,84 @@
 """Opens a file by what it is, not by what it is called: gzip, a workbook, or text."""
 
 import gzip
+import io
+import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import PurePath
-from typing import IO, cast
 
 from seqviz.batch import InputError
-from seqviz.messages import msg
+from seqviz.messages import Message, msg
 from seqviz.reading.dispatch import read_source
-from seqviz.reading.encoding import Opener, chunks
-from seqviz.reading.limits import check_file_size
+from seqviz.reading.limits import MAX_FILE_BYTES, check_file_size
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
 from seqviz.reading.source import Progress, Source
 from seqviz.reading.tables.workbook import read_workbook
 
-_GZIP = b"\x1f\x8b"
-_ZIP = b"PK\x03\x04"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_MARKED = ["utf_16", "utf_32"]  # these open with a byte-order mark
+# Each with bytes that such a file has. Offered all, charset_normalizer takes "don’t" for Chinese.
+_UNMARKED = {
+    "cp1252": ("Windows-1252", rb""),
+    "gb18030": ("GB18030", rb"[\x80-\xff]{4}|(?<![A-Za-z\x80-\xff])[\x80-\xff]{2}(?![A-Za-z])"),
+    "utf_16_le": ("UTF-16", rb"\0"),
+    "utf_16_be": ("UTF-16", rb"\0"),
+}
 
 
-def read_file(
-    opener: Opener,
-    size: int,
+def read_bytes(
+    data: bytes,
     name: str,
     options: Options,
-    progress: Progress | None,
-    max_bytes: int,
+    progress: Progress | None = None,
+    *,
+    max_bytes: int = MAX_FILE_BYTES,
 ) -> Reading:
-    check_file_size(size, max_bytes)
+    """Read a file of up to `max_bytes`, packed or unpacked. `data` is not kept."""
+    check_file_size(len(data), max_bytes)
     name = name.lower()
-    if _starts_with(opener, _GZIP):
-        opener, name = _gunzipped(opener), name.removesuffix(".gz")
-        size = _unpacked_size(opener, max_bytes)
-    if _starts_with(opener, _ZIP):
-        return read_workbook(opener, options, progress, max_bytes)
-    if _starts_with(opener, _OLD_EXCEL):
+    if data.startswith(b"\x1f\x8b"):
+        data, name = _gunzip(data, max_bytes), name.removesuffix(".gz")
+    if data.startswith(b"PK\x03\x04"):
+        return read_workbook(data, options, progress, max_bytes)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(
             msg("This is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
         )
-    source = Source.of_file(opener, size, PurePath(name).suffix, progress)
-    return read_source(source, options).explained(remarks=source.remarks)
+    data, remarks = _to_utf8(data)
+    source = Source(data, PurePath(name).suffix, progress)
+    return read_source(source, options).explained(remarks=remarks)
 
 
-def _starts_with(opener: Opener, magic: bytes) -> bool:
-    with opener() as stream:
-        return stream.read(len(magic)) == magic
-
-
-def _gunzipped(opener: Opener) -> Opener:
-    @contextmanager
-    def open_unpacked() -> Iterator[IO[bytes]]:
-        with opener() as packed, gzip.GzipFile(fileobj=packed) as unpacked:
-            yield cast(IO[bytes], unpacked)
-
-    return open_unpacked
-
-
-def _unpacked_size(opener: Opener, max_bytes: int) -> int:
-    """Measured by unpacking, because the size that gzip records wraps around at 4 GB."""
-    size = 0
+def _gunzip(data: bytes, max_bytes: int) -> bytes:
     try:
-        for chunk in chunks(opener):
-            size += len(chunk)
-            check_file_size(size, max_bytes, unpacked=True)
+        with gzip.open(io.BytesIO(data)) as stream:
+            unpacked = stream.read(max_bytes + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(msg("This gzip file is damaged or cut short.")) from error
-    return size
+    check_file_size(len(unpacked), max_bytes, unpacked=True)
+    return unpacked
+
+
+def _to_utf8(data: bytes) -> tuple[bytes, list[Message]]:
+    """Valid UTF-8 is never put to a guess, which takes text of many symbols for something else."""
+    try:
+        position = data.find(0, 0, 4096) if data.decode() else -1
+    except UnicodeDecodeError as error:
+        position = error.start
+    if position < 0:
+        return data, []
+    from charset_normalizer import from_bytes
+
+    names = {key: name for key, (name, sign) in _UNMARKED.items() if re.search(sign, data)}
+    match = from_bytes(data, cp_isolation=[*_MARKED, *names]).best()
+    if match is None or data.startswith(b"%PDF"):
+        raise InputError(
+            msg(
+                "Line {line} is binary data, or text that is not in UTF-8, UTF-16, Windows-1252 "
+                "or GB18030. Save the file as UTF-8 text, CSV, JSON or xlsx.",
+                line=data.count(b"\n", 0, position) + 1,
+            )
+        )
+    name = names.get(match.encoding)
+    remark = msg("The file is not UTF-8, so it was read as {encoding}.", encoding=name)
+    return str(match).encode(), [remark] if name else []

@@ -58,3 +58,15 @@ def record_too_long(line: int) -> InputError:
 
 def nothing_to_read() -> InputError:
     return InputError(msg("The input is empty. Give at least one sequence."))
+
+
+def nul_character(line: int) -> InputError:
+    return InputError(
+        msg("Line {line} holds a NUL character: this is binary data, not text.", line=line)
+    )
+
+
+def lone_surrogate(line: int) -> InputError:
+    return InputError(
+        msg("Line {line} holds half of a character (a lone surrogate). Retype it.", line=line)
+    )

@@ -49,18 +49,18 @@ class Options:
         for name, keys in (("format", FORMATS), ("unit", UNITS)):
             value = getattr(self, name)
             if value is not None and not (isinstance(value, str) and value in keys):
-                raise _refusal(name, value, msg("one of {keys}", keys=", ".join(keys)))
+                raise _invalid(name, value, msg("one of {keys}", keys=", ".join(keys)))
         for name in ("header", "batch_first"):
             if not isinstance(getattr(self, name), bool | None):
-                raise _refusal(name, getattr(self, name), msg("`True` or `False`"))
+                raise _invalid(name, getattr(self, name), msg("`True` or `False`"))
         column, pad, rate = map(self._plain, ("column", "padding_value", "frame_rate"))
         if not (isinstance(column, str | None) or (type(column) is int and column >= 0)):
-            raise _refusal("column", column, msg("a name or an index from 0"))
+            raise _invalid("column", column, msg("a name or an index from 0"))
         if pad is not None and not _is_within(pad, -MAX_INTEGER, MAX_INTEGER):
-            raise _refusal("padding_value", pad, msg("a finite number within ±2⁵³"))
+            raise _invalid("padding_value", pad, msg("a finite number within ±2⁵³"))
         if rate is not None and not (rate and _is_within(rate, 0, MAX_FRAME_RATE)):
             wanted = msg("a number above 0 and up to {limit:,}", limit=MAX_FRAME_RATE)
-            raise _refusal("frame_rate", rate, wanted)
+            raise _invalid("frame_rate", rate, wanted)
 
     def _plain(self, name: str) -> object:
         """The field, with a NumPy scalar turned into Python's."""
@@ -75,7 +75,7 @@ def _is_within(value: object, low: float, high: float) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and low <= value <= high
 
 
-def _refusal(name: str, value: object, wanted: Message) -> InputError:
+def _invalid(name: str, value: object, wanted: Message) -> InputError:
     # Python refuses to print an integer of thousands of digits.
     shown = "…" if isinstance(value, int) and value.bit_length() > 128 else excerpt(repr(value))
     return InputError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from string import ascii_lowercase
 from typing import Any
 
@@ -11,9 +12,9 @@ from numpy.typing import NDArray
 
 from seqviz.batch import Batch, InputError, check_size
 from seqviz.messages import Message, joined, msg, msg_n
-from seqviz.reading.limits import check_count, nothing_to_read
+from seqviz.reading.limits import MAX_SEQUENCES, check_count, nothing_to_read
 from seqviz.reading.options import Options
-from seqviz.reading.rows import Rows, SubwordRows
+from seqviz.reading.rows import Rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,8 +30,10 @@ class Reading:
     columns: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, lengths: Any, sequences: Rows | None, features: int | None = None) -> "Reading":
-        array = np.asarray(lengths, dtype=np.int64)
+    def of(
+        cls, lengths: Iterable[int], sequences: Rows | None, features: int | None = None
+    ) -> "Reading":
+        array = np.fromiter(islice(lengths, MAX_SEQUENCES + 1), np.int64)
         if not len(array):
             raise nothing_to_read()
         check_count(len(array))
@@ -84,14 +87,12 @@ class Reading:
         lengths = [min(int(self.length_array[row]), max_steps) for row in rows]
         if self.sequences is None:
             check_size(lengths)
-            return Batch.of([_stand_ins(b, length) for b, length in enumerate(lengths)])
+            return Batch.of([_placeholders(b, length) for b, length in enumerate(lengths)])
         check_size(lengths, self.features or 1)
-        if isinstance(self.sequences, SubwordRows):
-            tokenizer = self.sequences.tokenizer
-            ids = [self.sequences.ids(row, max_steps) for row in rows]
-            tokens = tuple(tuple(tokenizer.tokens(row)) for row in ids)
-            values = tuple(map(tuple, ids))
-            return Batch("tokens", values, tokens, tokenizer.pad_id, tokenizer.pad_token)
+        if tokenizer := self.sequences.tokenizer:
+            ids = tuple(tuple(islice(self.sequences.steps(row), max_steps)) for row in rows)
+            tokens = tuple(tuple(tokenizer.tokens(list(row))) for row in ids)
+            return Batch("tokens", ids, tokens, tokenizer.pad_id, tokenizer.pad_token)
         chosen = [self.sequences.row(row, max_steps) for row in rows]
         return Batch.of(chosen, self.resolved.padding_value or 0)
 
@@ -99,7 +100,7 @@ class Reading:
         return f"<Reading: {self.summary}>"
 
 
-def _stand_ins(b: int, length: int) -> list[str]:
+def _placeholders(b: int, length: int) -> list[str]:
     """a0 a1 …, b0 b1 …, and after z come aa, ab, …"""
     first, last = divmod(b, 26)
     name = (ascii_lowercase[first - 1] if first else "") + ascii_lowercase[last]

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -25,47 +24,33 @@ class TokenizerUnavailable(InputError):
 class Subwords:
     compiled: "CompiledTokenizer"
     pad_token: str
-    opening: list[int]  # the special tokens around every sequence
-    closing: list[int]
+    special_ids: list[int]  # [CLS] and [SEP], or none
 
     @property
     def pad_id(self) -> int:
         return self.compiled.token_to_id(self.pad_token) or 0
 
-    def count(self, piece: str) -> int:
-        return len(self.compiled.encode(piece, add_special_tokens=False))
-
-    def ids(self, pieces: Iterable[str], limit: int | None = None) -> list[int]:
-        ids = list(self.opening)
-        for piece in pieces:
-            ids += self.compiled.encode(piece, add_special_tokens=False).ids
-            if limit is not None and len(ids) >= limit:
-                break
-        return (ids + self.closing)[:limit]
+    def encode(self, piece: str) -> list[int]:
+        return self.compiled.encode(piece, add_special_tokens=False).ids
 
     def tokens(self, ids: list[int]) -> list[str]:
         return self.compiled.decode_tokens(ids)
 
 
-@dataclass
-class _Attempt:
-    result: Future[Subwords]
-    started: float
-
-
-_attempts: dict[str, _Attempt] = {}
+_attempts: dict[str, tuple[Future[Subwords], float]] = {}  # each with when it started
 _lock = threading.Lock()
 
 
 def load_tokenizer(name: str) -> Subwords:
     """Wait a short while for `name`. A slow download goes on, and serves a later call."""
     with _lock:
-        attempt = _attempts.get(name)
-        if attempt is None or _is_worth_retrying(attempt):
-            attempt = _attempts[name] = _Attempt(Future(), time.monotonic())
-            threading.Thread(target=_run, args=(name, attempt.result), daemon=True).start()
+        result, started = _attempts.get(name, (None, 0.0))
+        may_retry = time.monotonic() - started >= RETRY_SECONDS
+        if result is None or (may_retry and result.done() and result.exception()):
+            result, started = _attempts[name] = Future(), time.monotonic()
+            threading.Thread(target=_download, args=(name, result), daemon=True).start()
     try:
-        return attempt.result.result(max(0, attempt.started + WAIT_SECONDS - time.monotonic()))
+        return result.result(max(0, started + WAIT_SECONDS - time.monotonic()))
     except Exception as error:  # the hub's client raises many kinds
         raise TokenizerUnavailable(
             msg(
@@ -76,12 +61,7 @@ def load_tokenizer(name: str) -> Subwords:
         ) from error
 
 
-def _is_worth_retrying(attempt: _Attempt) -> bool:
-    has_failed = attempt.result.done() and attempt.result.exception() is not None
-    return has_failed and time.monotonic() - attempt.started >= RETRY_SECONDS
-
-
-def _run(name: str, result: Future[Subwords]) -> None:
+def _download(name: str, result: Future[Subwords]) -> None:
     try:
         result.set_result(_build(name))
     except Exception as error:
@@ -104,5 +84,4 @@ def _build(name: str) -> Subwords:
     tokenizer.padding = None
     tokenizer.truncation = None
     compiled = tokenizer.compile()
-    special = compiled.encode("").ids
-    return Subwords(compiled, "<|endoftext|>" if is_gpt2 else "[PAD]", special[:1], special[1:])
+    return Subwords(compiled, "<|endoftext|>" if is_gpt2 else "[PAD]", compiled.encode("").ids)

@@ -23,7 +23,9 @@ _WORD_OR_PUNCTUATION = re.compile(
 )
 _COMMA_INSIDE_NUMBER = re.compile(r"\d,\d+[ \t;]+[-+]?\d|\d[ \t;]+[-+]?\d+,\d")
 
-SPLITTERS: dict[str, Callable[[str], Sequence[Any]]] = {
+Splitter = Callable[[str], Sequence[Any]]
+
+SPLITTERS: dict[str, Splitter] = {
     "word": str.split,
     "word_punct": _WORD_OR_PUNCTUATION.findall,
     "char": str,  # a string is already the sequence of its characters
@@ -50,7 +52,8 @@ def choose_unit(store: TextStore, wanted: str | None) -> tuple[str, list[Message
     """The unit to split by, with a remark where that is a real guess."""
     if wanted not in (None, "number"):
         return str(wanted), []
-    sample = [text for text in store.sample() if text]
+    rows = range(0, len(store), max(1, len(store) // 500))
+    sample = [text for row in rows if (text := next(store.pieces(row))[:2000])]
     if any(re.search(r"\d", text) for text in sample):
         odd_row = next((row for row, text in store.all_pieces() if not is_numbers(text)), None)
         if odd_row is None:

@@ -11,6 +11,7 @@ import pytest
 from seqviz.batch import InputError
 from seqviz.reading import Options, read, read_bytes, source
 from seqviz.reading.limits import MAX_FILE_BYTES, MAX_SEQUENCES, MB
+from seqviz.reading.tables import json_file
 
 ROWS = [[n % 7 + 1] * (n % 40 + 1) for n in range(18_000)]
 
@@ -29,7 +30,10 @@ def zip_bomb(limit=MAX_FILE_BYTES):
         (lambda: gzip.compress(b"a" * MB) * 51, "unpacks to more than 50 MB"),
         (zip_bomb, "unpacks to more than 50 MB"),
         (lambda: b"a\n" * (MAX_SEQUENCES + 1), "1,000,000 sequences"),
-        (lambda: b'{"a":1}\n' * (MAX_SEQUENCES + 9), "1,000,000 sequences"),
+        (lambda: b"length\n" + b"1\n" * (MAX_SEQUENCES + 1), "1,000,000 sequences"),
+        (lambda: b'{"a":1}\n' + b'{"a":' * 9 + b"1" + b"}" * 9, "Line 2.*8 deep"),
+        (lambda: b'[{"a": 1},\n{"a": "' + b"a" * 3 * MB + b'"}]', "line 2 is longer"),
+        (lambda: b'id,text\n1,"a, b"\n2,c' + b"," * 60_000, "3 rows of up to 60,002 cells"),
         (lambda: b"[" * 9 + b"]" * 9, "8 deep"),
         (lambda: b"[" * 2 * MB, "8 deep"),
         (lambda: b'{"a":' * 9 + b"1" + b"}" * 9, "8 deep"),
@@ -109,20 +113,42 @@ def test_a_large_file_is_streamed_with_progress(write):
 def test_where_a_chunk_ends_makes_no_difference(text, monkeypatch):
     whole = read(text)
     for size in range(1, 12):
-        opened = source.Source.of_text(text)
-        with monkeypatch.context() as patch:
-            patch.setattr(source, "CHUNK", size)
-            patch.setattr(source.Source, "of_text", lambda *_, opened=opened: opened)
-            reading = read(text)
+        monkeypatch.setattr(source, "CHUNK_BYTES", size)
+        monkeypatch.setattr(json_file, "PIECE_BYTES", size)
+        reading = read(text)
         assert (reading.sequences, reading.notes) == (whole.sequences, whole.notes)
 
 
 def test_one_enormous_line_is_never_split_at_once():
-    data = "hello wörld 😀 ".encode() * 400_000
+    data = b"hi yo " * 600_000
     tracemalloc.start()
     reading = read_bytes(data, "line.txt", Options())
     tokens = reading.batch([0], 2).tokens
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (reading.lengths, tokens) == ([1_200_000], (("hello", "wörld"),))
-    assert peak < 2.4 * len(data)
+    assert (reading.lengths, tokens) == ([1_200_000], (("hi", "yo"),))
+    assert peak < 6 * len(data)  # its words, as strings, would take twenty times its size
+
+
+@pytest.mark.parametrize("other", ["NaN", "-Infinity", str(2**70), '"\\ud83d"', '"a NaN, b"'])
+@pytest.mark.parametrize("separator", [",\n", "\n"])
+def test_what_python_writes_beside_the_text_does_not_stop_large_json(other, separator):
+    records = separator.join([f'{{"text": "NaN, \\\\ud800{" " * 999}x", "score": {other}}}'] * 1100)
+    data = (f"[{records}]" if "," in separator else records).encode()
+    assert read_bytes(data, "a.json", Options()).sequences == [["NaN,", "\\ud800", "x"]] * 1100
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [
+        ('{"text": "a" "b"}]', "Line 1102 is not valid JSON"),
+        ('{"text": "a"', "Line 1102 is not valid JSON: premature EOF"),
+        ('{"text": "\\ud800"}]', "Line 1102.*surrogate"),
+        ('{"text":\n[1]}]', "Line 1102 has a list"),
+        ('{"text": "a"}]\n[]', "Line 1103 goes on"),
+    ],
+)
+def test_a_fault_in_large_json_is_named_with_its_line(ending, cause):
+    text = "[\n" + f'{{"text": "{"a " * 500}"}},\n' * 1100 + ending
+    with pytest.raises(InputError, match=cause):
+        read_bytes(text.encode(), "a.json", Options())

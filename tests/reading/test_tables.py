@@ -1,12 +1,19 @@
 import csv
 import gzip
 import io
+import subprocess
+import sys
+import zipfile
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from seqviz.batch import InputError
 from seqviz.reading import Options, read, read_bytes
+from seqviz.reading.source import Source
+from seqviz.reading.tables.delimited import Dialect
 
 REVIEWS = [
     ["id", "text", "label"],
@@ -120,6 +127,9 @@ def test_lists_saved_in_a_column():
         (b'id,text,label\n1,a,0\n2,"c d\n3,e,1', "quote on line 3"),
         (b"file,length\na,5\nb,many\nc,7", "Line 3 has many"),
         (b"file;length\na;1.204\nb;7", "Line 2.*whole number"),
+        (b'id,text\n1,"a, b"\n2,"c" d, e\n3,f\n4,g', "quote on line 3"),
+        (b'file,length\n"a\nb",5\n\nc,7\nd,many', "Line 6 has many"),
+        (b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n1 0 obj", "binary"),
         (b"id,text,label", "no rows"),
         (b"id,text,label\n1,,pos\n2,,neg", "text is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0\0\0\1", "binary"),
@@ -132,3 +142,95 @@ def test_lists_saved_in_a_column():
 def test_bad_files_are_refused_with_the_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         read_bytes(data, "data.csv", Options())
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("I don’t know\nit’s fine", "cp1252"),
+        ("año über", "cp1252"),
+        ("ſ ǅ ʬ ɮ ÆØÅ ÿÿÿ", "utf-8"),
+    ],
+)
+def test_latin_text_is_not_taken_for_chinese(text, encoding):
+    reading = read_bytes(text.encode(encoding), "a.txt", Options())
+    assert reading.sequences == [line.split() for line in text.split("\n")]
+
+
+cells = st.text('ab ,"\n', max_size=5).map(str.lstrip)
+
+
+@given(st.lists(st.lists(cells, min_size=1, max_size=6), min_size=1, max_size=9))
+def test_ragged_quoted_rows_come_back_with_their_lines(rows):
+    starts = [saved(rows[:index]).count("\n") + 1 for index in range(len(rows))]
+    found = Dialect(",", 2).rows(Source(saved(rows).encode()))
+    assert list(found) == list(zip(starts, rows, strict=True))
+
+
+def test_a_space_after_an_unquoted_comma_stays_in_the_text():
+    assert read('id,text\n1, "a, b"\n2,c, d').sequences == [["a,", "b"], ["c,", "d"]]
+
+
+def test_a_hidden_sheet_is_not_read():
+    book, data = openpyxl.load_workbook(io.BytesIO(workbook(REVIEWS, [["x y"]] * 30))), io.BytesIO()
+    book.worksheets[1].sheet_state = "hidden"
+    book.save(data)
+    assert read_bytes(data.getvalue(), "r.xlsx", Options()).sequences == WORDS
+
+
+def with_sheet(rows, shared=""):
+    data = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook([]))) as empty, zipfile.ZipFile(data, "w") as archive:
+        parts = {name: empty.read(name) for name in empty.namelist()}
+        parts["xl/worksheets/sheet1.xml"] = f"<worksheet><sheetData>{rows}</sheetData></worksheet>"
+        parts["xl/sharedStrings.xml"] = f"<sst><si><t>{shared}</t></si></sst>"
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return data.getvalue()
+
+
+# Each is small enough to do no harm if the check fails.
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ('<row r="900"><c r="ZZ900"><v>1</v></c></row>', "row 900 and column 702"),
+        ("<row/>" * 899 + "<row>" + "<c/>" * 701 + "<c><v>1</v></c></row>", "900 and column 702"),
+        ('<row><c t="s"><v>0</v></c></row>' * 200, "unpacks to more than 1 MB"),
+    ],
+    ids=["far cell", "far cell with no address", "one string used often"],
+)
+def test_a_small_workbook_that_stands_for_a_huge_one_is_refused(rows, cause):
+    with pytest.raises(InputError, match=cause):
+        read_bytes(with_sheet(rows, "a " * 5_000), "a.xlsx", Options(), max_bytes=2**20)
+
+
+def test_formatting_in_a_far_corner_does_not_count():
+    rows = '<row><c><v>4</v></c></row><row><c><v>2</v></c></row><row><c r="XFD999" s="0"/></row>'
+    assert read_bytes(with_sheet(rows), "a.xlsx", Options()).lengths == [4, 2]
+
+
+UNCHANGED = """
+import csv, decimal, gc, logging, os, pathlib, sys, warnings
+import pandas, seqviz
+
+def settings():
+    return (
+        csv.field_size_limit(), csv.list_dialects(), sys.getrecursionlimit(), gc.get_threshold(),
+        sys.getswitchinterval(), list(warnings.filters), list(logging.root.handlers),
+        logging.root.level, decimal.getcontext().prec, dict(os.environ),
+    )
+
+before = settings()
+print([seqviz.read(path).lengths for path in sorted(pathlib.Path(sys.argv[1]).iterdir())])
+assert settings() == before
+"""
+
+
+def test_reading_changes_nothing_global(tmp_path):
+    (tmp_path / "a.csv").write_bytes(
+        saved([["id", "text"], [1, "café, " * 50_000]]).encode("cp1252")
+    )
+    (tmp_path / "b.json").write_text('[{"text": "a b", "score": 0.5}]')
+    (tmp_path / "c.xlsx").write_bytes(workbook(REVIEWS))
+    printed = subprocess.check_output([sys.executable, "-c", UNCHANGED, tmp_path], text=True)
+    assert printed.strip() == "[[50000], [2], [4, 1, 2]]"

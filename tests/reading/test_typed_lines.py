@@ -96,7 +96,7 @@ def test_bad_text_is_refused_by_line(text, cause):
 
 
 def test_typed_lines_import_nothing_heavy():
-    code = "import sys, seqviz.reading as r; r.read('a b'); print(*sys.modules)"
+    code = """import sys, seqviz.reading as r; r.read('"a, b", c\\nd'); print(*sys.modules)"""
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "seqviz.reading" in modules
-    assert not {"torch", "pandas", "openpyxl", "tokenizers", "streamlit"} & set(modules)
+    assert not {"torch", "pandas", "python_calamine", "tokenizers", "streamlit"} & set(modules)

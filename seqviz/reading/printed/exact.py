@@ -14,11 +14,11 @@ from seqviz.reading.source import Source
 
 def read_array(text: str) -> list[Any]:
     """Nested lists of numbers from a tensor, array, list or bare rows of numbers."""
-    text = Source.of_text(text).text()
-    script = parse_script(text, insist=True)
+    text = Source.of_text(text).data.decode()
+    script = parse_script(text, declared=True)
     if script is None:
         return _bare_rows(text)
-    variables = [variable for variable in script.variables if not variable.is_part]
+    variables = [variable for variable in script.variables if not variable.is_nested]
     values = [variable.value for variable in variables]
     if len(values) > 1 and all(depth(v.value) == 1 and not v.name for v in variables):
         values = [Array(values)]  # rows printed one by one

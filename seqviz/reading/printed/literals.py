@@ -12,7 +12,7 @@ from seqviz.messages import msg
 from seqviz.reading import limits
 from seqviz.reading.numerals import split_numbers, to_number
 from seqviz.reading.printed import syntax
-from seqviz.reading.printed.values import Array, Opaque, Record, Shape, Variable, apply_call
+from seqviz.reading.printed.values import Array, Expression, Record, Shape, Variable, apply_call
 from seqviz.reading.source import Progress
 
 
@@ -80,7 +80,7 @@ class Parser:
             case "ellipsis":
                 return ...
             case "angled":
-                return Opaque(self.text[start : self.position], self.line_at(start))
+                return Expression(self.text[start : self.position], self.line_at(start))
             case "bracket":
                 return self._container()
             case "name":
@@ -92,7 +92,7 @@ class Parser:
         items, keywords = self._items()
         if self.text[start] == "{":
             keywords.line = items.line
-            return keywords if not items else Opaque("{…}", items.line)
+            return keywords if not items else Expression("{…}", items.line)
         items.is_tuple = self.text[start] in "(（"
         if items.is_tuple and len(items) == 1 and isinstance(items[0], Array):
             return items[0]
@@ -145,12 +145,12 @@ class Parser:
             value = apply_call(name, *self._items(nests=False), line)
             while method := self.take(syntax.METHOD):
                 if method[1] not in syntax.HARMLESS_METHODS:
-                    value = Opaque(f"{name}(…).{method[1]}", line)
+                    value = Expression(f"{name}(…).{method[1]}", line)
             return value
         if name in syntax.CONSTANTS:
             return syntax.CONSTANTS[name]
         if name not in self.variables:
-            return Opaque(name, line)
+            return Expression(name, line)
         variable = self.variables[name]
         self._check_depth(variable.depth, start)
         self.expanded_chars += variable.chars

@@ -59,7 +59,7 @@ def unpad_by_lengths(grid: Array, lengths: list[int], options: Options) -> Readi
     # The right choice leaves one single value outside the sequences.
     cuts = [_cut(_oriented(grid, first), lengths, left) for first, left in choices]
     best = next((n for n, (_, outside) in enumerate(cuts) if _is_one_value(outside)), 0)
-    if choices[best][1] and len(cuts[best][1]) == 1 and _fill(cuts[best][1][0]) != 0:
+    if choices[best][1] and len(cuts[best][1]) == 1 and _scalar(cuts[best][1][0]) != 0:
         best = 0  # one cell agrees with itself, which proves nothing
     (batch_first, is_left), (rows, outside) = choices[best], cuts[best]
     remarks = [_left_remark()] if is_left else []
@@ -87,9 +87,9 @@ def unpad_by_mask(grid: Array, mask: Grid, options: Options) -> Reading:
 
 
 def unpad_by_values(grid: Array, options: Options) -> Reading:
-    fills = [[_fill(step) for step in row] for row in grid]
-    padding = _guess_padding(fills, options, grid.is_tensor)
-    lengths = [_length(row, padding) for row in _oriented(fills, padding.batch_first)]
+    scalars = [[_scalar(step) for step in row] for row in grid]
+    padding = _guess_padding(scalars, options, grid.is_tensor)
+    lengths = [_length(row, padding) for row in _oriented(scalars, padding.batch_first)]
     rows, outside = _cut(_oriented(grid, padding.batch_first), lengths, padding.is_left)
     remarks = [_left_remark()] if padding.is_left else []
     layout = describe_layout(padding.batch_first)
@@ -107,10 +107,10 @@ def unpad_by_values(grid: Array, options: Options) -> Reading:
     return _reading(rows, grid.line, padding.batch_first, value, remarks)
 
 
-def _guess_padding(fills: Grid, options: Options, is_tensor: bool) -> _Padding:
+def _guess_padding(scalars: Grid, options: Options, is_tensor: bool) -> _Padding:
     layouts = [True, False] if options.batch_first is None else [options.batch_first]
-    oriented = {first: _oriented(fills, first) for first in layouts}
-    for padding in _candidates(fills, layouts, options.padding_value):
+    oriented = {first: _oriented(scalars, first) for first in layouts}
+    for padding in _candidates(scalars, layouts, options.padding_value):
         rows = oriented[padding.batch_first]
         if not any(row[0 if padding.is_left else -1] in (padding.value,) for row in rows):
             continue
@@ -138,30 +138,30 @@ def _guess_padding(fills: Grid, options: Options, is_tensor: bool) -> _Padding:
     return _Padding(layouts[0], options.padding_value or 0)
 
 
-def _candidates(fills: Grid, layouts: list[bool], given: Number | None) -> Iterator[_Padding]:
+def _candidates(scalars: Grid, layouts: list[bool], given: Number | None) -> Iterator[_Padding]:
     values: list[Number] = [given or 0]
     if given is None:
-        edges = Counter([row[end] for row in fills for end in (-1, 0)] + fills[-1])
+        edges = Counter([row[end] for row in scalars for end in (-1, 0)] + scalars[-1])
         values += [value for value, _ in edges.most_common(8) if value not in (None, 0)]
     for is_left in (False, True):
         for value in values:
             yield from (_Padding(first, value, is_left) for first in layouts)
 
 
-def _fill(step: Any) -> Number | None:
-    """The one number that fills a step, if there is one."""
+def _scalar(step: Any) -> Number | None:
+    """The one number that scalars a step, if there is one."""
     if isinstance(step, list):
-        fills = {_fill(item) for item in step if item is not ...}
-        return fills.pop() if len(fills) == 1 else None
+        scalars = {_scalar(item) for item in step if item is not ...}
+        return scalars.pop() if len(scalars) == 1 else None
     if not isinstance(step, int | float):
         return None
     return math.nan if step != step else step  # one object, so that sets and counts match it
 
 
-def _length(fills: list[Any], padding: _Padding) -> int:
-    for run, fill in enumerate(fills if padding.is_left else reversed(fills)):
+def _length(scalars: list[Any], padding: _Padding) -> int:
+    for run, fill in enumerate(scalars if padding.is_left else reversed(scalars)):
         if fill not in (padding.value,):
-            return len(fills) - run
+            return len(scalars) - run
     return 0
 
 
@@ -183,13 +183,13 @@ def _cut(rows: Grid, lengths: list[int], is_left: bool) -> tuple[Grid, list[Any]
 
 
 def _is_one_value(steps: list[Any]) -> bool:
-    return not steps or _fill(steps) is not None
+    return not steps or _scalar(steps) is not None
 
 
 def _pad_of(outside: list[Any], options: Options) -> Number:
     if options.padding_value is not None:
         return options.padding_value
-    value = _fill(outside)
+    value = _scalar(outside)
     return value if value is not None and abs(value) <= MAX_FLOAT else 0
 
 

@@ -46,7 +46,7 @@ def read_script(script: Script, options: Options) -> Reading:
 
 
 def unread_remarks(script: Script) -> list[Message]:
-    lines = [*script.unread_lines, *(opaque.line for opaque in script.computed)]
+    lines = [*script.unread_lines, *(expression.line for expression in script.computed)]
     if not lines:
         return []
     return [
@@ -61,9 +61,9 @@ def unread_remarks(script: Script) -> list[Message]:
 
 def _variables(script: Script) -> list[Variable]:
     """The values that could matter, with dictionaries and returned tuples opened."""
-    found = [part for v in script.variables if not v.is_part for part in _opened(v)]
+    found = [part for v in script.variables if not v.is_nested for part in _unpacked(v)]
     found = [v for v in found if isinstance(v.value, Array | Shape | Packed)]
-    parts = {v.name: v.value for v in script.variables if v.is_part}
+    parts = {v.name: v.value for v in script.variables if v.is_nested}
     kept: list[Variable] = []
     latest, seen = dict(parts), set()
     for variable in found:
@@ -77,18 +77,18 @@ def _variables(script: Script) -> list[Variable]:
     return kept
 
 
-def _opened(variable: Variable) -> list[Variable]:
+def _unpacked(variable: Variable) -> list[Variable]:
     value = variable.value
     if isinstance(value, dict):
         parts = [Variable(key, item, getattr(item, "line", 1)) for key, item in value.items()]
-    elif isinstance(value, Array) and _is_bundle(value):
+    elif isinstance(value, Array) and _is_return_tuple(value):
         parts = [Variable("", item, getattr(item, "line", 1)) for item in value]
     else:
         return [variable]
-    return [inner for part in parts for inner in _opened(part)]
+    return [inner for part in parts for inner in _unpacked(part)]
 
 
-def _is_bundle(array: Array) -> bool:
+def _is_return_tuple(array: Array) -> bool:
     """Such as (padded, lengths), which is not a list of two sequences."""
     if any(isinstance(item, Packed) for item in array):
         return True

@@ -9,7 +9,7 @@ from seqviz.reading.printed import syntax
 from seqviz.reading.printed.literals import LiteralError, Parser
 from seqviz.reading.printed.steps import not_steps
 from seqviz.reading.printed.syntax import NAME, STRING
-from seqviz.reading.printed.values import WRAPPERS, Array, Opaque, Variable, first_opaque
+from seqviz.reading.printed.values import WRAPPERS, Array, Expression, Variable, first_expression
 from seqviz.reading.source import Progress
 
 _PROMPT = r"(?:>>>|In ?\[\d*\]:|Out ?\[\d*\]:|\(i?[Pp]db\)|\.\.\.:?(?= ))"
@@ -23,21 +23,21 @@ _LABEL = (
 _OPEN = r"[\[［【]"
 _ITEM = rf"{_CALL}|(?:{NUMBER}|True|False)(?![^\W\d])|[\"'“‘{{#]"
 # Surely a value, so that a mistake in it is an error.
-_SURE = (
+_CERTAIN = (
     rf"{_LITERAL_CALL}|\{{\s*+(?:{STRING})\s*+:|\(\s*+(?:{_LITERAL_CALL}|{_OPEN}{{2}})"
     rf"|(?:{_OPEN}\s*+){{2}}(?:[\[(\]]|{_ITEM}|{NAME}[,，(]|\Z)"
     rf"|{_OPEN}\s*+(?:{_LITERAL_CALL}|[{{#]|\Z|\(?(?:{NUMBER}|{STRING})\s*+(?:[,，]|\Z|{NUMBER}))"
 )
 # A value if it parses, and prose if not: "[1] See the note".
-_MAYBE = (
+_POSSIBLE = (
     rf"{_CALL}|{_OPEN}\s*+(?:{_ITEM}|[\]\[(])|\{{\s*+\}}"
     rf"|\((?:{_CALL}|{_OPEN}|{NUMBER},|(?:{STRING}),)"
 )
 
 PROMPT = re.compile(rf"(?:{_PROMPT}[^\S\n]*+)?")
 LABEL = re.compile(_LABEL)
-SURE = re.compile(_SURE)
-VALUE = re.compile(f"{_SURE}|{_MAYBE}")
+CERTAIN_VALUE = re.compile(_CERTAIN)
+VALUE = re.compile(f"{_CERTAIN}|{_POSSIBLE}")
 _TENSOR_LINE = re.compile(rf"^[^\S\n]*+{PROMPT.pattern}(?:{_LABEL})?[\[(]?(?:{_CALL})", re.M)
 _ASSIGNABLE = re.compile(rf"{_OPEN}|\{{|{STRING}")
 _OTHER_CODE = re.compile(
@@ -56,7 +56,7 @@ _REST = re.compile(r".*")
 class Script:
     variables: list[Variable] = field(default_factory=list)
     unread_lines: list[int] = field(default_factory=list)  # neither a value nor plain code
-    computed: list[Opaque] = field(default_factory=list)  # values that only running would tell
+    computed: list[Expression] = field(default_factory=list)  # values that only running would tell
 
 
 def looks_like_code(head: str) -> bool:
@@ -67,7 +67,7 @@ def looks_like_code(head: str) -> bool:
 
 
 def parse_script(
-    text: str, *, insist: bool = False, first_line: int = 1, report: Progress | None = None
+    text: str, *, declared: bool = False, first_line: int = 1, report: Progress | None = None
 ) -> Script | None:
     """The values in `text`, or None if it is prose that merely has brackets in it."""
     parser, script, echoed = Parser(text, first_line, report), Script(), ""
@@ -77,8 +77,8 @@ def parse_script(
         start = parser.position
         if found := _statement(parser, echoed):
             for variable in found:
-                if opaque := first_opaque(variable.value):
-                    script.computed.append(opaque)
+                if expression := first_expression(variable.value):
+                    script.computed.append(expression)
                 else:
                     script.variables.append(variable)
 
@@ -92,12 +92,12 @@ def parse_script(
         parser.take(_REST)
     values = [v for v in script.variables if not isinstance(v.value, str)]
     is_surely_code = (
-        insist
+        declared
         or _TENSOR_LINE.search(text)
         or any(v.depth > 1 or isinstance(v.value, dict) for v in values)
     )
     if not values:
-        if script.computed and (_TENSOR_LINE.search(text) or SURE.search(text)):
+        if script.computed and (_TENSOR_LINE.search(text) or CERTAIN_VALUE.search(text)):
             raise not_steps(script.computed, 1)
         return None
     return script if is_surely_code or not script.unread_lines else None
@@ -149,7 +149,7 @@ def _statement(parser: Parser, echoed: str) -> list[Variable]:
                 raise parser.unexpected()
             return []
         start, expanded = parser.position, parser.expanded_chars
-        is_sure = is_sure or SURE.match(parser.text, start) is not None
+        is_sure = is_sure or CERTAIN_VALUE.match(parser.text, start) is not None
         try:
             value: Any = parser.top_value()
         except LiteralError:
@@ -159,8 +159,8 @@ def _statement(parser: Parser, echoed: str) -> list[Variable]:
             return []
         chars = parser.position - start + parser.expanded_chars - expanded
         found.append(Variable(name or echoed, value, parser.line_at(start), chars, parser.deepest))
-        for part in parser.listed if parser.listed and not first_opaque(value) else ():
-            part.is_part = True
+        for part in parser.listed if parser.listed and not first_expression(value) else ():
+            part.is_nested = True
         echoed = ""
         parser.take(_BETWEEN)
     parser.variables.update({variable.name: variable for variable in found if variable.name})

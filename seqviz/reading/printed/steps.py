@@ -1,15 +1,16 @@
 """Checks that sequences given as lists hold steps of one kind: tokens, numbers or frames."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from seqviz.batch import MAX_FLOAT, InputError
 from seqviz.messages import Message, msg
 from seqviz.reading.limits import excerpt
 from seqviz.reading.numerals import check_numbers
-from seqviz.reading.printed.values import Opaque
+from seqviz.reading.printed.values import Expression
 from seqviz.reading.result import Reading
-from seqviz.reading.rows import ListRows
+from seqviz.reading.rows import Rows
 
 _NUMBER_TYPES = {int, float, bool}
 
@@ -76,13 +77,18 @@ def read_lists(rows: Sequence[Sequence[Any]], line: int) -> Reading:
         checker.check(row, getattr(row, "line", line))
     if checker.kind == "tokens":
         rows = [list(map(str, row)) for row in rows]
-    reading = Reading.of(list(map(len, rows)), ListRows(rows, checker.features), checker.features)
-    return reading.explained(*checker.details)
+    nbytes = sum(80 + 40 * len(row) * (checker.features or 1) for row in rows)
+    sequences = Rows(len(rows), nbytes, partial(_copied_steps, rows))
+    return Reading.of(map(len, rows), sequences, checker.features).explained(*checker.details)
+
+
+def _copied_steps(rows: Sequence[Sequence[Any]], index: int) -> list[Any]:
+    return [list(step) if isinstance(step, list) else step for step in rows[index]]
 
 
 def not_steps(items: Sequence[Any], line: int) -> InputError:
     for item in items:
-        if isinstance(item, Opaque):
+        if isinstance(item, Expression):
             return InputError(
                 msg(
                     "Line {line} has `{text}`, which is not a value, and code is never run. "

@@ -5,7 +5,7 @@ import re
 import sys
 from typing import Any
 
-from seqviz.reading.encoding import broken_character, check_no_nul
+from seqviz.reading.limits import lone_surrogate, nul_character
 from seqviz.reading.numerals import NUMBER
 
 NAME = r"[^\W\d]\w*+(?:\.[^\W\d]\w*+)*+"
@@ -63,8 +63,9 @@ def unquote(literal: str, line: int) -> str:
         return body
     text = _ESCAPE.sub(_unescape, body)
     if _SURROGATE.search(text):
-        raise broken_character(line)
-    check_no_nul(text.replace("\n", ""), line - 1)
+        raise lone_surrogate(line)
+    if "\0" in text:
+        raise nul_character(line)
     return text
 
 

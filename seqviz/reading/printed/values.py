@@ -44,7 +44,7 @@ class Packed:
 
 
 @dataclass(frozen=True)
-class Opaque:
+class Expression:
     """Code whose value only running it would tell."""
 
     text: str
@@ -58,7 +58,7 @@ class Variable:
     line: int
     chars: int = 0
     depth: int = 0
-    is_part: bool = False  # listed inside a later value
+    is_nested: bool = False  # listed inside a later value
 
 
 def apply_call(name: str, arguments: Array, keywords: Record, line: int) -> Any:
@@ -82,7 +82,7 @@ def apply_call(name: str, arguments: Array, keywords: Record, line: int) -> Any:
             if depth(first) == 1 and is_elided(first) and shape and is_integers(shape):
                 return Shape(tuple(shape), line)
         return first
-    return Opaque(f"{name}(…)", line)
+    return Expression(f"{name}(…)", line)
 
 
 def depth(value: Any) -> int:
@@ -99,11 +99,11 @@ def is_elided(value: Any) -> bool:
     return value is ... or (isinstance(value, list) and any(map(is_elided, value)))
 
 
-def first_opaque(value: Any) -> Opaque | None:
+def first_expression(value: Any) -> Expression | None:
     if isinstance(value, list):
-        nested = (first_opaque(item) for item in value if isinstance(item, list | Opaque))
+        nested = (first_expression(item) for item in value if isinstance(item, list | Expression))
         return next(filter(None, nested), None)
-    return value if isinstance(value, Opaque) else None
+    return value if isinstance(value, Expression) else None
 
 
 def is_integers(value: Any) -> bool:

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Literal
 
-from seqviz.reading.names import role
+from seqviz.messages import Message, msg
+from seqviz.reading.limits import excerpt
+from seqviz.reading.names import find_column, role
+from seqviz.reading.options import Options
 from seqviz.reading.tables.cells import is_list, is_missing, is_numeric
 from seqviz.reading.units import has_cjk
 
@@ -18,6 +21,7 @@ _IDENTIFIER = re.compile(r"\S*[\d/\\_]\S*|[\d/:. T-]+")  # paths, keys and dates
 @dataclass(frozen=True)
 class Column:
     name: str
+    sample: Sequence[Any]
     kind: Kind
     size: float  # the mean number of words or items in a cell
     chars: float
@@ -35,7 +39,9 @@ class Column:
         is_identifier = kind == "text" and all(map(_IDENTIFIER.fullmatch, texts))
         is_identifier = is_identifier and not any("," in text or has_cjk(text) for text in texts)
         size, chars = fmean(sizes or [0]), fmean(map(len, texts or [""]))
-        return cls(name, kind, size, chars, is_identifier, len(set(texts)) <= len(texts) / 2)
+        return cls(
+            name, sample, kind, size, chars, is_identifier, len(set(texts)) <= len(texts) / 2
+        )
 
     @property
     def role(self) -> str | None:
@@ -44,9 +50,9 @@ class Column:
     @property
     def rank(self) -> tuple[int, float, float]:
         """Higher for a likelier column. From `LIKELY` up, it beats a row of numbers."""
-        return self._tier(), self.size, self.chars
+        return self._priority(), self.size, self.chars
 
-    def _tier(self) -> int:
+    def _priority(self) -> int:
         if self.kind == "empty":  # an error about `text` beats reading the labels instead
             return 2 if self.role in ("sequence", "lengths", "duration") else -1
         if self.kind == "number":
@@ -67,12 +73,16 @@ class Column:
 LIKELY = 5
 
 
-def best_column(columns: Sequence[Column], *, lengths_wanted: bool) -> int:
-    def key(index: int) -> tuple[object, ...]:
-        column = columns[index]
-        return lengths_wanted and column.kind == "number", *column.rank
-
-    return max(range(len(columns)), key=key)
+def choose_column(columns: Sequence[Column], options: Options) -> tuple[int, list[Message]]:
+    """The one asked for, or else the likeliest, with a remark where another could be meant."""
+    index, remarks = find_column([column.name for column in columns], options.column)
+    if index is not None:
+        return index, []
+    best = max(columns, key=lambda c: (options.format == "lengths" and c.kind == "number", c.rank))
+    if not remarks and sum(c.rank[0] >= min(LIKELY, best.rank[0]) for c in columns) > 1:
+        name = excerpt(best.name)
+        remarks.append(msg("Several columns could be meant; `{name}` is read.", name=name))
+    return columns.index(best), remarks
 
 
 def _kind(value: Any) -> Kind:

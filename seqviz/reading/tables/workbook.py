@@ -1,94 +1,125 @@
-"""An Excel workbook: its first sheet of data, as tab-separated text."""
+"""An Excel workbook: its first sheet of data."""
 
 import io
-import warnings
+import re
 import zipfile
-from collections.abc import Iterable
-from contextlib import closing
-from itertools import islice
-from typing import IO
+from collections.abc import Iterator
+from functools import reduce
+from typing import TYPE_CHECKING, Any, cast
+from xml.parsers import expat
 
 from seqviz.batch import InputError
-from seqviz.messages import Message, msg
-from seqviz.reading.encoding import Opener
-from seqviz.reading.limits import MB, check_file_size, excerpt
+from seqviz.messages import msg
+from seqviz.reading.limits import check_file_size, excerpt
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
-from seqviz.reading.source import Progress, Source
-from seqviz.reading.tables.delimited import Dialect
+from seqviz.reading.source import Progress
+from seqviz.reading.tables.header import Row
 from seqviz.reading.tables.table import read_table
 
-EXCEL_ROWS = 2**20
-COVER_SHEET_ROWS = 20
-MAX_STYLE_BYTES = 4 * MB  # openpyxl holds styles as objects, at some 30 times their size
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
-_BREAKS = str.maketrans("\t\n\r", "   ")
+COVER_SHEET_ROWS = 20
 
 
 def read_workbook(
-    opener: Opener, options: Options, progress: Progress | None, max_bytes: int
+    data: bytes, options: Options, progress: Progress | None, max_bytes: int
 ) -> Reading:
+    import pandas as pd
+    from python_calamine import SheetVisibleEnum
+
     try:
-        with opener() as stream, warnings.catch_warnings(action="ignore"):
-            _check_archive(stream, max_bytes)
-            data, remarks = _data_sheet(stream, progress, max_bytes)
+        _check_size(zipfile.ZipFile(io.BytesIO(data)), max_bytes)
+        with pd.ExcelFile(io.BytesIO(data), engine="calamine") as book:
+            listed = cast(Any, book.book).sheets_metadata
+            names = [
+                s.name
+                for s in listed
+                if s.visible == SheetVisibleEnum.Visible and s.name in book.sheet_names
+            ]
+            sheets = pd.read_excel(book, names, header=None, dtype=object, na_filter=False)
+        name = max(sheets, key=lambda name: _filled_rows(sheets[name]))
     except InputError:
         raise
-    except Exception as error:  # openpyxl raises whatever the damaged part led to
+    except Exception as error:  # whatever the damaged part led to
         raise InputError(
             msg("This workbook is damaged and cannot be opened. Save it again as xlsx or CSV.")
         ) from error
-    source = Source(lambda: io.BytesIO(data), len(data))
-    reading = read_table(source, Dialect("\t", has_quoting=False), options)
-    return reading.explained(remarks=remarks)
+
+    def rows() -> Iterator[Row]:
+        for number, cells in enumerate(sheets[name].to_numpy(), 1):
+            yield number, [re.sub("[\t\n\r]", " ", str(c)) if c != "" else c for c in cells]
+
+    remark = msg("Only the sheet `{name}` is read.", name=excerpt(str(name)))
+    reading = read_table(rows, options, progress)
+    return reading.explained(remarks=[remark] if len(sheets) > 1 else [])
 
 
-def _check_archive(stream: IO[bytes], max_bytes: int) -> None:
-    with zipfile.ZipFile(stream) as archive:
-        sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
-    if not any(name.endswith("workbook.xml") for name in sizes):
+def _filled_rows(sheet: "DataFrame") -> int:
+    """Equal for all sheets of data, and less for a cover sheet."""
+    return min(int((sheet.to_numpy()[:200] != "").any(axis=1).sum()), COVER_SHEET_ROWS)
+
+
+def _check_size(archive: zipfile.ZipFile, max_bytes: int) -> None:
+    """calamine fills a sheet out to its farthest cell, and copies a shared string for each use."""
+    parts = archive.infolist()
+    if not any(part.filename.endswith("workbook.xml") for part in parts):
         raise InputError(
             msg("This is a zip archive but not an xlsx workbook. Give the file that is inside it.")
         )
-    check_file_size(sum(sizes.values()), max_bytes, unpacked=True)  # zipfile stops at these
-    if sizes.get("xl/styles.xml", 0) > MAX_STYLE_BYTES:
-        raise InputError(msg("This workbook has too many cell styles to open. Save it as CSV."))
-
-
-def _data_sheet(
-    stream: IO[bytes], progress: Progress | None, max_bytes: int
-) -> tuple[bytes, list[Message]]:
-    from openpyxl import load_workbook
-
-    with closing(load_workbook(stream, read_only=True, data_only=True, keep_links=False)) as book:
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        declared_rows = {sheet.title: sheet.max_row or EXCEL_ROWS for sheet in sheets}
-        for sheet in sheets:
-            sheet.reset_dimensions()  # some programs write a wrong size
-        sheet = max(sheets, key=lambda sheet: _top_row_count(sheet.iter_rows(values_only=True)))
-        data = _as_text(
-            sheet.iter_rows(values_only=True), declared_rows[sheet.title], progress, max_bytes
+    check_file_size(sum(part.file_size for part in parts), max_bytes, unpacked=True)
+    sizes = [
+        _PartSize(archive.read(part))
+        for part in parts
+        if re.search(r"sheets[/\\][^/\\]+$|sharedstrings", part.filename, re.I)
+        and not part.filename.endswith(".bin")
+    ]
+    lengths = max((size.string_lengths for size in sizes), key=len, default=[])
+    copied = sum(lengths[index] for size in sizes for index in size.string_indices)
+    check_file_size(copied, max_bytes, unpacked=True)
+    if sum(size.rows * (size.columns + 8) for size in sizes) > max_bytes // 5:
+        widest = max(sizes, key=lambda size: size.rows * (size.columns + 8))
+        raise InputError(
+            msg(
+                "A sheet reaches to row {rows:,} and column {columns:,}, which is too many "
+                "cells. Delete any stray cell far from the table, or save it as CSV.",
+                rows=widest.rows,
+                columns=widest.columns,
+            )
         )
-    remark = msg("Only the sheet `{name}` is read.", name=excerpt(sheet.title))
-    return data, [remark] if len(sheets) > 1 else []
 
 
-def _top_row_count(rows: Iterable[Iterable[object]]) -> int:
-    """Equal for all sheets of data, and less for a cover sheet."""
-    filled = sum(any(value is not None for value in row) for row in islice(rows, 200))
-    return min(filled, COVER_SHEET_ROWS)
+class _PartSize:
+    """How far a sheet's values reach, and which shared strings it holds or refers to."""
 
+    def __init__(self, xml: bytes) -> None:
+        self.rows = self.columns = self._row = self._column = 0
+        self.string_lengths: list[int] = []
+        self.string_indices: list[int] = []
+        self._is_shared = self._in_value = False
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.CharacterDataHandler = self._start, self._text
+        parser.Parse(xml, True)
 
-def _as_text(
-    rows: Iterable[Iterable[object]], count: int, progress: Progress | None, max_bytes: int
-) -> bytes:
-    text = io.BytesIO()
-    for number, row in zip(range(1, EXCEL_ROWS + 1), rows, strict=False):
-        cells = ["" if value is None else str(value) for value in row]
-        # Before any copy is made: a few shared strings can stand for gigabytes.
-        check_file_size(text.tell() + len(cells) + sum(map(len, cells)), max_bytes, unpacked=True)
-        line = "\t".join([cell and cell.translate(_BREAKS) for cell in cells])
-        text.write(line.encode("utf-8", "replace") + b"\n")
-        if progress and number % 5_000 == 0:
-            progress(min(number / count, 1.0))
-    return text.getvalue()
+    def _start(self, tag: str, attributes: dict[str, Any]) -> None:
+        tag = tag.rpartition(":")[2]
+        self._in_value = tag == "v"
+        if tag == "row":
+            self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+        elif tag == "c":
+            self._is_shared, self._column = attributes.get("t") == "s", self._column + 1
+            if place := re.match(r"([A-Z]{1,9})(\d+)", attributes.get("r", "").upper()):
+                self._row = int(place[2])
+                self._column = reduce(lambda n, letter: 26 * n + ord(letter) - 64, place[1], 0)
+        elif tag in ("v", "is"):
+            self.rows, self.columns = max(self.rows, self._row), max(self.columns, self._column)
+        elif tag == "si":
+            self.string_lengths.append(0)
+
+    def _text(self, text: str) -> None:
+        if self.string_lengths:
+            self.string_lengths[-1] += len(text)
+        elif self._in_value and self._is_shared and text.strip():
+            self.string_indices.append(int(text))
