@@ -1,16 +1,14 @@
 """How does a ragged list become a rectangle?"""
 
-from seqviz.lessons.common.network import embed_padded
+from seqviz.batch import InputError
+from seqviz.lessons.common.features import embedding_scene
 from seqviz.lessons.pad import build
-from seqviz.lessons.pad.scene import (
-    TITLE,
-    third_axis_figure,
-    unpad_figure,
-)
+from seqviz.lessons.pad.run import embed
+from seqviz.lessons.pad.scene import TITLE, unpad_figure
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import table
-from seqviz.ui.prose import notice, printed, say
+from seqviz.ui.prose import notice, printed, say, show_error
 from seqviz.ui.shell import open_page
 
 page = open_page(TITLE)
@@ -67,9 +65,10 @@ with controls.results():
         elif topic == "features":
             if batch.is_integer:
                 widgets.number("embedding", msg("Embedding size"), inline=True)
-            page.figure(
-                third_axis_figure(padding, embed_padded(padding, settings.architecture), window)
-            )
+            try:
+                page.figure(embedding_scene(padding, embed(padding, settings.plain_lstm), window))
+            except InputError as error:
+                show_error(error)
         else:
             page.figure(unpad_figure(padding, window))
 page.finish(lesson)

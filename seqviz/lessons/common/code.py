@@ -92,13 +92,19 @@ def feature_width(batch: Batch, architecture: Architecture) -> int:
     return architecture.embedding if batch.is_integer else batch.features or 1
 
 
+def table_rows(batch: Batch) -> int | None:
+    """The embedding's `num_embeddings`, or None where the ids are too large or negative for one."""
+    ids = ids_in_use(batch)
+    return ids[-1] + 1 if 0 <= ids[0] <= ids[-1] < LARGEST_TABLE else None
+
+
 def embedding_lines(batch: Batch, architecture: Architecture) -> list[str]:
     """The seed, and the embedding where the batch holds ids."""
     seed = f"torch.manual_seed({architecture.seed})"
     if not batch.is_integer:
         return [seed]
     ids, size = ids_in_use(batch), architecture.embedding
-    is_table = 0 <= ids[0] <= ids[-1] < LARGEST_TABLE
+    is_table = table_rows(batch) is not None
     lines = [seed] if architecture.one_stream else [f"\n{source_of(token_vector)}\n", seed]
     in_use = f"sorted({{{batch.pad_id}, *torch.cat(sequences).tolist()}})"
     if batch.has_own_ids and not architecture.one_stream:

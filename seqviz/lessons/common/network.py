@@ -14,7 +14,6 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from seqviz.batch import Batch, InputError
-from seqviz.lessons.common.padding import Padding
 from seqviz.messages import msg
 from seqviz.tools.trace.run import State
 
@@ -112,14 +111,6 @@ def embedder(batch: Batch, architecture: Architecture, generator: torch.Generato
     if architecture.zero_pad:
         table[ids.index(int(batch.pad_id))] = 0
     return Embedder(size, False, torch.tensor(ids), table)
-
-
-def embed_padded(padding: Padding, architecture: Architecture) -> Tensor:
-    """`padding.padded` with its feature axis, whatever value it was padded with."""
-    batch, values = padding.batch, padding.padded
-    if batch.is_integer:
-        values = values.masked_fill(~padding.mask, batch.pad_id)
-    return embedder(batch, architecture, seeded(architecture.seed))(values)
 
 
 def recurrent(width: int, architecture: Architecture, generator: torch.Generator) -> nn.RNNBase:

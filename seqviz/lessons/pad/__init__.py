@@ -17,7 +17,7 @@ def build(batch: Batch, settings: Settings) -> Lesson[Padding]:
         value=settings.padding_value,
         side=settings.padding_side,
     )
-    lines, script = pad_script(padding, settings.architecture)
+    lines, script = pad_script(padding, settings.plain_lstm)
     window = choose_window(batch.lengths, CELLS_PER_TOKEN, settings.rows, settings.steps)
     by_hand = (core.pad_sequence, core.length_mask, core.unpad_sequence)
     return Lesson(padding, pad_scene(padding, window, lines), script, window, by_hand)

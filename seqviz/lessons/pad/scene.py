@@ -7,7 +7,7 @@ from torch import Tensor
 
 from seqviz.batch import format_value
 from seqviz.draw.scene import Scene, Step, still
-from seqviz.draw.shapes import Cell, Totals, listed, number, panel, shape
+from seqviz.draw.shapes import Cell, Totals, listed, panel, shape
 from seqviz.draw.svg import since
 from seqviz.draw.window import Window, overview
 from seqviz.lessons.common.padding import Padding
@@ -15,7 +15,6 @@ from seqviz.lessons.common.tokens import Tokens, key, quoted
 from seqviz.messages import Message, msg
 
 CELLS_PER_TOKEN = 5
-PLANES = 3
 TITLE = msg("Pad: a ragged list becomes a rectangle")
 
 
@@ -157,35 +156,6 @@ def _caption(padding: Padding) -> Message:
         fill=fill,
         shape=padded_shape,
     )
-
-
-def third_axis_figure(padding: Padding, x: Tensor, window: Window) -> Scene:
-    """`x` is `padding.padded` with a feature axis."""
-    tokens = Tokens(padding.batch, window, ("−0.00",))
-    rows = x if padding.batch_first else x.transpose(0, 1)
-    x_shape = shape(_axes(padding, "E" if padding.batch.is_integer else "F"), x.shape)
-    if padding.batch.is_integer:
-        caption = msg(
-            "An embedding turns each id into a vector, the pad id too: `x` is {shape}, one grid "
-            "per feature.",
-            shape=x_shape,
-        )
-    else:
-        caption = msg(
-            "Each step is a frame, and padding fills whole frames: `x` is {shape}, one grid per "
-            "feature.",
-            shape=x_shape,
-        )
-    scene = still(caption)
-    for feature in range(min(PLANES, x.shape[2])):
-        plane = rows[..., feature].tolist()
-        drawn = tokens.grid(
-            lambda b, t, plane=plane: _grid_cell(padding, b, t, number(plane[b][t])),  # type: ignore[misc]
-            batch_first=padding.batch_first,
-        )
-        note = msg("of {n} features", n=x.shape[2]) if x.shape[2] > PLANES else ""
-        scene.add(panel(f"plane{feature}", f"x[:, :, {feature}]", note, drawn))
-    return scene
 
 
 def unpad_figure(padding: Padding, window: Window) -> Scene:

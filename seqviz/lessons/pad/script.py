@@ -10,6 +10,29 @@ from seqviz.lessons.common.code import (
 )
 from seqviz.lessons.common.network import Architecture
 from seqviz.lessons.common.padding import Padding
+from seqviz.lessons.pad.run import spare_id
+
+
+def _embedding(padding: Padding, architecture: Architecture) -> list[str]:
+    batch, spare = padding.batch, spare_id(padding)
+    embed = f"x = {features(batch, 'padded')}"
+    if not batch.is_integer:
+        return [embed]
+    *vectors, module = embedding_lines(batch, architecture)
+    if spare is None:
+        return [*vectors, module, embed]
+    if spare.has_row:
+        row = f"vectors[{spare.value}] = torch.randn({architecture.embedding})"
+        return [*vectors, f"{row}  # a row that no token here uses", module, embed]
+    return [
+        *vectors,
+        module,
+        "try:",
+        f"    {embed}",
+        f"except IndexError as error:  # the embedding has no row {spare.value}",
+        '    print("IndexError:", error)',
+        f"    x = embedding(padded.masked_fill(~mask, {batch.pad_id}))",
+    ]
 
 
 def pad_script(padding: Padding, architecture: Architecture) -> Code:
@@ -23,16 +46,12 @@ def pad_script(padding: Padding, architecture: Architecture) -> Code:
         if first
         else f"mask = {steps}[:, None] < lengths",
     }
-    source, embedding = "padded", embedding_lines(batch, architecture) if batch.is_integer else []
-    if batch.is_integer and padding.value != batch.pad_id:
-        source = f"padded.masked_fill(~mask, {batch.pad_id})"
-        embedding.append("# The embedding has a row for the pad id, not for every padding_value.")
     return with_script(
         batch,
         [],
         lines,
         'print(padded)\nprint(f"{(~mask).float().mean():.0%} padding")',
-        "\n".join([*embedding, f"x = {features(batch, source)}", "print(x.shape)"]),
+        "\n".join([*_embedding(padding, architecture), "print(x.shape)"]),
         "# A clone, because unpad_sequence transposes a time-major tensor in place.\n"
         f"unpadded = unpad_sequence(padded.clone(), lengths, batch_first={first})\n"
         "print(unpadded)",
