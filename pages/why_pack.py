@@ -73,7 +73,7 @@ with controls.results():
                     "not mean less time: on a CPU, packed is often slower."
                 )
             )
-            page.link_to("batching", msg("Time it on your own data"), icon=":material/timer:")
+            page.link_to("batching", msg("Time it on your own data"))
         else:
             say(
                 msg(

@@ -24,8 +24,9 @@ def main() -> None:
         return
     from streamlit.web.cli import main as streamlit
 
-    # The user's options come last, so they win.
-    streamlit(["run", str(app_path()), *LOCAL_OPTIONS, *sys.argv[1:]], prog_name="seqviz")
+    # The user's options come last, so they win. The app reads `--local`: see ui/hosting.py.
+    options = [*LOCAL_OPTIONS, *sys.argv[1:]]
+    streamlit(["run", str(app_path()), *options, "--", "--local"], prog_name="seqviz")
 
 
 if __name__ == "__main__":

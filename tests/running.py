@@ -23,6 +23,17 @@ def ran(element):
     return app
 
 
+def typed(app, **changes):
+    """What the browser sends when a text box or the picture changes settings."""
+    request = {"edit": address(app)["answered"] + 1, "restoring": None, "changes": changes}
+    app.session_state["address"] = {"request": request}
+    return ran(app)
+
+
+def address(app):
+    return components(app, "address")[0]
+
+
 def prose(app):
     bodies = [element.proto.body for element in app.get("html")]
     return as_text(" ".join(b for b in bodies if "seqviz-" in b[:30]))

@@ -24,6 +24,6 @@ PARTS: dict[str, Callable[[], None]] = {
 if unknown := set(arguments.parts) - PARTS.keys():
     parser.error(f"no part {', '.join(unknown)}; there are {', '.join(PARTS)}")
 
-print("| work | measured | baseline | target | |\n|---|---|---|---|---|")
+print("| work | measured | baseline |\n|---|---|---|")
 for part in arguments.parts or PARTS:
     PARTS[part]()

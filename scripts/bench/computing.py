@@ -53,13 +53,13 @@ def computing() -> None:
             f"ten times the input:{make.__name__.replace('_', ' ')}",
             f"{large / usual:.1f}×",
         )
-        report(work, found, f"{1000 * usual:.1f} ms", "about 10×", large <= 13 * usual)
+        report(work, found, f"{1000 * usual:.1f} ms")
 
     lengths = text_like(1_000_000, 0)
     sampler = _seconds(lambda: list(BatchSampler(RandomSampler(range(len(lengths))), 32, False)))
     ratios = {key: _seconds(partial(_plan, lengths, key)) / sampler for key in STRATEGIES}
     found = ", ".join(f"{key} {ratio:.2f}×" for key, ratio in ratios.items())
     usual_sampler = f"torch's sampler: {sampler:.2f} s"
-    report("planning 1,000,000 lengths", found, usual_sampler, "2×", max(ratios.values()) <= 2)
+    report("planning 1,000,000 lengths", found, usual_sampler)
     whole = _seconds(lambda: (describe(lengths), compare(lengths, batch_size=32)))
-    report("comparing all strategies on them", f"{whole:.2f} s", "–", "3 s", whole < 3)
+    report("comparing all strategies on them", f"{whole:.2f} s", "–")

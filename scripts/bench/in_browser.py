@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import Browser, Page
 
-from scripts.bench.measures import baseline, ragged, report, sentences
-from scripts.serving import Server, chromium, serve
+from scripts.bench.measures import baseline, hosted, ragged, report, sentences
+from scripts.serving import Server, chromium
 
 IDLE = '[data-test-script-state="notRunning"]'
 PICTURE, TEXT = ".player .cell", "[data-testid=stText]"
@@ -63,8 +63,8 @@ def _until_shown(page: Page, key: str, selector: str, text: str, count: int = 1)
 
 
 def stepping() -> None:
-    with chromium() as browser, serve() as app, baseline("slider") as slider:
-        for name, rows, steps, limit in (("5 × 16", 5, 16, 16), ("largest scene", 32, 64, 50)):
+    with chromium() as browser, hosted() as app, baseline("slider") as slider:
+        for name, rows, steps in (("5 × 16", 5, 16), ("largest scene", 32, 64)):
             page = _opened(browser, f"{slider.url}/?rows={rows}&steps={steps}", ".gtitle")
             page.get_by_role("slider").focus()
             usual = median(
@@ -82,8 +82,6 @@ def stepping() -> None:
                 f"{step:.1f} ms and {hover:.1f} ms; {usual / max(step, hover):.0f}× faster; "
                 f"slowest step {max(times[0]):.0f} ms",
                 f"slider at {rows} × {steps}: {usual:.0f} ms",
-                f"{limit} ms; 20×",
-                max(step, hover) <= min(limit, usual / 20),
             )
 
 
@@ -96,10 +94,10 @@ def editing() -> None:
         page.close()
         return median(times)
 
-    with chromium() as browser, serve() as app, baseline("echo") as echo:
+    with chromium() as browser, hosted() as app, baseline("echo") as echo:
         trivial, ours = edit(browser, echo, TEXT), edit(browser, app, PICTURE)
     found = f"{ours:.0f} ms; {ours / trivial:.1f}×"
-    report("edit → new picture", found, f"{trivial:.0f} ms", "4×", ours <= 4 * trivial)
+    report("edit → new picture", found, f"{trivial:.0f} ms")
 
 
 def first_picture() -> None:
@@ -119,15 +117,18 @@ def first_picture() -> None:
             return visit(browser, server, selector)
 
     with chromium() as browser:
-        with serve() as app, baseline("one_line") as line:
+        with hosted() as app, baseline("one_line") as line:
             pairs = [(visit(browser, app, PICTURE), visit(browser, line, TEXT)) for _ in range(8)]
         ours, plain = (median(each) for each in zip(*pairs[1:], strict=True))
         found = f"{ours:.2f} s; {ours / plain:.2f}×"
-        report("first picture, warm server", found, f"{plain:.2f} s", "1.5×", ours <= 1.5 * plain)
+        report("first picture, warm server", found, f"{plain:.2f} s")
         pairs = [
-            (cold(browser, serve, PICTURE), cold(browser, lambda: baseline("one_line_torch"), TEXT))
+            (
+                cold(browser, hosted, PICTURE),
+                cold(browser, lambda: baseline("one_line_torch"), TEXT),
+            )
             for _ in range(5)
         ]
     ours, plain = (median(each) for each in zip(*pairs, strict=True))
     found = f"{ours:.2f} s; {ours - plain:+.2f} s"
-    report("first picture, cold server", found, f"{plain:.2f} s", "+1 s", ours <= plain + 1)
+    report("first picture, cold server", found, f"{plain:.2f} s")

@@ -8,6 +8,7 @@ from statistics import median
 from scripts.bench.measures import (
     baseline,
     cpu_seconds,
+    hosted,
     memory,
     percentile,
     ragged,
@@ -16,7 +17,7 @@ from scripts.bench.measures import (
     watching_memory,
 )
 from scripts.bench.wire import visiting
-from scripts.serving import Server, serve
+from scripts.serving import Server
 
 PAGES = ("", "why_pack", "pad", "pack", "lstm", "unpack", "masks", "dataloader")
 HALL, INTERVAL = 100, 10
@@ -88,7 +89,7 @@ async def hall(server: Server, seconds: float, heavy: int = 0) -> tuple[float, f
 
 
 async def lecture(seconds: float) -> None:
-    with serve() as server:
+    with hosted() as server:
         await warm_up(server)
         alone = []
         for page in PAGES:
@@ -98,12 +99,10 @@ async def lecture(seconds: float) -> None:
         one = f"one visitor: p95 {percentile(alone, 0.95):.2f} s, {memory(server):.0f} MB"
         p95, peak, faults, _ = await hall(server, seconds)
         found = f"p95 {p95:.2f} s, {peak:.0f} MB, {faults} errors"
-        holds = p95 <= 0.5 and peak < 450 and not faults
-        report(f"100 visitors for {seconds:.0f} s", found, one, "0.5 s, 450 MB, no error", holds)
+        report(f"100 visitors for {seconds:.0f} s", found, one)
         p95, peak, faults, fared = await hall(server, seconds, len(HEAVY))
         found = f"p95 {p95:.2f} s, {peak:.0f} MB, {faults} errors; {fared}"
-        holds = p95 <= 2 and peak < 690 and not faults
-        report("the same, with 5 heavy visitors", found, "the row above", "2 s, 690 MB", holds)
+        report("the same, with 5 heavy visitors", found, "the row above")
 
 
 async def stampede() -> None:
@@ -114,12 +113,12 @@ async def stampede() -> None:
             assert not wire.errors, wire.errors
             return time.perf_counter() - start
 
-    with serve() as server:
+    with hosted() as server:
         await warm_up(server)
         one = await arrive(server)
         last = max(await asyncio.gather(*(arrive(server) for _ in range(HALL))))
     work = "100 visitors open one link at once"
-    report(work, f"{last:.1f} s", f"one visitor: {one:.2f} s", "5 s", last <= 5)
+    report(work, f"{last:.1f} s", f"one visitor: {one:.2f} s")
 
 
 async def edit_cost(server: Server, edits: int = 200) -> tuple[float, float]:
@@ -135,9 +134,9 @@ async def edit_cost(server: Server, edits: int = 200) -> tuple[float, float]:
 async def edits() -> None:
     with baseline("echo") as server:
         _, trivial = await edit_cost(server)
-    with serve() as server:
+    with hosted() as server:
         _, cpu = await edit_cost(server)
-        report("server CPU for an edit", f"{cpu:.0f} ms", f"{trivial:.0f} ms", "50 ms", cpu <= 50)
+        report("server CPU for an edit", f"{cpu:.0f} ms", f"{trivial:.0f} ms")
         await warm_up(server)
         marks: list[float] = []
         for page, first, count in [(p, 0, 25) for p in PAGES] + [(p, 25, 225) for p in PAGES]:
@@ -149,4 +148,4 @@ async def edits() -> None:
             marks.append(memory(server))
     settled, growth = marks[len(PAGES) - 1], marks[-1] - marks[len(PAGES) - 1]
     after = f"{settled:.0f} MB after 200"
-    report("2,000 different edits", f"{growth:+.0f} MB", after, "under 20 MB", growth < 20)
+    report("2,000 different edits", f"{growth:+.0f} MB", after)

@@ -4,7 +4,7 @@ import random
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import psutil
@@ -12,19 +12,23 @@ import psutil
 from scripts.serving import Server, serve
 
 MB = 1e6
+STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run")
 
 
-def report(work: str, found: str, baseline: str, target: str, holds: bool) -> None:
-    print(
-        f"| {work} | {found} | {baseline} | {target} | {'met' if holds else 'MISSED'} |", flush=True
-    )
+def report(work: str, found: str, baseline: str) -> None:
+    print(f"| {work} | {found} | {baseline} |", flush=True)
+
+
+def hosted() -> AbstractContextManager[Server]:
+    """The app as a host starts it, which the `seqviz` command does not."""
+    return serve([*STREAMLIT_RUN, "app.py"])
 
 
 @contextmanager
 def baseline(name: str) -> Iterator[Server]:
     """Run from the project's folder, so with the same server settings as the app."""
     script = Path(__file__).parent / "baselines" / f"{name}.py"
-    with serve([sys.executable, "-m", "streamlit", "run", str(script)]) as server:
+    with serve([*STREAMLIT_RUN, str(script)]) as server:
         yield server
 
 

@@ -1,5 +1,6 @@
 """A visitor without a browser, speaking Streamlit's own protocol over a real websocket."""
 
+import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,7 +17,8 @@ from scripts.serving import Server
 class Wire:
     def __init__(self, socket: ClientConnection, page: str, query: dict[str, object]) -> None:
         self._socket, self._page, self._query = socket, page, urlencode(query)
-        self._box = ""
+        self._box = self._address = ""
+        self._edits = 0
         self.errors: list[str] = []
         self.torch_errors = 0
 
@@ -25,20 +27,26 @@ class Wire:
         start, request = time.perf_counter(), BackMsg()
         request.rerun_script.page_name = self._page
         request.rerun_script.query_string = self._query
-        if text is not None:
-            request.rerun_script.widget_states.widgets.add(id=self._box, string_value=text)
+        request.rerun_script.context_info.url = f"http://127.0.0.1/{self._page}"
+        widgets = request.rerun_script.widget_states.widgets
+        if text is not None and self._box:  # the baseline's plain text area
+            widgets.add(id=self._box, string_value=text)
+        elif text is not None:
+            self._edits += 1
+            edit = {"edit": self._edits, "restoring": None, "changes": {"seqs": text}}
+            widgets.add(id=self._address, json_value=json.dumps({"request": edit}))
         await self._socket.send(request.SerializeToString())
         while True:
             reply = ForwardMsg.FromString(await self._socket.recv(decode=False))
             element = reply.delta.new_element
-            if element.text_area.id.endswith("seqs_widget"):
-                self._box = element.text_area.id
+            self._box = element.text_area.id or self._box
+            if element.bidi_component.component_name == "seqviz_address":
+                self._address = element.bidi_component.id
+                assert json.loads(element.bidi_component.json)["answered"] == self._edits
             if element.HasField("exception"):
                 self.errors.append(element.exception.message)
             if 'role="alert"' in element.html.body:
                 self.torch_errors += 1
-            if reply.HasField("page_info_changed"):
-                self._query = reply.page_info_changed.query_string
             if reply.HasField("script_finished"):
                 return time.perf_counter() - start
 

@@ -12,7 +12,10 @@ def web_file(name: str) -> str:
     return (Path(__file__).parent / "web" / name).read_text("utf-8")
 
 
-def component(name: str, *, js_before: str = "", css: str = "") -> Callable[..., object]:
-    return st.components.v2.component(
-        f"seqviz_{name}", js=js_before + web_file(f"{name}.js"), css=css or web_file(f"{name}.css")
-    )
+def component(name: str, *, js_before: str = "", css: str | None = None) -> Callable[..., object]:
+    """With `css` it gets a shadow root. Without, app.css styles it.
+
+    A text box must do without: Streamlit's shortcuts would take keys typed in a shadow root.
+    """
+    js = web_file("shared.js") + js_before + web_file(f"{name}.js")
+    return st.components.v2.component(f"seqviz_{name}", js=js, css=css, isolate_styles=bool(css))

@@ -26,6 +26,10 @@ SECTIONS: list[tuple[Message, dict[str, Message]]] = [
 PAGES = {key: name for _, pages in SECTIONS for key, name in pages.items()}
 
 
+def url_path(page: str) -> str:
+    return "" if page == HOME else page
+
+
 def following(page: str) -> str | None:
     keys = list(PAGES)
     return keys[keys.index(page) + 1] if page != keys[-1] else None

@@ -1,20 +1,24 @@
 """Groups of controls that several pages share, so that they look the same everywhere."""
 
+from typing import TYPE_CHECKING
+
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from seqviz.lessons.common.network import CELLS
 from seqviz.messages import msg
 from seqviz.ui import widgets
 from seqviz.ui.state import tr
 
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
 
-def more() -> DeltaGenerator:
+
+def more() -> "DeltaGenerator":
     """The fold for rarer controls."""
     return st.popover(tr(msg("More settings")), icon=":material/tune:", type="tertiary")
 
 
-def results() -> DeltaGenerator:
+def results() -> "DeltaGenerator":
     """Whatever follows the picture and would give its answers away."""
     return st.container(key="results")
 
@@ -49,6 +53,6 @@ def seed() -> None:
     widgets.number("seed", msg("Seed"))
 
 
-def picture() -> DeltaGenerator:
+def picture() -> "DeltaGenerator":
     """A place for the picture above controls that must be drawn even when it cannot be."""
     return st.container(gap="xsmall")

@@ -5,27 +5,53 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
+from seqviz.lessons.common.fields import Text
 from seqviz.lessons.common.settings import DEFAULTS, KINDS, PAGE_OF, Settings
 from seqviz.messages import Message, msg
 
 LONGEST_QUERY = 1_900  # with the address in front, about 2,000 characters
-PLAYER_PARAMETERS = ("step", "view", "hide")  # written and read in the browser
 _NONE = "none"  # for an optional setting whose default is a value
 _NEWER = msg("This link is in a format that this version does not know; it may look different.")
 
 
 def from_query(query: Mapping[str, str]) -> tuple[Settings, list[Message]]:
     """The settings, and a complaint for each value that could not be used."""
+    values, complaints = read_values(query)
+    return replace(DEFAULTS, **values), complaints
+
+
+def read_values(
+    texts: Mapping[str, str | None], is_typed: bool = False
+) -> tuple[dict[str, Any], list[Message]]:
+    """None is a setting's default. Typed text is kept however long: its page refuses it."""
     values: dict[str, Any] = {}
     complaints = []
-    for name, text in query.items():
+    for name, text in texts.items():
         if name not in KINDS:
             continue
+        kind = KINDS[name]
         try:
-            values[name] = None if (name, text) == ("call_pad", _NONE) else KINDS[name].parse(text)
+            if text is None:
+                values[name] = getattr(DEFAULTS, name)
+            elif (name, text) == ("call_pad", _NONE):
+                values[name] = None
+            else:
+                values[name] = text if is_typed and isinstance(kind, Text) else kind.parse(text)
         except ValueError:
-            complaints.append(_NEWER if name == "v" else unusable(name, text, KINDS[name].wanted))
-    return replace(DEFAULTS, **values), complaints
+            complaints.append(_NEWER if name == "v" else unusable(name, str(text), kind.wanted))
+    return values, complaints
+
+
+def written(values: Mapping[str, object]) -> dict[str, str | None]:
+    """The inverse of `read_values`."""
+    return {
+        name: None if value is getattr(DEFAULTS, name) is None else _write(name, value)
+        for name, value in values.items()
+    }
+
+
+def _write(name: str, value: object) -> str:
+    return _NONE if value is None else KINDS[name].write(value)
 
 
 def unusable(name: str, text: str, wanted: Message) -> Message:
@@ -40,10 +66,10 @@ def unusable(name: str, text: str, wanted: Message) -> Message:
 def to_query(settings: Settings, page: str) -> dict[str, str]:
     """The input always goes in, so that a link outlives a change of the opening example."""
     query = {"v": str(settings.v)}
-    for name, kind in KINDS.items():
+    for name in KINDS:
         value = getattr(settings, name)
         if PAGE_OF[name] in (None, page) and (name == "seqs" or value != getattr(DEFAULTS, name)):
-            query[name] = _NONE if value is None else kind.write(value)
+            query[name] = _write(name, value)
     return query
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from html import escape
 from typing import Any
 
 import streamlit as st
-from streamlit.navigation.page import Page
 
 from seqviz.batch import Batch, InputError
 from seqviz.draw.export import to_html
@@ -17,10 +17,10 @@ from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settin
 from seqviz.messages import Message, msg
 from seqviz.reading import Reading
 from seqviz.ui import links, widgets
-from seqviz.ui.contents import PAGES, following
+from seqviz.ui.contents import PAGES, following, url_path
 from seqviz.ui.outputs import download, mount
 from seqviz.ui.prose import aside, heading, source
-from seqviz.ui.scheduling import give_way, turn
+from seqviz.ui.scheduling import turn
 from seqviz.ui.source import pick, upload_name
 from seqviz.ui.state import current, language, tr
 
@@ -32,7 +32,6 @@ _CODE = msg("The PyTorch code")
 @dataclass
 class PageContext:
     path: str
-    pages: Mapping[str, Page]
     input: Reading | InputError
     held: ExitStack  # released when the run ends
     _batch: Batch | None = None
@@ -109,21 +108,26 @@ class PageContext:
             return msg("This input is too long for a link. Share the lesson as an HTML file.")
         return None
 
-    def link_to(self, page: str, label: Message | None = None, **options: Any) -> None:
-        text = tr(label or PAGES[page])
-        st.page_link(self.pages[page], label=text, query_params=self.query(page), **options)
+    def link_to(self, page: str, label: Message | None = None) -> None:
+        """Not `st.page_link`: a click must go through the address, which has the newest text."""
+        path, text = url_path(page), (label or PAGES[page]).html(language())
+        href = escape(f"./{path}?{links.encode(self.query(page))}")
+        link = f'<a class="seqviz-link" data-path="{path}" href="{href}">{text}</a>'
+        st.html(link, width="content")
 
     def play(self, lesson: Lesson[object]) -> None:
         """The page's main picture, which takes the keys and offers links and exports."""
-        give_way()
         if lesson.window and lesson.window.is_needed:
             self._window_sliders(lesson.window)
         self._payload = lesson.scene.as_json(language())
-        give_way()
         query = self.query(self.path)
-        reason, link = self._why_no_link(query), links.encode(query)
+        reason = self._why_no_link(query)
         mount(
-            self._payload, f"player_{self.path}", link=link, noLink=tr(reason) if reason else None
+            self._payload,
+            f"player_{self.path}",
+            path=url_path(self.path),
+            link=links.encode(query),
+            noLink=tr(reason) if reason else None,
         )
 
     def figure(self, scene: Scene) -> None:
@@ -137,7 +141,6 @@ class PageContext:
         title: Message = _CODE,
     ) -> None:
         """The code for what the page shows, the downloads, and the way on."""
-        give_way()
         script = lesson.script
         if lesson.by_hand:
             heading(msg("How it works"))
@@ -149,7 +152,7 @@ class PageContext:
         if len(script) > LONGEST_LISTING:
             aside(msg("With this much data in it, the script is too long to list. Download it."))
         else:
-            source(script)
+            source(script, key=f"script_{self.path}")
         name = f"seqviz_{self.path}"
         with widgets.row():
             download("python", msg("The code as .py"), f"{name}.py", str, script)
@@ -161,4 +164,4 @@ class PageContext:
     def way_on(self) -> None:
         if page := following(self.path):
             label = msg("Next lesson: {name}", name=PAGES[page])
-            self.link_to(page, label, icon=":material/arrow_forward:", icon_position="right")
+            self.link_to(page, label)

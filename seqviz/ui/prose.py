@@ -13,7 +13,7 @@ from pygments.lexers.python import PythonLexer
 from seqviz.batch import InputError
 from seqviz.lessons.common.torch_error import TorchError, TorchInputError
 from seqviz.messages import LANGUAGE_TAGS, Message, msg
-from seqviz.ui.components import component
+from seqviz.ui.components import component, web_file
 from seqviz.ui.state import language, tr
 
 Tone = Literal["info", "good", "warning", "error"]
@@ -69,12 +69,15 @@ def _highlighted(code: str) -> str:
 _remembered = lru_cache(maxsize=256)(_highlighted)
 
 
-def source(code: str) -> None:
-    """Not `st.code`, whose highlighter is 1.5 MB of script that holds up the first picture."""
+def source(code: str, key: str | None = None) -> None:
+    """Not `st.code`, whose highlighter is 1.5 MB of script that holds up the first picture.
+
+    With `key`, its Copy button outlives a change of the code, and so does a click that waits.
+    """
     # Most lines are the same on every run. A docstring's lines only make sense together.
     pieces = re.findall(r'(?:"""[^"]*"""|[^\n])*\n?', code) if len(code) < 8_000 else [code]
     html = "".join(
         (_highlighted if len(each) > 400 else _remembered)(each) for each in pieces if each
     )
     data = {"html": html, "copy": tr(msg("Copy")), "copied": tr(msg("Copied"))}
-    component("listing")(data=data)
+    component("listing", css=web_file("listing.css"))(key=key, data=data)

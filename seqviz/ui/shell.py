@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 
 import streamlit as st
 
@@ -10,14 +10,14 @@ from seqviz.batch import InputError
 from seqviz.lessons.common.settings import DEFAULTS, Settings
 from seqviz.lessons.mistakes.diagnosis import looks_like_error
 from seqviz.messages import Message, msg
-from seqviz.ui import links, sidebar
+from seqviz.ui import address, links, sidebar
 from seqviz.ui.components import component, web_file
-from seqviz.ui.contents import HOME, PAGES, SECTIONS
+from seqviz.ui.contents import HOME, PAGES, SECTIONS, url_path
+from seqviz.ui.hosting import tune_if_hosted
 from seqviz.ui.page import PageContext
 from seqviz.ui.prose import aside, heading, notice, show_error
-from seqviz.ui.scheduling import light_run, prepare_process
-from seqviz.ui.source import unpin_reading, upload_name
-from seqviz.ui.state import begin_session, choose, complaints, current, tr, update
+from seqviz.ui.source import upload_name
+from seqviz.ui.state import choose, current, session, tr
 
 _run = threading.local()
 
@@ -30,22 +30,16 @@ def open_page(title: Message | Callable[[Settings], Message]) -> PageContext:
         run_app()
         st.stop()
     heading(title if isinstance(title, Message) else title(page.settings), level=1)
-    for complaint in complaints():
+    for complaint in session().complaints:
         notice(complaint, tone="warning")
     if page.path != "mistakes":
-        _offer_diagnosis(page)
+        _offer_diagnosis()
     return page
 
 
 def run_app() -> None:
-    prepare_process()
-    with light_run():
-        _draw()
-
-
-def _draw() -> None:
-    if begin_session():
-        unpin_reading()
+    tune_if_hosted()
+    address.receive()
     pages = {
         key: st.Page(f"pages/{key}.py", title=tr(name), url_path=key, default=key == HOME)
         for key, name in PAGES.items()
@@ -55,17 +49,13 @@ def _draw() -> None:
     st.set_page_config(f"{opened.title} · seqviz", web_file("icon.svg"), layout="wide")
     st.logo(web_file("logo.svg"), icon_image=web_file("icon.svg"))
     st.html(f"<style>{web_file('app.css')}</style>")
-    if st.session_state.get("page", key) != key:
-        choose(tab=st.session_state.pop("opening_tab", None))
-    st.session_state["page"] = key
+    address_place = st.container(key="address_place")
 
     with st.sidebar:
-        contents = st.empty()
+        contents = st.container()
         reading = sidebar.input_panel()
     with ExitStack() as held:
-        page = PageContext(key, pages, reading, held)
-        if (chosen := st.session_state.pop("chosen_page", key)) != key and chosen in pages:
-            st.switch_page(pages[chosen], query_params=page.query(chosen))
+        page = PageContext(key, reading, held)
         with contents:
             _contents(page)
         with st.sidebar:
@@ -75,49 +65,40 @@ def _draw() -> None:
             opened.run()
         except InputError as error:
             show_error(error)
+        except Exception:
+            _reply(page, address_place)  # the text box must go on working
+            raise
         finally:
             _run.page = None
+    _reply(page, address_place)
+
+
+def _reply(page: PageContext, place: AbstractContextManager[object]) -> None:
+    query = page.query(page.path)
+    if "seqs" not in query and not upload_name():
         with st.sidebar:
-            _write_address(page)  # last, because the browser redraws the app for it
+            aside(msg("This input is too long for the address, so only this tab keeps it."))
+    with place:
+        address.reply(url_path(page.path), query)
 
 
 def _contents(page: PageContext) -> None:
     """One component, because a dozen `st.page_link`s slow every run in the browser."""
-
-    def chosen() -> None:
-        st.session_state["chosen_page"] = st.session_state["contents"].get("chosen")
-
     sections = [
-        (tr(section), [(key, tr(name)) for key, name in pages.items()])
+        (tr(section), [(url_path(key), tr(name)) for key, name in pages.items()])
         for section, pages in SECTIONS
     ]
     query = links.encode(page.query(""))
-    data = {"sections": sections, "current": page.path, "home": HOME, "query": query}
-    component("contents")(key="contents", data=data, on_chosen_change=chosen)
+    data = {"sections": sections, "current": url_path(page.path), "query": query}
+    component("contents", css=web_file("contents.css"))(key="contents", data=data)
 
 
-def _write_address(page: PageContext) -> None:
-    found = st.query_params.to_dict()
-    settings = current()
-    if settings == DEFAULTS and not found.keys() - set(links.PLAYER_PARAMETERS):
-        return
-    query = page.query(page.path)
-    if "seqs" not in query:
-        if found.get("seqs") == settings.seqs and not upload_name():
-            return  # a long link that someone made by hand still reloads
-        aside(msg("This input is too long for the address, so a reload will not keep it."))
-    query |= {name: found[name] for name in links.PLAYER_PARAMETERS if name in found}
-    if query != found:
-        st.query_params.from_dict(query)
-
-
-def _offer_diagnosis(page: PageContext) -> None:
+def _offer_diagnosis() -> None:
     text = current().seqs
     if upload_name() or not looks_like_error(text):
         st.session_state["last_sequences"] = text
         return
     notice(msg("That looks like an error message rather than sequences."))
     if st.button(tr(msg("Explain this error")), type="primary"):
-        update(error=text, seqs=st.session_state.get("last_sequences", DEFAULTS.seqs))
-        st.session_state["opening_tab"] = "error"
-        st.switch_page(page.pages["mistakes"])
+        choose(error=text, tab="error", seqs=st.session_state.get("last_sequences", DEFAULTS.seqs))
+        st.switch_page("pages/mistakes.py")

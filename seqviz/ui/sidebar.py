@@ -7,13 +7,14 @@ import streamlit as st
 
 from seqviz.batch import InputError
 from seqviz.lessons.common.examples import EXAMPLES
-from seqviz.lessons.common.settings import reading_settings
+from seqviz.lessons.common.settings import FRESH_INPUT, reading_settings
 from seqviz.messages import LANGUAGES, msg, verbatim
 from seqviz.reading import FORMATS, UNITS, Options, Reading
-from seqviz.ui import widgets
+from seqviz.ui import links, widgets
+from seqviz.ui.components import component
 from seqviz.ui.prose import aside, say
-from seqviz.ui.source import USUAL_PICK, drop_upload, pick, read_input, take_upload, upload_name
-from seqviz.ui.state import choose, current, language, tr
+from seqviz.ui.source import USUAL_PICK, file_in_uploader, pick, read_input, upload_name, use_upload
+from seqviz.ui.state import current, language, tr
 
 _AUTOMATIC = msg("Automatic")
 
@@ -24,12 +25,13 @@ def language_switch() -> None:
 
 def input_panel() -> Reading | InputError:
     _example_menu()
-    if name := upload_name():
-        say(msg("File: `{name}`", name=name))
-        aside(msg("After a reload, it has to be uploaded again."))
-        st.button(tr(msg("Remove the file")), on_click=drop_upload, icon=":material/close:")
-    else:
-        widgets.text_box("seqs", msg("Sequences, one per line"), height=150)
+    with st.container(gap="xsmall"):
+        if name := upload_name():
+            say(msg("File: `{name}`", name=name))
+            aside(msg("After a reload, it has to be uploaded again."))
+            st.button(tr(msg("Back to the text box")), on_click=use_upload, args=(False,))
+        else:
+            widgets.text_box("seqs", msg("Sequences, one per line"), height=150)
 
     # One container, so that what follows keeps its place whatever is said here.
     with st.container(gap="xsmall"):
@@ -47,37 +49,22 @@ def input_panel() -> Reading | InputError:
     if fold := widgets.fold("overrides", msg("Read it differently")):
         with fold:
             _overrides(reading if isinstance(reading, Reading) else None)
-    if fold := widgets.fold("uploader", msg("Upload a file")):
+    # Streamlit frees a file when it is taken out of the uploader, not when the uploader goes.
+    if fold := widgets.fold("uploader", msg("Upload a file"), bool(file_in_uploader())):
         with fold:
             _uploader()
     return reading
 
 
 def _example_menu() -> None:
-    key = f"example_{language()}"
-    texts = {tr(name): text for name, text in EXAMPLES.values()}
-    typed = None if upload_name() else current().seqs
-    st.session_state[key] = next((name for name, text in texts.items() if text == typed), None)
-    own = st.session_state.get("own_text")
-    if own is not None and own != typed:
-        texts[tr(msg("Back to what I typed"))] = own
-
-    def load() -> None:
-        if st.session_state[key] not in texts:
-            return
-        if all(current().seqs != text for _, text in EXAMPLES.values()):
-            st.session_state["own_text"] = current().seqs
-        drop_upload()
-        choose(seqs=texts[st.session_state[key]])
-
-    st.selectbox(
-        tr(msg("Example")),
-        list(texts),
-        key=key,
-        on_change=load,
-        placeholder=tr(msg("Load an example")),
-        label_visibility="collapsed",
-    )
+    data = {
+        "examples": [(tr(name), {"seqs": text}) for name, text in EXAMPLES.values()],
+        "fresh": links.written(FRESH_INPUT) | {"upload": None},
+        "label": tr(msg("Example")),
+        "placeholder": tr(msg("Load an example")),
+        "own": tr(msg("Back to what I typed")),
+    }
+    component("examples")(key="examples", data=data)
 
 
 def _picker(reading: Reading) -> None:
@@ -114,13 +101,6 @@ def _overrides(reading: Reading | None) -> None:
 
 
 def _uploader() -> None:
-    # A new key empties the widget, which would otherwise keep the bytes alive.
-    key = f"upload_{st.session_state.get('uploads_taken', 0)}"
-
-    def take() -> None:
-        if file := st.session_state[key]:
-            st.session_state["uploads_taken"] = st.session_state.get("uploads_taken", 0) + 1
-            take_upload(file)
-
     label = msg("Text, CSV, xlsx, JSON, CoNLL or FASTA, plain or gzipped")
-    st.file_uploader(tr(label), key=key, on_change=take)
+    if st.file_uploader(tr(label), key="uploader", on_change=use_upload) and not upload_name():
+        st.button(tr(msg("Use this file")), on_click=use_upload)

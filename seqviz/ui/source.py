@@ -1,15 +1,10 @@
 """From what the visitor typed or uploaded to the batch that the lessons draw."""
 
 import re
-import threading
-import time
 from dataclasses import dataclass, replace
-from functools import cache
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from seqviz.batch import MAX_CELLS, MAX_ROWS, MAX_STEPS, MAX_VALUES, InputError
 from seqviz.lessons.common.settings import FRESH_INPUT, reading_settings
@@ -23,61 +18,38 @@ from seqviz.reading import (
     read_bytes,
     read_text,
 )
-from seqviz.reading.limits import MAX_FILE_BYTES
-from seqviz.ui.large_inputs import LargeInputs
-from seqviz.ui.scheduling import give_memory_back, standing_aside, turn
-from seqviz.ui.state import choose, complaints, current, tr, update
+from seqviz.reading.limits import MB
+from seqviz.ui.scheduling import turn
+from seqviz.ui.state import choose, current, session, tr, update
 from seqviz.ui.work import Progress
 
 LONG_TEXT = 4_000
 USUAL_PICK = 8
-SWEEP_SECONDS = 5
-_COMPRESSED = (b"\x1f\x8b", b"PK")  # gzip and xlsx
-
-_large = LargeInputs()
+UPLOAD_IS_GONE = msg("The uploaded file is no longer here. Upload it again.")
 
 
-def _visitor() -> str:
-    context = get_script_run_ctx()
-    assert context is not None
-    return context.session_id
+def file_in_uploader() -> UploadedFile | None:
+    file: UploadedFile | None = st.session_state.get("uploader")
+    return file
 
 
-@cache
-def _start_sweeper() -> None:
-    def sweep() -> None:
-        while runtime.exists():
-            if _large.sweep(runtime.get_instance().is_active_session, time.monotonic()):
-                give_memory_back()
-            time.sleep(SWEEP_SECONDS)
-
-    threading.Thread(target=sweep, name="seqviz uploads", daemon=True).start()
+def upload() -> UploadedFile | None:
+    """The uploaded file, while it is the input."""
+    file = file_in_uploader()
+    return file if file and file.file_id == session().upload else None
 
 
 def upload_name() -> str | None:
-    name: str | None = st.session_state.get("upload_name")
-    return name
+    return file.name if (file := upload()) else None
 
 
-def take_upload(file: UploadedFile) -> None:
-    context = get_script_run_ctx()
-    assert context is not None
-    context.uploaded_file_mgr.remove_session_files(context.session_id)
-    _start_sweeper()
-    drop_upload()
-    try:
-        _large.put_upload(_visitor(), file.getvalue())
-        st.session_state["upload_name"] = file.name
-    except InputError as error:
-        complaints().append(error.message)
-    finally:
-        file.close()
-
-
-def drop_upload() -> None:
-    _large.drop(_visitor())
-    st.session_state["upload_name"] = None
-    choose(**FRESH_INPUT)
+def use_upload(is_used: bool = True) -> None:
+    file = file_in_uploader()
+    chosen = file.file_id if file and is_used else None
+    if chosen != session().upload:
+        session().upload = chosen
+        _last_reading().clear()
+        choose(**FRESH_INPUT)
 
 
 def _is_quick(text: str) -> bool:
@@ -85,36 +57,40 @@ def _is_quick(text: str) -> bool:
     return len(text) <= LONG_TEXT and not re.search(r"=\s*\[\s*[^\W\d]\w*\s*,", text)
 
 
-def _read_upload(name: str, options: Options, progress: Progress) -> Reading:
-    data = _large.upload(_visitor())
-    _large.make_room(MAX_FILE_BYTES if data.startswith(_COMPRESSED) else len(data))
-    give_memory_back()
-    return read_bytes(data, name, options, progress)
+@st.cache_resource(scope="session", show_spinner=False)
+def _last_reading() -> dict[object, Reading | Message]:
+    """Unlike `st.session_state`, this is let go as soon as its visitor leaves."""
+    return {}
 
 
 def _read(options: Options) -> Reading:
-    name, text = upload_name(), current().seqs
-    if not name and _is_quick(text):
+    file, text = upload(), current().seqs
+    if not file and _is_quick(text):
         return read_text(text, options)
 
-    _start_sweeper()
-    inputs = (options, name or hash(text))
-    result = _large.recall(_visitor(), inputs)
-    if result is None:
+    inputs, last = (options, file.file_id if file else hash(text)), _last_reading()
+    if (result := last.get(inputs)) is None:
+        last.clear()
         with Progress(msg("Reading…")) as progress:
             progress(0)
             with turn():
-                try:
-                    if name:
-                        result = _read_upload(name, options, progress)
-                    else:
-                        result = read_text(text, options, progress)
-                except InputError as error:
-                    result = InputError(error.message)  # its traceback would hold the data
-                _large.keep(_visitor(), inputs, result)
-    if isinstance(result, InputError):
-        raise InputError(result.message)
+                result = last[inputs] = _read_large(file or text, options, progress)
+    if isinstance(result, Message):
+        raise InputError(result)
     return result
+
+
+def _read_large(
+    source: UploadedFile | str, options: Options, progress: Progress
+) -> Reading | Message:
+    """An error is kept as its message, because its traceback would hold the data."""
+    try:
+        if isinstance(source, str):
+            return read_text(source, options, progress)
+        limit = st.get_option("server.maxUploadSize") * MB
+        return read_bytes(source.getvalue(), source.name, options, progress, max_bytes=limit)
+    except InputError as error:
+        return error.message
 
 
 def read_input() -> Reading:
@@ -122,7 +98,7 @@ def read_input() -> Reading:
     options = current().options
     if options.unit in TOKENIZERS:
         try:
-            with standing_aside(), st.spinner(tr(msg("Loading the tokenizer…"))):
+            with st.spinner(tr(msg("Loading the tokenizer…"))):
                 load_tokenizer(options.unit)
         except TokenizerUnavailable as error:
             return _read(replace(options, unit=None)).explained(remarks=[error.message])

@@ -1,42 +1,44 @@
 """One visitor's settings and language."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 from seqviz.lessons.common.settings import Settings
 from seqviz.messages import Message
-from seqviz.ui.links import from_query
 
 
-def begin_session() -> bool:
-    """Take the settings from the address, on a visitor's first run. Says whether this is it."""
-    if "settings" in st.session_state:
-        return False
-    st.session_state["settings"], st.session_state["complaints"] = from_query(
-        st.query_params.to_dict()
-    )
-    return True
+@dataclass
+class Session:
+    token: str  # tells the browser when the server has forgotten it
+    settings: Settings
+    complaints: list[Message]  # about the link
+    upload: str | None = None  # the id of the uploaded file, while it is the input
+    answered: int = 0  # the number of the browser's last edit
+    revision: int = 0  # counts the changes made here, each of which the browser adds to its history
+
+
+def session() -> Session:
+    found: Session = st.session_state["session"]
+    return found
 
 
 def current() -> Settings:
-    settings: Settings = st.session_state["settings"]
-    return settings
+    return session().settings
 
 
 def update(**changes: Any) -> None:
-    st.session_state["settings"] = current().changed(**changes)
+    """A correction, which adds nothing to the browser's history."""
+    own = session()
+    own.settings = own.settings.changed(**changes)
 
 
 def choose(**changes: Any) -> None:
-    """The visitor's own change, after which complaints about their link have been seen."""
-    update(**changes)
-    st.session_state["complaints"] = []
-
-
-def complaints() -> list[Message]:
-    found: list[Message] = st.session_state["complaints"]
-    return found
+    """The visitor's own change, which Back undoes. Call it from a widget's callback."""
+    own = session()
+    own.settings, own.complaints = own.settings.changed(**changes), []
+    own.revision += 1
 
 
 def language() -> str:

@@ -1,20 +1,25 @@
 """Widgets tied to a setting. `Settings` holds the value, so it outlives the widget and the page."""
 
+import itertools
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from seqviz.lessons.common.fields import Real, Text, Whole
 from seqviz.lessons.common.settings import KINDS
 from seqviz.messages import Message, msg
+from seqviz.ui.components import component
 from seqviz.ui.links import unusable
 from seqviz.ui.prose import notice
 from seqviz.ui.state import choose, current, language, tr, update
 
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
+
 Label = Message | str
 _UNSET: Any = object()
+_serials = itertools.count()
 
 
 def _bind(
@@ -29,27 +34,38 @@ def _bind(
     A widget in a closed fold is mounted late, and then starts from its default. So the current
     value is also given as the argument `default`, or else is sent again on every run.
     """
-    key = f"{name}_widget{variant}"
+    base = f"{name}_widget{variant}"
     shown = getattr(current(), name) if shown is _UNSET else shown
-    if st.session_state.get(key, _UNSET) != shown or (default is None and shown is not None):
+    keys = st.session_state.setdefault("widget_keys", {})
+    key = keys.get(base, base)
+    was_used = st.session_state.pop(f"{base}_was_used", False)
+    if st.session_state.get(key, shown) != shown:
+        if was_used:  # its value was corrected, and it keeps the focus
+            st.session_state[key] = shown
+        else:
+            # The browser sends every widget's value with each request. One that is on its way
+            # would look like a change back, so a setting changed from elsewhere gets a new widget.
+            key = keys[base] = f"{base}_{next(_serials)}"
+    if default is None and shown is not None:
         st.session_state[key] = shown
 
     def changed() -> None:
         value = st.session_state[key]
         choose(**{name: store(value) if store else value})
+        st.session_state[f"{base}_was_used"] = True
 
     return {"key": key, "on_change": changed} | ({default: shown} if default else {})
 
 
-def row() -> DeltaGenerator:
+def row() -> "DeltaGenerator":
     """Controls side by side, wrapping on a phone."""
     return st.container(horizontal=True, vertical_alignment="center")
 
 
-def fold(key: str, label: Label) -> DeltaGenerator | None:
-    """The fold's container if it is open. While it is closed, its content costs nothing."""
+def fold(key: str, label: Label, is_needed: bool = False) -> "DeltaGenerator | None":
+    """The fold's container if it is open or needed. Otherwise its content costs nothing."""
     expander = st.expander(tr(label), key=f"{key}_fold", on_change="rerun")
-    return expander if expander.open else None
+    return expander if expander.open or is_needed else None
 
 
 def toggle(name: str, label: Label) -> None:
@@ -100,7 +116,7 @@ def number(
     )
 
 
-def _labelled(label: Label) -> DeltaGenerator:
+def _labelled(label: Label) -> "DeltaGenerator":
     """A label to the left of its widget, which saves a line above the picture."""
     holder = st.container(
         horizontal=True, vertical_alignment="center", width="content", wrap=False, gap="xsmall"
@@ -150,7 +166,8 @@ def select(
 def text_box(name: str, label: Label, height: int, placeholder: str | None = None) -> None:
     """The page checks the text's size, so that a long paste is refused and not cut short."""
     assert isinstance(KINDS[name], Text)
-    st.text_area(tr(label), height=height, placeholder=placeholder, **_bind(name))
+    data = {"name": name, "label": tr(label), "height": height, "placeholder": placeholder}
+    component("text_box")(key=f"{name}_box", data=data)
 
 
 def span(name: str, label: Label, count: int, shown: range) -> None:
@@ -170,7 +187,7 @@ def known_key(name: str, keys: Mapping[str, object]) -> str | None:
     return None
 
 
-def tabs(page: str, options: Mapping[str, Label]) -> tuple[str, DeltaGenerator]:
+def tabs(page: str, options: Mapping[str, Label]) -> tuple[str, "DeltaGenerator"]:
     """The open tab's key and its container. The others cost nothing until they are opened."""
     names = {key: tr(text) for key, text in options.items()}
     keys = {text: key for key, text in names.items()}

@@ -1,6 +1,5 @@
 """Slow work as a page sees it: a result that is remembered, a button, a progress bar."""
 
-import threading
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
@@ -9,25 +8,24 @@ import streamlit as st
 from seqviz.batch import InputError
 from seqviz.messages import Message, msg
 from seqviz.ui.prose import show_error
-from seqviz.ui.scheduling import busy, give_way, turn
+from seqviz.ui.scheduling import turn
 from seqviz.ui.state import tr
 
 Result = TypeVar("Result")
-
-_experiment = threading.Lock()
 
 
 def on_request(
     label: Message, inputs: Hashable, run: Callable[["Progress"], Result]
 ) -> Result | None:
-    """A button for training or timing: one runs at a time on a server, and a second is refused.
+    """A button for training or timing, which wait their turn with other large jobs.
 
     The result stays on the page for as long as `inputs` are the same.
     """
     key = f"result of {label.template}"
     if st.button(tr(label), icon=":material/play_arrow:"):
         try:
-            st.session_state[key] = (inputs, _alone(run))
+            with turn(), Progress(msg("Running…")) as progress:
+                st.session_state[key] = (inputs, run(progress))
         except InputError as error:
             show_error(error)
     kept: tuple[Hashable, Result | None] = st.session_state.get(key, (None, None))
@@ -42,16 +40,6 @@ def remembered(name: str, inputs: Hashable, compute: Callable[[], Result]) -> Re
     return result
 
 
-def _alone(run: Callable[["Progress"], Result]) -> Result:
-    if not _experiment.acquire(blocking=False):
-        raise busy()
-    try:
-        with turn(), Progress(msg("Running…")) as progress:
-            return run(progress)
-    finally:
-        _experiment.release()
-
-
 class Progress:
     """A bar that appears at the first report, and goes when the work ends."""
 
@@ -60,7 +48,6 @@ class Progress:
 
     def __call__(self, fraction: float) -> None:
         self._place.progress(min(max(fraction, 0.0), 1.0), self._label)
-        give_way()
 
     def __enter__(self) -> "Progress":
         return self

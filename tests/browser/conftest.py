@@ -7,6 +7,8 @@ from scripts.serving import NO_BROWSER, browser_path, chromium, serve
 from tests.browser.visitor import Visitor
 
 expect.set_options(timeout=30_000)
+# For the servers: torch's threads spin while they wait for a core that the browser has.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 
 @pytest.fixture(scope="session")

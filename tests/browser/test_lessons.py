@@ -162,7 +162,7 @@ def test_upload_a_file_and_override_a_guess(arrive, server, visitor):
     expect(visitor.main).to_contain_text("Sequences in your data: 40.")
     assert "secret" not in visitor.page.url and "title" not in visitor.page.url
     expect(arrive(server.url).open().caption).to_contain_text("[3, 1, 5, 2]")
-    sidebar.get_by_role("button", name="Remove the file").click()
+    sidebar.get_by_role("button", name="Back to the text box").click()
     expect(visitor.box).to_have_value(re.compile("the cat sat"))
 
 

@@ -12,13 +12,29 @@ from seqviz.messages import Message
 # On a deep link Streamlit looks for its server under the page's path first.
 STREAMLIT_PROBE = re.compile(r"/\w+/_stcore/(health|host-config)$")
 
+SLOW_NETWORK = """(delay) => {
+  window.WebSocket = class extends WebSocket {
+    send(data) {
+      const copy = data.slice();
+      setTimeout(() => super.send(copy), delay);
+    }
+    addEventListener(type, listener, options) {
+      const late = (event) => setTimeout(listener, delay, event);
+      super.addEventListener(type, type === "message" ? late : listener, options);
+    }
+  };
+}"""
+
 
 class Visitor:
-    def __init__(self, browser, url, language="en", **options):
+    def __init__(self, browser, url, language="en", delay=0, **options):
+        """With `delay`, each websocket frame takes that many milliseconds, either way."""
         options = {"viewport": {"width": 1366, "height": 768}, "locale": language, **options}
         context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
         self.page, self.url, self.language = context.new_page(), url, language
         self.faults, self.sent = [], []
+        if delay:
+            context.add_init_script(f"({SLOW_NETWORK})({delay})")
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("console", self._logged)
         self.page.on("request", self._requested)
@@ -49,6 +65,7 @@ class Visitor:
         return self.settled()
 
     def settled(self):
+        self.page.wait_for_function("window.seqvizAddress?.isDrawn()")
         expect(self.caption).not_to_be_empty()
         expect(self.page.get_by_test_id("stApp")).to_have_attribute(
             "data-test-script-state", "notRunning"
@@ -58,7 +75,14 @@ class Visitor:
 
     def type(self, text):
         self.box.fill(text)
-        self.box.blur()
+        return self
+
+    def hold_click(self, target, milliseconds):
+        """As a hand clicks: at a place, whatever the page does while the button is down."""
+        target.scroll_into_view_if_needed()
+        box = target.bounding_box()
+        middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.page.mouse.click(*middle, delay=milliseconds)
 
     def go_to(self, name):
         before = self.page.locator("h1").inner_text()

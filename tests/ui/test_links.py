@@ -43,6 +43,12 @@ def test_settings_survive_a_link(text, flag, number):
     assert reopened(settings, "mistakes") == (settings, [])
 
 
+@given(st.text(), st.booleans(), st.sampled_from([None, 0, -1, 2.5]))
+def test_settings_survive_the_browsers_history(text, flag, number):
+    settings = replace(DEFAULTS, error=text, header=flag, call_pad=number, rows=(1, 2))
+    assert links.read_values(links.written(asdict(settings))) == (asdict(settings), [])
+
+
 def test_a_page_s_own_settings_stay_out_of_other_links():
     assert PAGE_OF["error"] == "mistakes"
     assert reopened(replace(DEFAULTS, error="private"), "pad")[0] == DEFAULTS

@@ -2,7 +2,6 @@
 
 import json
 import re
-import threading
 from urllib.parse import parse_qsl
 
 import pytest
@@ -11,9 +10,8 @@ from scripts.serving import ROOT
 from seqviz.lessons.common.examples import EXAMPLES
 from seqviz.lessons.mistakes.catalogue import MISTAKES
 from seqviz.reading import subwords
-from seqviz.ui import scheduling, work
 from seqviz.ui.contents import PAGES
-from tests.running import captions, listings, player, prose, ran, visit
+from tests.running import address, captions, components, listings, player, prose, ran, typed, visit
 
 VIEWS = {
     "walkthrough": [{}],
@@ -77,12 +75,11 @@ def test_the_page_ends_with_code_that_runs(page, capsys):
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_every_example_loads(key):
     name, text = EXAMPLES[key]
-    app = visit("pack", seqs="my own words")
-    ran(app.sidebar.selectbox[0].select(str(name)))
-    assert app.sidebar.text_area[0].value == text
+    app = visit("pack", seqs="my own words", unit="char")
+    [menu] = components(app, "examples")
+    typed(app, **menu["fresh"], **dict(menu["examples"])[str(name)])
+    assert address(app)["settings"].items() >= {"seqs": text, "unit": None}.items()
     assert "PackedSequence(data=" in prose(app)
-    ran(app.sidebar.selectbox[0].select("Back to what I typed"))
-    assert app.sidebar.text_area[0].value == "my own words"
 
 
 @pytest.mark.parametrize(
@@ -96,9 +93,9 @@ def test_every_example_loads(key):
     ],
 )
 def test_bad_input_names_the_cause_and_keeps_the_text(text, cause):
-    app = ran(visit("pack").sidebar.text_area[0].input(text))
+    app = typed(visit("pack"), seqs=text)
     assert re.search(cause, prose(app))
-    assert app.sidebar.text_area[0].value == text
+    assert address(app)["settings"]["seqs"] == text
 
 
 def test_total_length_shows_torchs_error_and_keeps_its_control():
@@ -123,7 +120,7 @@ def test_a_link_pins_the_reading_but_new_text_is_guessed_afresh():
     link = player(visit("walkthrough", seqs="a b\nc"))["link"]
     assert link == "v=2&lang=en&seqs=a+b%0Ac&format=lines&unit=word"
     app = visit("walkthrough", v="1", seqs="a b\nc", format="lines", unit="word")
-    assert "[3, 1]" in captions(ran(app.sidebar.text_area[0].input("[[1, 2, 3], [4]]")))
+    assert "[3, 1]" in captions(typed(app, seqs="[[1, 2, 3], [4]]"))
 
 
 def test_without_a_network_the_tokenizer_gives_way(monkeypatch):
@@ -166,30 +163,6 @@ def test_practice_takes_a_wrong_answer_and_shows_the_right_one(number):
     app.text_input[0].input("99 98")
     assert not listings(ran(app.button[0].click()))
     assert "torch says" in prose(ran(app.button[1].click()))
-
-
-def test_a_second_experiment_is_turned_away():
-    app = visit("why_pack", tab="learning")
-    with work._experiment:
-        assert "The server is busy" in prose(ran(app.button[0].click()))
-
-
-def test_light_visitors_do_not_queue_behind_heavy_work(monkeypatch):
-    monkeypatch.setattr(scheduling, "QUEUE_SECONDS", 0.01)
-    taken, done = threading.Event(), threading.Event()
-
-    def hog():
-        with scheduling.turn():
-            taken.set()
-            done.wait()
-
-    threading.Thread(target=hog).start()
-    taken.wait()
-    try:
-        assert captions(visit("pack"))
-        assert "The server is busy" in prose(visit("pack", seqs=INPUTS["32x64"]))
-    finally:
-        done.set()
 
 
 def test_the_lesson_plans_links_open_where_they_say():

@@ -1,30 +1,41 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
-from seqviz import read
-from seqviz.lessons.common.settings import DEFAULTS
-from seqviz.ui import scheduling, source
-from seqviz.ui.page import PageContext
+import pytest
+
+from seqviz.ui import scheduling
+from tests.running import captions, prose, ran, visit
 
 
-def test_visitors_in_the_queue_hold_nobody_else_up(monkeypatch):
-    monkeypatch.setattr(source, "upload_name", lambda: None)
-    for module in ("source", "page"):
-        monkeypatch.setattr(f"seqviz.ui.{module}.current", lambda: DEFAULTS)
-    queueing, take_turn = threading.Semaphore(0), PageContext.take_turn
-    monkeypatch.setattr(
-        PageContext, "take_turn", lambda self: (queueing.release(), take_turn(self))
-    )
+@pytest.fixture
+def busy_server(monkeypatch):
+    monkeypatch.setattr(scheduling, "QUEUE_SECONDS", 0.01)
+    taken, done = threading.Event(), threading.Event()
 
-    def lengths(text):
-        with scheduling.light_run(), ExitStack() as held:
-            return PageContext("pad", {}, read(text), held).batch.lengths
-
-    with ThreadPoolExecutor(8) as pool:
+    def large_job():
         with scheduling.turn():
-            heavy = [pool.submit(lengths, "a " * 400) for _ in range(scheduling.LIGHT_RUNS + 1)]
-            assert all(queueing.acquire(timeout=10) for _ in heavy)
-            assert pool.submit(lengths, "a b\nc").result(timeout=10) == [2, 1]
-            assert not any(job.done() for job in heavy)
-        assert [job.result() for job in heavy] == [[400]] * len(heavy)
+            taken.set()
+            done.wait()
+
+    worker = threading.Thread(target=large_job)
+    worker.start()
+    taken.wait()
+    yield
+    done.set()
+    worker.join()
+
+
+def test_only_large_batches_wait_for_a_large_job(busy_server):
+    assert "[2, 1]" in captions(visit("walkthrough", seqs="a b\nc"))
+    assert "The server is busy" in prose(visit("pack", seqs="a " * 400))
+
+
+def test_an_experiment_waits_too(busy_server):
+    app = visit("why_pack", tab="learning")
+    assert "The server is busy" in prose(ran(app.button[0].click()))
+
+
+def test_a_large_job_does_not_wait_for_itself(monkeypatch):
+    monkeypatch.setattr(scheduling, "QUEUE_SECONDS", 0.01)
+    with scheduling.turn(), scheduling.turn():
+        assert "The server is busy" in prose(visit("pack", seqs="a " * 400))
+    assert captions(visit("pack", seqs="a " * 400))

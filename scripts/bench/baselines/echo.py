@@ -3,4 +3,4 @@
 import streamlit as st
 import torch
 
-st.text(f"ready {torch.__name__} {st.sidebar.text_area('text', key='seqs_widget')}")
+st.text(f"ready {torch.__name__} {st.sidebar.text_area('text')}")

@@ -2,7 +2,7 @@
 //
 // `page` is what the surrounding page offers, all of it optional: `isFigure` (no tools), `start`
 // and `remember` (the step and view, as kept in the address), `link`, `noLink` (why there is
-// none) and `download` (the page's button for a kind of file).
+// none), `download` (the page's button for a kind of file) and `change` (of settings, by name).
 
 const PLAY_INTERVAL = 1700;
 const PHONE_BELOW = 620;
@@ -24,6 +24,12 @@ function createPlayer(root) {
 
   const isProjected = () => player.classList.contains("projector");
   const state = () => ({ step: scene.steps[at].name, projector: isProjected(), hide: hiding });
+
+  function stepFor({ step: name, hide }) {
+    const exact = scene.steps.findIndex((step) => step.name === name);
+    const sameStage = scene.steps.findIndex((step) => step.name.split(".")[0] === name?.split(".")[0]);
+    return [exact, sameStage, hide ? 0 : scene.opensOn].find((index) => index >= 0);
+  }
 
   function measure(width = frame.clientWidth || 1000) {
     const phone = width < PHONE_BELOW;
@@ -251,7 +257,7 @@ function createPlayer(root) {
   resizing.observe(frame);
 
   return {
-    // Called again for each new scene; the step and the view carry over.
+    // Called again for each new scene; the step, the view and playing carry over.
     show(newScene, newPage = {}) {
       const isFirst = !scene;
       const kept = isFirst ? (newPage.start ?? {}) : state();
@@ -259,10 +265,7 @@ function createPlayer(root) {
       const { steps, words } = scene;
       stage = createStage(frame, scene);
 
-      const sameStage = (step) => step.name.split(".")[0] === kept.step?.split(".")[0];
-      at = steps.findIndex((step) => step.name === kept.step);
-      if (at < 0) at = steps.findIndex(sameStage);
-      if (at < 0) at = kept.hide ? 0 : scene.opensOn;
+      at = stepFor(kept);
 
       root.host.dataset.seqviz = page.ownsKeys ? "leads" : "";
       player.lang = scene.language;
@@ -284,12 +287,22 @@ function createPlayer(root) {
       find(".foot").hidden = Boolean(page.isFigure);
       control("link").hidden = !page.link;
 
-      setPlaying(false);
+      setPlaying(Boolean(timer) && at < steps.length - 1);
       setMenu(false);
+      tell();
       setHiding(Boolean(kept.hide));
       if (isFirst) setProjected(Boolean(kept.projector));
       measure(room?.width); // asking again would lay the new picture out twice
       draw();
+    },
+
+    // Back and Forward.
+    restore(kept) {
+      at = stepFor(kept);
+      setPlaying(false);
+      setHiding(kept.hide);
+      if (kept.projector !== isProjected()) setProjected(kept.projector);
+      redraw();
     },
 
     setPage(newPage) {

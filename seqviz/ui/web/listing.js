@@ -1,8 +1,11 @@
 // Code with a copy button. `data.html` is Pygments' output, in which all text is escaped.
 export default function ({ data, parentElement }) {
-  const box = parentElement.querySelector("section") ?? parentElement.appendChild(document.createElement("section"));
-  box.innerHTML = `<button type="button"></button><pre tabindex="0"><code>${data.html}</code></pre>`;
-  const [button, code] = box.querySelectorAll("button, code");
+  if (!parentElement.querySelector("section")) {
+    const innerHTML = `<button type="button" class="copy"></button><pre tabindex="0"><code></code></pre>`;
+    parentElement.append(element("section", { innerHTML }));
+  }
+  const [button, code] = parentElement.querySelectorAll("button, code");
+  code.innerHTML = data.html;
   button.textContent = data.copy;
   button.onclick = async () => {
     if (!navigator.clipboard) return getSelection().selectAllChildren(code); // plain http

@@ -1,41 +1,42 @@
 // Mounts the player in Streamlit. The server never learns the step: it lives in the address.
 
 const players = new WeakMap();
-// Browsers ration history updates, and a held key or the scrubber would use them up.
-const ADDRESS_DELAY = 120;
 
 function withState(parameters, { step, projector, hide }) {
   const wanted = { step, view: projector && "projector", hide: hide && "1" };
-  for (const [name, value] of Object.entries(wanted))
-    if (value) parameters.set(name, value);
-    else parameters.delete(name);
+  for (const [name, value] of Object.entries(wanted)) if (value) parameters.set(name, value);
   return parameters;
 }
 
-function leadingPage(data, held) {
+function stateInAddress() {
   const now = new URLSearchParams(location.search);
-  const path = location.pathname;
+  return {
+    step: now.get("step") ?? undefined,
+    projector: now.get("view") === "projector",
+    hide: now.get("hide") === "1",
+  };
+}
+
+function remember(held) {
+  const state = JSON.stringify(held.state);
+  // An untouched page keeps its plain address.
+  held.remembered ??= state;
+  if (held.remembered === state || !window.seqvizAddress) return;
+  held.remembered = state;
+  window.seqvizAddress.rememberView(held.path, withState(new URLSearchParams(), held.state));
+}
+
+function leadingPage(data, held) {
   return {
     ownsKeys: true,
-    start: {
-      step: now.get("step") ?? undefined,
-      projector: now.get("view") === "projector",
-      // Streamlit drops the parameter on a page switch, and the lecture goes on.
-      hide: now.get("hide") === "1" || Boolean(window.seqvizHidesAnswers),
-    },
+    start: stateInAddress(),
     remember(state) {
       document.documentElement.toggleAttribute("data-hide-answers", state.hide);
-      window.seqvizHidesAnswers = state.hide;
-      // An untouched page keeps its plain address.
-      held.untouched ??= JSON.stringify(state);
-      if (held.untouched === JSON.stringify(state)) return;
-      held.untouched = "";
-      clearTimeout(held.timer);
-      held.timer = setTimeout(() => {
-        const query = withState(new URLSearchParams(location.search), state);
-        if (location.pathname === path) history.replaceState(history.state, "", `?${query}`);
-      }, ADDRESS_DELAY);
+      held.state = state;
+      // A new scene's step belongs to the history entry that is about to be added for it.
+      if (!held.isLoading || !held.remembered) remember(held);
     },
+    change: (settings) => window.seqvizAddress?.change(settings),
     noLink: data.noLink,
     link(state) {
       // Community Cloud serves the app in a frame under /~/+.
@@ -47,17 +48,26 @@ function leadingPage(data, held) {
   };
 }
 
+function followAddress(held, address) {
+  if (!address.isDrawn()) return;
+  if (address.isRestoring()) held.player.restore(stateInAddress());
+  remember(held);
+}
+
 export default function ({ data, parentElement }) {
-  if (!players.has(parentElement)) players.set(parentElement, { player: createPlayer(parentElement) });
+  const isNew = !players.has(parentElement);
+  if (isNew) players.set(parentElement, { player: createPlayer(parentElement), path: data.path });
   const held = players.get(parentElement);
   const page = data.isFigure ? { isFigure: true } : leadingPage(data, held);
+  held.isLoading = true;
   if (held.scene === data.scene) held.player.setPage(page);
   else held.player.show(JSON.parse(data.scene), page);
+  held.isLoading = false;
   held.scene = data.scene;
+  if (isNew && !data.isFigure) watchAddress(parentElement, (address) => followAddress(held, address));
   return () => {
-    clearTimeout(held.timer);
+    if (parentElement.isConnected) return; // Streamlit also calls this when two runs overlap
     held.player.destroy();
-    players.delete(parentElement);
-    if (!data.isFigure) document.documentElement.removeAttribute("data-hide-answers");
+    if (!document.querySelector("[data-seqviz=leads]")) document.documentElement.removeAttribute("data-hide-answers");
   };
 }

@@ -1,0 +1,60 @@
+"""The server's end of web/address.js: the browser's edits come in, and the settings go back."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from secrets import token_hex
+
+import streamlit as st
+
+from seqviz.lessons.common.settings import DEFAULTS, FRESH_INPUT
+from seqviz.ui import links
+from seqviz.ui.components import component
+from seqviz.ui.source import UPLOAD_IS_GONE, unpin_reading, upload
+from seqviz.ui.state import Session, session, update
+
+Written = Mapping[str, str | None]
+
+
+def receive() -> None:
+    """Start from the link on a visitor's first run; after that, follow the browser."""
+    if "session" not in st.session_state:
+        st.session_state["session"] = Session(
+            token_hex(8), *links.from_query(st.query_params.to_dict())
+        )
+        unpin_reading()
+    # Streamlit sends the request again with every run, so an interrupted run loses nothing.
+    request, own = st.session_state.get("address", {}).get("request"), session()
+    if not request or request["edit"] <= own.answered:
+        return
+    own.complaints = []
+    if (restoring := request["restoring"]) and restoring["edit"] > own.answered:
+        own.settings = DEFAULTS
+        _apply(restoring["settings"])
+    _apply(request["changes"])
+    own.answered = request["edit"]
+
+
+def _apply(written: Written) -> None:
+    own = session()
+    values, complaints = links.read_values(written, is_typed=True)
+    update(**values)
+    own.complaints += complaints
+    own.upload = written.get("upload", own.upload)
+    if own.upload and not upload():
+        own.upload = None
+        own.complaints.append(UPLOAD_IS_GONE)
+        update(**FRESH_INPUT)
+
+
+def reply(path: str, query: Mapping[str, str]) -> None:
+    """Last in a run, so that the browser knows that the page is drawn."""
+    own = session()
+    data = {
+        "session": own.token,
+        "answered": own.answered,
+        "revision": own.revision,
+        "path": path,
+        "settings": links.written(asdict(own.settings)) | {"upload": own.upload},
+        "query": "" if own.settings == DEFAULTS else links.encode(query),
+    }
+    component("address")(key="address", data=data, on_request_change=lambda: None)

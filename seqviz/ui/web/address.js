@@ -1,0 +1,211 @@
+// The browser owns the settings: each entry of its history holds them whole, in `history.state`,
+// which survives a reload and has room for text that the URL has not. The server follows.
+//
+// An edit made here goes into the history at once, and then to the server with a number. A reply
+// counts only if it answers the latest number, so a late one never undoes newer typing. A change
+// made in Python raises the reply's `revision`, and becomes an entry too.
+
+const TYPING_PAUSE = 300; // the picture follows after this
+const BURST_PAUSE = 3000; // keys closer together than this are one entry
+const WRITE_INTERVAL = 120; // browsers ration history updates
+const PLAYER_PARAMETERS = ["step", "view", "hide"];
+// These hand out what the server last drew, so a click on one waits for the new picture.
+const HANDS_OUT = ".stDownloadButton button, .share, .menu button, .copy";
+
+function createAddress(first) {
+  // Streamlit would add an entry for every late reply from a page that was left meanwhile.
+  const pushState = history.pushState.bind(history);
+  history.pushState = () => {};
+  const root = (first.path ? location.pathname.replace(/\/$/, "") : location.pathname).replace(/[^/]*$/, "");
+
+  // `settings` are as the server last gave them, and `changes` what it has yet to answer.
+  let entry = { path: first.path, settings: first.settings, changes: {} };
+  let query = location.search;
+  let view = pick(PLAYER_PARAMETERS);
+  let { session, revision, answered: edit } = first;
+  let [sent, drawn] = [edit, edit];
+  let restoring = null; // the entry that the server has been asked to go back to
+  let burst = {};
+  let request, sendTimer, writeTimer, isUnwritten, heldClick;
+
+  function pick(names) {
+    return [...new URLSearchParams(location.search)].filter(([name]) => names.includes(name));
+  }
+
+  function url() {
+    const parameters = new URLSearchParams(query);
+    for (const name of [...PLAYER_PARAMETERS, "embed", "embed_options"]) parameters.delete(name);
+    for (const pair of [...view, ...pick(["embed", "embed_options"])]) parameters.append(...pair);
+    return root + entry.path + `?${parameters}`.replace(/\?$/, "");
+  }
+
+  function write() {
+    isUnwritten = false;
+    history.replaceState({ seqviz: entry }, "", url());
+    // Community Cloud serves the app in a frame under /~/+, and reloads the outer address.
+    if (root.includes("/~/+")) top.history.replaceState(top.history.state, "", url().replace("/~/+", ""));
+  }
+
+  function writeSoon() {
+    isUnwritten = true;
+    if (writeTimer) return;
+    write();
+    writeTimer = setTimeout(() => {
+      writeTimer = null;
+      if (isUnwritten) writeSoon();
+    }, WRITE_INTERVAL);
+  }
+
+  function push(next) {
+    if (isUnwritten) write();
+    if (next.path !== entry.path) view = view.filter(([name]) => name !== "step");
+    [entry, burst] = [next, {}];
+    pushState({ seqviz: entry }, "", url());
+  }
+
+  function send() {
+    clearTimeout(sendTimer);
+    if (sent === edit) return;
+    sent = edit;
+    request({ edit, restoring, changes: entry.changes });
+  }
+
+  function sendAfterPause() {
+    clearTimeout(sendTimer);
+    sendTimer = setTimeout(send, TYPING_PAUSE);
+  }
+
+  const announce = () => dispatchEvent(new Event("seqviz-address"));
+  // Streamlit opens the page that the path names.
+  const openPage = () => dispatchEvent(new PopStateEvent("popstate"));
+  const values = () => ({ ...entry.settings, ...entry.changes });
+  const edited = (changes) => ({ ...entry, changes: { ...entry.changes, ...changes } });
+
+  function restore(stored) {
+    [entry, burst] = [stored, {}];
+    restoring = { edit: ++edit, settings: entry.settings };
+    send();
+    announce();
+  }
+
+  function receive(reply) {
+    if (reply.session !== session) {
+      // The connection was lost for long, or the server started again.
+      ({ session, revision } = reply);
+      return restore(entry);
+    }
+    if (reply.answered !== edit) return;
+    const next = { path: reply.path, settings: reply.settings, changes: {} };
+    const isChosen = reply.revision !== revision;
+    if (!isChosen && next.path !== entry.path) return openPage();
+    const differs = Object.entries(values()).some(([name, value]) => next.settings[name] !== value);
+    if (isChosen && (differs || next.path !== entry.path)) push(next);
+    // A link stays as it was opened until something changes.
+    if (isChosen || edit > first.answered) query = reply.query;
+    [entry, revision] = [next, reply.revision];
+    write();
+    announce();
+    // The other components of this run are called in the same frame.
+    requestAnimationFrame(() => setTimeout(() => reply.answered === edit && settle()));
+  }
+
+  function settle() {
+    drawn = edit;
+    announce();
+    restoring = null;
+    heldClick?.click();
+    heldClick = null;
+  }
+
+  addEventListener("popstate", (event) => {
+    if (!event.isTrusted) return;
+    if (!event.state?.seqviz) return write(); // only the fragment changed
+    [query, view, isUnwritten, heldClick] = [location.search, pick(PLAYER_PARAMETERS), false, null];
+    restore(event.state.seqviz);
+  });
+  addEventListener("beforeunload", () => isUnwritten && write());
+
+  const within = (event, selector) => event.composedPath().find((node) => node.matches?.(selector));
+
+  function onPointerDown(event) {
+    if (drawn === edit) return;
+    sendAfterPause();
+    // The new picture may move the button from under the pointer before it is let go.
+    within(event, "button, a")?.setPointerCapture(event.pointerId);
+  }
+
+  function onClick(event) {
+    send();
+    const link = within(event, "a[data-path]");
+    if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
+      event.preventDefault();
+      if (link.dataset.path !== entry.path) address.change({ tab: null }, link.dataset.path);
+    } else if (drawn !== edit && within(event, HANDS_OUT)) {
+      heldClick = within(event, HANDS_OUT);
+      event.stopPropagation();
+    }
+  }
+
+  addEventListener("pointerdown", onPointerDown, true);
+  addEventListener("click", onClick, true);
+
+  const address = {
+    value: (name) => values()[name],
+
+    // Change settings, and with `path` the page too. Back undoes it.
+    change(changes, path = entry.path) {
+      const isMove = path !== entry.path;
+      const texts = Object.entries(changes).map(([name, value]) => [name, value?.toString() ?? null]);
+      if (!isMove && texts.every(([name, text]) => values()[name] === text)) return;
+      push({ ...edited(Object.fromEntries(texts)), path });
+      edit++;
+      send();
+      if (isMove) openPage();
+      announce();
+    },
+
+    // An input method's unfinished syllable is kept, but not drawn.
+    type(name, text, { startsEntry, isComposing }) {
+      if (text !== values()[name]) {
+        const goesOn = !startsEntry && burst.name === name && Date.now() - burst.at < BURST_PAUSE;
+        if (goesOn) entry = edited({ [name]: text });
+        else push(edited({ [name]: text }));
+        burst = { name, at: Date.now() };
+        edit++;
+        writeSoon();
+        announce();
+      }
+      if (isComposing) clearTimeout(sendTimer);
+      else sendAfterPause();
+    },
+
+    applyTyping() {
+      burst = {};
+      send();
+    },
+
+    // The player's step and view belong to the entry, but stepping does not add one.
+    rememberView(path, parameters) {
+      if (restoring || path !== entry.path) return;
+      view = [...parameters];
+      writeSoon();
+    },
+
+    isDrawn: () => drawn === edit,
+    isRestoring: () => restoring !== null,
+
+    connect(reply, sendRequest) {
+      request = sendRequest;
+      const stored = reply === first && history.state?.seqviz;
+      const isOther = stored && JSON.stringify(stored) !== JSON.stringify(entry);
+      if (isOther) restore({ ...stored, path: first.path });
+      else receive(reply);
+    },
+  };
+  return address;
+}
+
+export default function ({ data, setStateValue }) {
+  window.seqvizAddress ??= createAddress(data);
+  window.seqvizAddress.connect(data, (request) => setStateValue("request", request));
+}
