@@ -78,3 +78,14 @@ def test_a_conll_column_can_be_chosen():
     data = b"New York\tB-LOC\n#\tO\n"
     assert read_bytes(data, "a.conll", Options()).sequences == [["New York", "#"]]
     assert read_bytes(data, "a.conll", Options(column=1)).sequences == [["B-LOC", "O"]]
+
+
+def test_a_trailing_comma_is_allowed_and_text_like_it_is_kept():
+    text = '{"version": 1, "data": [{"text": "a ,] NaN",}, {"text": "c"},\n],}'
+    assert read(text).sequences == [["a", ",]", "NaN"], ["c"]]
+
+
+@pytest.mark.parametrize("number", ["9" * 5000, "-Infinity"], ids=["huge", "infinite"])
+def test_an_unusable_number_in_json_is_named(number):
+    with pytest.raises(InputError, match=r"Line 2 holds -?inf"):
+        read(f'[{{"ids": [0.{"5" * 5000}]}},\n{{"ids": [{number}]}}]')

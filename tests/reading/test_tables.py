@@ -234,3 +234,8 @@ def test_reading_changes_nothing_global(tmp_path):
     (tmp_path / "c.xlsx").write_bytes(workbook(REVIEWS))
     printed = subprocess.check_output([sys.executable, "-c", UNCHANGED, tmp_path], text=True)
     assert printed.strip() == "[[50000], [2], [4, 1, 2]]"
+
+
+@pytest.mark.parametrize("negative", ["-2.5", "(2.5)", "2.5-"])
+def test_a_spreadsheets_negative_numbers_are_steps(negative):
+    assert read(f"id,t1,t2,t3\na,1,0,4\nb,3,{negative},").sequences == [[1, 0, 4], [3, -2.5]]

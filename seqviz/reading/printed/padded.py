@@ -149,7 +149,7 @@ def _candidates(scalars: Grid, layouts: list[bool], given: Number | None) -> Ite
 
 
 def _scalar(step: Any) -> Number | None:
-    """The one number that scalars a step, if there is one."""
+    """The one number that fills a step, if there is one."""
     if isinstance(step, list):
         scalars = {_scalar(item) for item in step if item is not ...}
         return scalars.pop() if len(scalars) == 1 else None
@@ -159,8 +159,8 @@ def _scalar(step: Any) -> Number | None:
 
 
 def _length(scalars: list[Any], padding: _Padding) -> int:
-    for run, fill in enumerate(scalars if padding.is_left else reversed(scalars)):
-        if fill not in (padding.value,):
+    for run, scalar in enumerate(scalars if padding.is_left else reversed(scalars)):
+        if scalar not in (padding.value,):
             return len(scalars) - run
     return 0
 

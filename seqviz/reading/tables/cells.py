@@ -17,6 +17,7 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "null", "<na>", "-"
 
 _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([,.'’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _FULL_WIDTH = str.maketrans("．－＋", ".-+")
+_ACCOUNTING = re.compile(r"\((\d+|\d[\d,]*\.\d+)\)|(\d[\d,.]*)-")  # (2.5) and 2.5- are negative
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d+,\d+(?:[eE][-+]?\d+)?")
 
 
@@ -38,7 +39,7 @@ class NumberStyle:
 
     def numeral(self, cell: str, line: int) -> str:
         """The cell as Python would write it."""
-        cell = cell.translate(_FULL_WIDTH)
+        cell = _with_plain_signs(cell)
         if is_number(cell):
             return cell
         is_decimal = _DECIMAL_COMMA.fullmatch(cell)
@@ -49,8 +50,14 @@ class NumberStyle:
         raise not_a_number(cell, line)
 
 
+def _with_plain_signs(cell: str) -> str:
+    if cell.endswith((")", "-")) and (negative := _ACCOUNTING.fullmatch(cell)):
+        return "-" + (negative[1] or negative[2])
+    return cell if cell.isascii() else cell.translate(_FULL_WIDTH)
+
+
 def is_numeric(cell: str) -> bool:
-    cell = cell if cell.isascii() else cell.translate(_FULL_WIDTH)
+    cell = _with_plain_signs(cell)
     return bool(is_number(cell) or _DECIMAL_COMMA.fullmatch(cell) or _GROUPED.fullmatch(cell))
 
 

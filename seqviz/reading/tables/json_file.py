@@ -27,8 +27,9 @@ from seqviz.reading.tables.records import SAMPLE_RECORDS, read_records
 MAX_MEMBERS = 50  # an object with more of them maps ids to records
 PIECE_BYTES = 2**14
 
-_STRING = rb'"(?:[^"\\]++|\\.)*+"'
-_UP_TO_NAN = re.compile(rb'((?:[^"NI-]++|%s|-(?!I))*+)(?:NaN|-?Infinity|(.*))' % _STRING, re.S)
+_STRICT = rb'[^"NI,.\d]++|"(?:[^"\\]++|\\.)*+"|,(?!\s*+[\]}])|\.\d*+|\d{1,999}+(?!\d)'
+_NOT_STRICT = re.compile(rb"((?:%s)*+)(?:(NaN|Infinity|,|\d++)|(.*))" % _STRICT, re.S)
+_SPELLINGS = {b"NaN": b"null", b",": b""}
 _ESCAPE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.I)
 _ENDS = {"start_array": ("end_array", None), "start_map": ("end_map", None)}
 
@@ -127,9 +128,14 @@ def read_json(source: Source, options: Options) -> Reading | None:
 
 
 def _as_strict_json(data: bytes) -> bytes:
-    """Python writes NaN, which ijson refuses, and half a character, which it reads as `?`."""
-    if b"NaN" in data or b"Infinity" in data:
-        data = substitute(_UP_TO_NAN, lambda m: m[1] + b"null" if m[2] is None else m[0], data)
+    """Respell what ijson cannot take.
+
+    It refuses NaN, Infinity and a trailing comma, crashes on an integer of thousands of digits,
+    and reads half a character as `?`.
+    """
+    data = substitute(
+        _NOT_STRICT, lambda m: m[1] + _SPELLINGS.get(m[2], b"1e999") if m[2] else m[0], data
+    )
     return substitute(_ESCAPE, lambda m: b"\\uffff" if m[1] else m[0], data)
 
 
