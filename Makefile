@@ -1,10 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench screenshot messages
+.PHONY: run quick test lint bench screenshot messages
 
 run: .venv/installed
 	$(BIN)/python -m seqviz.cli $(ARGS)
+
+quick: .venv/installed-dev
+	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not slow" $(ARGS) \
+		tests/core tests/tools tests/lessons tests/released tests/test_messages.py
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from unittest.mock import patch
 
 from streamlit.testing.v1 import AppTest
 
@@ -14,7 +15,9 @@ def visit(page, **query):
     app.query_params.update(query)
     if page != "walkthrough":
         app.switch_page(f"pages/{page}.py")
-    return ran(app)
+    # A first run searches every installed package for components, which takes longer than the app.
+    with patch("importlib.metadata.distributions", list):
+        return ran(app)
 
 
 def ran(element):

@@ -36,6 +36,7 @@ def cells(scene, panel, step=-1):
 
     step %= len(scene.steps)
     blocks = [block.node.markup("en", step) for name, block in scene.blocks() if name == panel]
+    assert blocks, f"the scene has no panel {panel!r}"
     return [cell for block in blocks for cell in visible(ElementTree.fromstring(block))]
 
 

@@ -11,7 +11,18 @@ from seqviz.lessons.common.examples import EXAMPLES
 from seqviz.lessons.mistakes.catalogue import MISTAKES
 from seqviz.reading import subwords
 from seqviz.ui.contents import PAGES
-from tests.running import address, captions, components, listings, player, prose, ran, typed, visit
+from tests.running import (
+    address,
+    alerts,
+    captions,
+    components,
+    listings,
+    player,
+    prose,
+    ran,
+    typed,
+    visit,
+)
 
 VIEWS = {
     "walkthrough": [{}],
@@ -49,6 +60,11 @@ VIEWS = {
         {"tab": "table", "source": "mine", "max_cells": "2"},
     ],
 }
+# The only errors that a view may show are those of torch that it is there to teach.
+TAUGHT_ERRORS = {
+    ("pack", "strict"): "must be sorted in decreasing order",
+    ("dataloader", "first"): "stack expects each tensor to be equal size",
+}
 INPUTS = {
     "one": "Yes please",
     "markup": "<s> **x** $a$ </script>\n=1+1",
@@ -64,12 +80,32 @@ def test_every_view_draws(page, text):
         app = visit(page, seqs=text, lang="zh" if "<s>" in text else "en", **query)
         assert captions(app), query
         assert "The link says" not in prose(app)
+        taught = TAUGHT_ERRORS.get((page, query.get("tab")))
+        assert not [alert for alert in alerts(app) if not (taught and taught in alert)], query
+        assert not re.search(r"[:：] ?False", prose(app)), f"{query} makes a claim that fails"
+        assert app.get("download_button"), f"{query} stops before its end"
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "practice"])
 def test_the_page_ends_with_code_that_runs(page, capsys):
-    exec(listings(visit(page))[-1], {"__name__": "__main__"})
-    assert capsys.readouterr().out
+    app = visit(page)
+    exec(listings(app)[-1], {"__name__": "__main__"})
+    assert capsys.readouterr().out and not alerts(app)
+
+
+def test_the_third_axis_embeds_the_padding_value_and_no_other_pages_switch():
+    def details(**query):
+        figure = components(visit("pad", tab="features", **query), "player")[1]
+        return json.loads(figure["scene"])["details"]
+
+    with_cat = details(padding_value="3")
+    assert "“cat” → id 3" in with_cat["0,1"] and "padding → id 3" in with_cat["1,1"]
+    assert with_cat["1,1"].partition(" = ")[2] == with_cat["0,1"].partition(" = ")[2]
+    assert details(zero_pad="1") == details()
+    app = visit("pad", tab="features", padding_value="-1")
+    [alert] = alerts(app)
+    assert "IndexError: index out of range" in alert and "none for -1" in alert
+    assert "except IndexError" in listings(app)[-1]
 
 
 @pytest.mark.parametrize("key", EXAMPLES)
@@ -123,16 +159,20 @@ def test_a_link_pins_the_reading_but_new_text_is_guessed_afresh():
     assert "[3, 1]" in captions(typed(app, seqs="[[1, 2, 3], [4]]"))
 
 
-def test_without_a_network_the_tokenizer_gives_way(monkeypatch):
+def test_without_a_network_the_text_is_split_without_the_tokenizer(monkeypatch):
+    tried = []
+
     class Offline:
         @staticmethod
-        def from_pretrained(name):
+        def from_pretrained(name, local_files_only=False):
+            tried.append("cache" if local_files_only else "download")
             raise OSError("no route")
 
     monkeypatch.setattr("tokenizers.Tokenizer", Offline)
     monkeypatch.setattr(subwords, "_attempts", {})
     app = visit("walkthrough", unit="gpt2")
-    assert "gpt2" in prose(app) and "[3, 1, 5, 2]" in captions(app)
+    assert tried == ["cache", "download"]
+    assert "gpt2 could not be downloaded" in prose(app) and "[3, 1, 5, 2]" in captions(app)
 
 
 def test_every_mistake_has_a_link():

@@ -132,6 +132,7 @@ def test_threads_get_the_same_results():
         assert list(pool.map(run.__wrapped__, MISTAKES)) == list(map(run, MISTAKES))
 
 
+@pytest.mark.slow
 def test_nothing_heavy_is_loaded():
     script = (
         "import sys\n"

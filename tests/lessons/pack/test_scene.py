@@ -3,10 +3,11 @@
 from hypothesis import given
 from torch.nn.utils.rnn import pack_sequence
 
+from seqviz.batch import Batch
 from seqviz.lessons import pack
 from seqviz.lessons.common.padding import tensors
 from seqviz.lessons.common.settings import Settings
-from tests.batches import id_batches
+from tests.batches import SENTENCES, id_batches
 from tests.lessons.helpers import cells, windowed
 
 
@@ -22,3 +23,15 @@ def test_the_staircase_and_both_index_tensors(case):
     assert totals == sizes + [batch.lengths[b] for b in ordered]
     wires = [int(text) for _, text, _ in cells(scene, "wires")]
     assert wires[::2] == packed.unsorted_indices[list(window.rows)].tolist()
+    assert wires[1::2] == list(window.rows)
+    data = [int(text) for _, text, _ in cells(scene, "data")]
+    places = [(b, t) for t in window.steps for b in ordered if t < batch.lengths[b]]
+    starts = [0, *packed.batch_sizes.cumsum(0).tolist()]
+    assert data == [packed.data[starts[t] + packed.unsorted_indices[b]] for b, t in places]
+
+
+def test_the_reason_to_sort_names_the_first_step_with_a_gap():
+    caption = str(pack.build(SENTENCES, Settings()).scene.steps[0].caption)
+    assert "at t = 1 the rows still running are b = 0, 2, 3" in caption
+    caption = str(pack.build(Batch.of([[1, 2], [3], [4]]), Settings()).scene.steps[0].caption)
+    assert "already longest first" in caption

@@ -1,11 +1,14 @@
 """What is drawn, read back from the SVG and held against torch."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seqviz.batch import Batch
 from seqviz.lessons import pad
 from seqviz.lessons.common.settings import Settings
-from tests.batches import id_batches, sides
+from seqviz.lessons.pad.scene import unpad_figure
+from tests.batches import SENTENCES, id_batches, sides
 from tests.lessons.helpers import cells, windowed
 
 
@@ -22,3 +25,18 @@ def test_the_padded_grid_is_the_tensor(case, batch_first, side):
         expected = [str(tensor[i, j].item()) for i in axes[0] for j in axes[1]]
         assert [text for _, text, _ in cells(scene, panel)] == expected
         assert all(key in scene.details for key, _, _ in cells(scene, panel))
+
+
+@pytest.mark.parametrize(("side", "texts"), [("right", "4 5 6 7"), ("left", "4 5 6 -1")])
+def test_unpadding_marks_what_left_padding_spoils(side, texts):
+    lesson = pad.build(Batch.of([[4, 5, 6], [7]]), Settings(padding_value=-1, padding_side=side))
+    drawn = cells(unpad_figure(lesson.result, lesson.window), "unpadded")
+    assert [text for _, text, _ in drawn] == texts.split()
+    assert ["wrong" in look for _, _, look in drawn] == [False, False, False, side == "left"]
+
+
+def test_the_captions_count_the_padding_and_a_real_pad_value_is_noticed():
+    lesson = pad.build(SENTENCES, Settings())
+    assert "11 of the 20 cells are real, and 45% is padding" in str(lesson.scene.steps[-1].caption)
+    assert not lesson.result.value_is_also_real()
+    assert pad.build(SENTENCES, Settings(padding_value=3)).result.value_is_also_real()

@@ -1,6 +1,7 @@
 """What is drawn, read back from the SVG and held against torch."""
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,9 +18,19 @@ def test_the_unpacked_grid_is_the_tensor(case, settings, batch_first):
     lesson = unpack.build(batch, settings.changed(batch_first=batch_first, fill=9, **chosen))
     scene, window = lesson.scene, lesson.window
     result = lesson.result
-    for (b, t), text in by_place(cells(scene, "unpacked")).items():
-        found = result.unpacked[(b, t, 0) if batch_first else (t, b, 0)]
-        assert value(text) == pytest.approx(found.item(), abs=0.0051)
+    rows = result.unpacked if batch_first else result.unpacked.transpose(0, 1)
+    expected = {(b, t): rows[b, t, 0].item() for b in window.rows for t in window.steps}
+    real = {(b, t): n for (b, t), n in expected.items() if t < batch.lengths[b]}
+    for panel, numbers in (("unpacked", expected), ("sorted", expected), ("output", real)):
+        drawn = {at: value(text) for at, text in by_place(cells(scene, panel)).items()}
+        assert drawn == pytest.approx(numbers, abs=0.0051)
+    ends = [rows[b, length - 1] for b, length in enumerate(batch.lengths)]
+    final = torch.cat(list(result.h_n[-settings.architecture.directions :]), dim=1)
+    candidates = [
+        each[b][:: settings.hidden] for each in (final, ends, rows[:, -1]) for b in window.rows
+    ]
+    drawn = [value(text) for _, text, _ in cells(scene, "last")]
+    assert drawn == pytest.approx(torch.cat(candidates).tolist(), abs=0.0051)
     claims = [str(detail) for detail in h_n_figure(result, window).details.values()]
     equalities = [claim for claim in claims if "==" in claim]
     assert len(equalities) == len(window.rows) * settings.architecture.directions

@@ -1,0 +1,31 @@
+"""The wrong and the right result, and a pasted call, as they are drawn."""
+
+from seqviz.draw.window import choose_window
+from seqviz.lessons import mistakes
+from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.mistakes.review import review
+from seqviz.lessons.mistakes.scene import review_scene
+from tests.lessons.helpers import cells
+
+
+def marked(scene, panel):
+    return [text + "!" * ("wrong" in look) for _, text, look in cells(scene, panel)]
+
+
+def test_the_last_column_is_marked_beside_the_right_states():
+    scene = mistakes.build(Settings(mistake="last_column")).scene
+    assert marked(scene, "input") == ["4", "5", "7", "1", "2", "3"]
+    assert marked(scene, "wrong") == ["0!", "0!", "123"]
+    assert marked(scene, "right") == ["45", "7", "123"]
+
+
+def test_a_lost_token_and_packed_padding_are_marked():
+    call = review(
+        [[4, 5, 0], [7, 0, 0], [1, 2, 3]],
+        [2, 2, 2],
+        batch_first=True,
+        enforce_sorted=False,
+        padding_value=0,
+    )
+    scene = review_scene(call, choose_window([3, 3, 3], 1))
+    assert " ".join(marked(scene, "grid")) == "4 5 0 7 0! 0 1 2 3! 2 2 2"

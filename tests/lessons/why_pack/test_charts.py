@@ -1,0 +1,47 @@
+"""The charts' data, held against the module run on a sequence with and without padding."""
+
+import pytest
+import torch
+
+from seqviz.lessons.common.network import Architecture
+from seqviz.lessons.why_pack.charts import drift_chart, errors_chart, training_chart
+from seqviz.lessons.why_pack.run import drift, drift_curve
+from seqviz.lessons.why_pack.training import Training
+from tests.batches import SENTENCES
+
+YES = 1
+
+
+def error(network, b, pads):
+    def last_state(ids):
+        return network.rnn(network.embed(torch.tensor(ids)))[0][-1]
+
+    ids = list(SENTENCES.values[b])
+    return (last_state(ids + [0] * pads) - last_state(ids)).abs().max().item()
+
+
+def test_the_error_against_the_number_of_pad_steps():
+    result = drift(SENTENCES, Architecture())
+    figure = drift_chart(result, YES, drift_curve(result, YES), "en")
+    lines, [mark] = {line.name: line for line in figure.data}, figure.layout.annotations
+    assert list(lines["padded"].x) == list(lines["packed"].x) == list(range(13))
+    expected = [error(result.network, YES, pads) for pads in range(13)]
+    assert list(lines["padded"].y) == pytest.approx(expected, abs=1e-5)
+    assert list(lines["packed"].y) == pytest.approx([0] * 13, abs=1e-5)
+    assert (mark.x, mark.y) == (4, pytest.approx(expected[4], abs=1e-5))
+
+
+def test_the_error_of_each_sequence():
+    result = drift(SENTENCES, Architecture())
+    [bars] = errors_chart(result, "en").data
+    expected = [error(result.network, b, 5 - n) for b, n in enumerate(SENTENCES.lengths)]
+    assert list(bars.y) == pytest.approx(expected, abs=1e-5)
+
+
+def test_each_model_has_its_own_accuracy():
+    figure = training_chart(Training([0, 5], padded=[0.1, 0.4], packed=[0.2, 0.9]), "en")
+    assert {line.name: (line.x, line.y) for line in figure.data} == {
+        "padded": ((0, 5), (0.1, 0.4)),
+        "packed": ((0, 5), (0.2, 0.9)),
+        "guessing": ((0, 5), (1 / 8, 1 / 8)),
+    }
