@@ -38,11 +38,11 @@ def histogram(lengths: Distribution, cutoff: int, language: str) -> go.Figure:
 
 def timing_chart(timing: Timing, language: str) -> go.Figure:
     passes = [msg("forward").text(language), msg("forward and backward").text(language)]
-    races = (timing.forward, timing.training)
+    timings = (timing.forward, timing.training)
     traces: list[dict[str, object]] = []
     for name, ink, spreads in (
-        (PADDED, GREY, [race.padded for race in races]),
-        (PACKED, BLUE, [race.packed for race in races]),
+        (PADDED, GREY, [timed.padded for timed in timings]),
+        (PACKED, BLUE, [timed.packed for timed in timings]),
     ):
         above = [spread.high - spread.median for spread in spreads]
         below = [spread.median - spread.low for spread in spreads]

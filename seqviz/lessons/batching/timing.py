@@ -45,7 +45,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Race:
+class PaddedVsPacked:
     padded: Spread
     packed: Spread  # packing and unpacking included
     rounds: int
@@ -83,8 +83,8 @@ class Timing:
     rows_cut: bool
     steps_cut: bool
     notes: tuple[Message, ...]  # how those batches differ from the data
-    forward: Race
-    training: Race  # forward and backward
+    forward: PaddedVsPacked
+    training: PaddedVsPacked  # forward and backward
     hardware: Message
 
     @property
@@ -143,7 +143,7 @@ def time_packing(
     for weight in rnn.parameters():
         nn.init.uniform_(weight, -(hidden_size**-0.5), hidden_size**-0.5, generator)
     batches = [_random_batch(torch.tensor(row), hidden_size, generator) for row in timed]
-    forward, training = _race(rnn, batches, seconds, progress)
+    forward, training = _time_both(rnn, batches, seconds, progress)
     return Timing(
         cell=cell,
         hidden_size=hidden_size,
@@ -218,13 +218,13 @@ def _random_batch(lengths: Tensor, width: int, generator: torch.Generator) -> tu
     return torch.randn(*mask.shape, width, generator=generator) * mask[..., None], lengths
 
 
-def _race(
+def _time_both(
     rnn: nn.Module,
     batches: list[tuple[Tensor, Tensor]],
     seconds: float,
     progress: Callable[[float], object],
-) -> tuple[Race, Race]:
-    """The forward race and the training race, interleaved so that a busy spell slows both sides."""
+) -> tuple[PaddedVsPacked, PaddedVsPacked]:
+    """Forward alone and with backward, interleaved so that a busy spell slows both sides."""
     entries = [(backward, packed) for backward in (False, True) for packed in (False, True)]
     times: dict[tuple[bool, bool], list[float]] = {entry: [] for entry in entries}
     started = perf_counter()
@@ -241,14 +241,14 @@ def _race(
         progress(max(rounds / MAX_ROUNDS, elapsed / seconds))
     progress(1.0)
 
-    def race(backward: bool) -> Race:
+    def summary(backward: bool) -> PaddedVsPacked:
         padded, packed = (
             Spread(*np.percentile(times[backward, side], (10, 50, 90)).tolist())
             for side in (False, True)
         )
-        return Race(padded, packed, rounds)
+        return PaddedVsPacked(padded, packed, rounds)
 
-    return race(backward=False), race(backward=True)
+    return summary(backward=False), summary(backward=True)
 
 
 def _milliseconds(

@@ -110,9 +110,9 @@ def load(
         dataset = collates.FixedLengthSequences(sequences, labels, fixed_length, batch.pad_id)
     else:
         dataset = collates.LabelledSequences(sequences, labels)
-    watched = _Watched(dataset)
+    recording = _RecordingDataset(dataset)
     loader = DataLoader(
-        watched,
+        recording,
         batch_size=batch_size,
         shuffle=shuffle,
         drop_last=drop_last,
@@ -124,8 +124,8 @@ def load(
     epoch = iter(loader)
     for _ in range(len(loader)):
         output = catch_torch_error(partial(next, epoch))  # the iterator goes on after an error
-        indices, shapes = zip(*watched.asked, strict=True)
-        watched.asked.clear()
+        indices, shapes = zip(*recording.asked, strict=True)
+        recording.asked.clear()
         result = output if isinstance(output, TorchError) else _read(tuple(output), time_last)
         batches.append(LoadedBatch(indices, shapes, result))
     return Loading(
@@ -142,7 +142,7 @@ def load(
     )
 
 
-class _Watched(Dataset[tuple[Any, ...]]):
+class _RecordingDataset(Dataset[tuple[Any, ...]]):
     """Notes which items the loader asks a data set for, and their shapes."""
 
     def __init__(self, dataset: collates.FixedLengthSequences | collates.LabelledSequences) -> None:

@@ -1,11 +1,11 @@
 """Every mistake, by key, and the symptoms that group them."""
 
+from seqviz.lessons.mistakes.building_a_batch import BUILDING_A_BATCH
 from seqviz.lessons.mistakes.counting import WRONG_TOKENS
 from seqviz.lessons.mistakes.mistake import Mistake
 from seqviz.lessons.mistakes.ordering import MIXED_ROWS
 from seqviz.lessons.mistakes.pooling import PADDING_COUNTED, WRONG_STATE
-from seqviz.lessons.mistakes.refused_packing import REFUSED_PACKING
-from seqviz.lessons.mistakes.refused_use import REFUSED_USE
+from seqviz.lessons.mistakes.using_packed_data import USING_PACKED_DATA
 from seqviz.messages import Message, msg
 
 SYMPTOMS: dict[str, Message] = {
@@ -24,8 +24,8 @@ MISTAKES: dict[str, Mistake] = {
         PADDING_COUNTED,
         MIXED_ROWS,
         WRONG_TOKENS,
-        REFUSED_PACKING,
-        REFUSED_USE,
+        BUILDING_A_BATCH,
+        USING_PACKED_DATA,
     )
     for mistake in group
 }

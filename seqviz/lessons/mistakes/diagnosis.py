@@ -14,7 +14,7 @@ from seqviz.lessons.mistakes.packing_errors import PACKING_ERRORS
 KNOWN_ERRORS = PACKING_ERRORS + MODEL_ERRORS
 
 # Copying from a terminal or a notebook file may drop the escape character, or spell it out.
-COLOUR = re.compile(r"(?:\x1b|\\x1b|\\u001b|␛)?\[[0-9;]{1,24}m")
+ANSI_COLOUR = re.compile(r"(?:\x1b|\\x1b|\\u001b|␛)?\[[0-9;]{1,24}m")
 # Spacing, quotes of any kind, and the frames that some consoles draw.
 DECORATION = re.compile(r"[\s'\"`‘’“”│┃|]+")
 CHAINED = re.compile("Duringhandlingoftheaboveexception|Theaboveexceptionwasthedirectcause")
@@ -24,8 +24,8 @@ ERROR_SIGNS = re.compile(
     r"|^[ \t]*(?:\[rank\d+\]: ?|E +)?[\w.]+(?:Error|Exception):",
     re.MULTILINE,
 )
-GLANCE = 2_000  # characters, at each end of the text
-TELLING = 15  # characters in a row, not counting spaces
+SEARCHED_AT_EACH_END = 2_000  # characters
+SHORTEST_MATCH = 15  # characters in a row, not counting spaces
 
 
 def diagnose(text: str) -> Diagnosis | None:
@@ -44,8 +44,12 @@ def diagnose(text: str) -> Diagnosis | None:
 
 def looks_like_error(text: str) -> bool:
     """Whether `text` is a traceback or an error message, known or not. It reads only the ends."""
-    ends = text if len(text) <= 2 * GLANCE else f"{text[:GLANCE]}\n{text[-GLANCE:]}"
-    if ERROR_SIGNS.search(COLOUR.sub("", ends)):
+    ends = (
+        text
+        if len(text) <= 2 * SEARCHED_AT_EACH_END
+        else f"{text[:SEARCHED_AT_EACH_END]}\n{text[-SEARCHED_AT_EACH_END:]}"
+    )
+    if ERROR_SIGNS.search(ANSI_COLOUR.sub("", ends)):
         return True
     # With no exception name to go by, ask for a phrase too long to be anyone's sentence.
     squeezed = _squeezed(ends).lower()
@@ -53,12 +57,12 @@ def looks_like_error(text: str) -> bool:
         _holds(squeezed, wording)
         for known in KNOWN_ERRORS
         for wording in known.wordings
-        if known.raised_in is None and max(map(len, _pieces(wording))) >= TELLING
+        if known.raised_in is None and max(map(len, _pieces(wording))) >= SHORTEST_MATCH
     )
 
 
 def _squeezed(text: str) -> str:
-    return DECORATION.sub("", COLOUR.sub("", text))
+    return DECORATION.sub("", ANSI_COLOUR.sub("", text))
 
 
 @cache

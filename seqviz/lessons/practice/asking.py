@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from seqviz.batch import InputError
 from seqviz.lessons.practice import on_packing, on_recurrence
-from seqviz.lessons.practice.questions import Dice, Example, Question
+from seqviz.lessons.practice.questions import Example, Question, StableRandom
 from seqviz.messages import Message, msg
 
-_KINDS: dict[str, tuple[Message, Callable[[Example, Dice], Question]]] = {
+_KINDS: dict[str, tuple[Message, Callable[[Example, StableRandom], Question]]] = {
     "padded_shape": (msg("The padded shape"), on_packing.padded_shape),
     "batch_sizes": (msg("What `batch_sizes` is"), on_packing.batch_sizes),
     "data": (msg("What `data` is"), on_packing.data),
@@ -33,12 +33,12 @@ def question(seed: int, number: int, kind: str | None = None) -> Question:
     if kind not in KINDS:
         raise InputError(msg("There is no kind of question called `{kind}`.", kind=kind))
     _, ask = _KINDS[kind]
-    dice = Dice(f"{seed}/{number}/{kind}")
+    rng = StableRandom(f"{seed}/{number}/{kind}")
     while True:
-        example = Example.roll(dice)
+        example = Example.random(rng)
         if example.batch.size == example.batch.longest or sum(example.lengths) > MAX_TOKENS:
             continue
-        candidate = ask(example, dice)
+        candidate = ask(example, rng)
         if _tells_answers_apart(candidate):
             return candidate
 

@@ -1,14 +1,14 @@
 """Questions on padding and on the four fields of a `PackedSequence`."""
 
-from seqviz.lessons.practice.questions import PACK, Dice, Example, Question
+from seqviz.lessons.practice.questions import PACK, Example, Question, StableRandom
 from seqviz.messages import msg
 
 ONE_PER_SEQUENCE = msg("Give one number per sequence.")
 ONE_PER_AXIS = msg("Give one number per axis.")
 
 
-def padded_shape(example: Example, dice: Dice) -> Question:
-    call = dice.choice(("pad_sequence(sequences)", "pad_sequence(sequences, batch_first=True)"))
+def padded_shape(example: Example, rng: StableRandom) -> Question:
+    call = rng.choice(("pad_sequence(sequences)", "pad_sequence(sequences, batch_first=True)"))
     answer, code = example.solve(f"answer = {call}.shape")
     size, steps = example.batch.size, example.batch.longest
     step = 1 if "batch_first" in call else -1
@@ -32,7 +32,7 @@ def padded_shape(example: Example, dice: Dice) -> Question:
     )
 
 
-def batch_sizes(example: Example, dice: Dice) -> Question:
+def batch_sizes(example: Example, rng: StableRandom) -> Question:
     answer, code = example.solve(PACK, "answer = packed.batch_sizes")
     lengths = msg("Those are the lengths. `batch_sizes` counts down the columns.")
     padded = msg("That counts the padding too. Count only the real tokens of each column.")
@@ -59,7 +59,7 @@ NOT_SORTED = msg("Column by column is right, but the rows are first sorted, long
 WITH_PADDING = msg("That counts the padding too, and `data` holds none.")
 
 
-def data(example: Example, dice: Dice) -> Question:
+def data(example: Example, rng: StableRandom) -> Question:
     answer, code = example.solve(PACK, "answer = packed.data")
     cells, order = example.packing_order, example.longest_first
     columns = range(example.batch.longest)
@@ -87,7 +87,7 @@ FROM_ONE = msg("Nearly: indices count from 0.")
 SHORTEST_FIRST = msg("That sorts the shortest first. Packing puts the longest first.")
 
 
-def sorted_indices(example: Example, dice: Dice) -> Question:
+def sorted_indices(example: Example, rng: StableRandom) -> Question:
     answer, code = example.solve(PACK, "answer = packed.sorted_indices")
     rows = range(len(answer))
     inverse = msg("That is `unsorted_indices`. Name the row that comes first, then the next.")
@@ -111,7 +111,7 @@ def sorted_indices(example: Example, dice: Dice) -> Question:
     )
 
 
-def unsorted_indices(example: Example, dice: Dice) -> Question:
+def unsorted_indices(example: Example, rng: StableRandom) -> Question:
     answer, code = example.solve(PACK, "answer = packed.unsorted_indices")
     inverse = msg("That is `sorted_indices`. Say where row 0 went, then row 1, and so on.")
     return Question(
@@ -138,7 +138,7 @@ def unsorted_indices(example: Example, dice: Dice) -> Question:
     )
 
 
-def lengths(example: Example, dice: Dice) -> Question:
+def lengths(example: Example, rng: StableRandom) -> Question:
     example = Example(tuple(example.rows[b] for b in example.longest_first))
     pack = "packed = pack_sequence(sequences)"
     sizes, _ = example.solve(pack, "answer = packed.batch_sizes")
@@ -161,9 +161,9 @@ def lengths(example: Example, dice: Dice) -> Question:
     )
 
 
-def token_position(example: Example, dice: Dice) -> Question:
+def token_position(example: Example, rng: StableRandom) -> Question:
     cells = example.packing_order
-    b, t = dice.choice([cell for cell in cells if cell[1] > 0])
+    b, t = rng.choice([cell for cell in cells if cell[1] > 0])
     token = example.rows[b][t]
     answer, code = example.solve(PACK, f"answer = (packed.data == {token}).nonzero()[0]")
     before = sum(step < t for _, step in cells)

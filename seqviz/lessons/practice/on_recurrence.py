@@ -2,7 +2,7 @@
 
 from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.practice.on_packing import ONE_PER_AXIS
-from seqviz.lessons.practice.questions import Dice, Example, Question
+from seqviz.lessons.practice.questions import Example, Question, StableRandom
 from seqviz.messages import msg
 
 PACK_FRAMES = lines(
@@ -11,17 +11,17 @@ PACK_FRAMES = lines(
 )
 
 
-def _roll_lstm(dice: Dice) -> tuple[int, int, int, str]:
+def _random_lstm(rng: StableRandom) -> tuple[int, int, int, str]:
     # Wider than any B or T, so that no axis can be mistaken for another.
-    width = dice.choice((7, 8, 10, 16))
-    layers, directions = dice.choice(((1, 1), (2, 1), (1, 2), (3, 2)))
+    width = rng.choice((7, 8, 10, 16))
+    layers, directions = rng.choice(((1, 1), (2, 1), (1, 2), (3, 2)))
     options = f", num_layers={layers}" * (layers > 1) + ", bidirectional=True" * (directions > 1)
     return width, layers, directions, f"nn.LSTM(1, {width}{options})"
 
 
-def output_shape(example: Example, dice: Dice) -> Question:
-    width, layers, directions, lstm = _roll_lstm(dice)
-    unpack = dice.choice(
+def output_shape(example: Example, rng: StableRandom) -> Question:
+    width, layers, directions, lstm = _random_lstm(rng)
+    unpack = rng.choice(
         ("pad_packed_sequence(output)", "pad_packed_sequence(output, batch_first=True)")
     )
     answer, code = example.solve(
@@ -67,9 +67,9 @@ def output_shape(example: Example, dice: Dice) -> Question:
     )
 
 
-def h_n_shape(example: Example, dice: Dice) -> Question:
-    width, layers, directions, lstm = _roll_lstm(dice)
-    lstm = lstm.removesuffix(")") + dice.choice((")", ", batch_first=True)"))
+def h_n_shape(example: Example, rng: StableRandom) -> Question:
+    width, layers, directions, lstm = _random_lstm(rng)
+    lstm = lstm.removesuffix(")") + rng.choice((")", ", batch_first=True)"))
     answer, code = example.solve(
         PACK_FRAMES, f"lstm = {lstm}", "_, (h_n, c_n) = lstm(packed)", "answer = h_n.shape"
     )
@@ -109,10 +109,10 @@ def h_n_shape(example: Example, dice: Dice) -> Question:
     )
 
 
-def last_state(example: Example, dice: Dice) -> Question:
+def last_state(example: Example, rng: StableRandom) -> Question:
     # Not the longest row, where the last column happens to be right.
-    b = dice.choice([b for b in example.longest_first[1:] if example.lengths[b] > 1])
-    direction = dice.choice((0, 0, 1))
+    b = rng.choice([b for b in example.longest_first[1:] if example.lengths[b] > 1])
+    direction = rng.choice((0, 0, 1))
     answer, code = example.solve(
         PACK_FRAMES,
         "# With weights of 1 the state is a running sum, so it never repeats.",

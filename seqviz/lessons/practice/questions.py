@@ -1,4 +1,4 @@
-"""What a question holds, and the dice and the source that all kinds of question share."""
+"""What a question holds, and the rng and the source that all kinds of question share."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Question:
     axis_sizes: Numbers = ()  # where the answer is an index, which may count from the end
 
 
-class Dice:
+class StableRandom:
     """Built on `random()` alone, the one method that Python keeps the same across versions."""
 
     def __init__(self, seed: str) -> None:
@@ -55,9 +55,9 @@ class Example:
     rows: tuple[Numbers, ...]
 
     @classmethod
-    def roll(cls, dice: Dice) -> "Example":
-        lengths = dice.sample(range(1, 7), dice.choice((3, 4)))
-        ids = iter(dice.sample(range(10, 100), sum(lengths)))
+    def random(cls, rng: StableRandom) -> "Example":
+        lengths = rng.sample(range(1, 7), rng.choice((3, 4)))
+        ids = iter(rng.sample(range(10, 100), sum(lengths)))
         return cls(tuple(tuple(next(ids) for _ in range(length)) for length in lengths))
 
     @cached_property

@@ -3,7 +3,7 @@
 from seqviz.draw.charts import BLUE, GREY
 from seqviz.lessons.batching.charts import histogram, timing_chart
 from seqviz.lessons.batching.distribution import describe
-from seqviz.lessons.batching.timing import Race, Spread, Timing
+from seqviz.lessons.batching.timing import PaddedVsPacked, Spread, Timing
 from seqviz.messages import verbatim
 
 
@@ -26,8 +26,8 @@ def test_a_wide_bar_stands_over_the_lengths_that_it_counts():
 
 
 def test_timings_are_medians_with_their_spread():
-    forward = Race(padded=Spread(1, 2, 4), packed=Spread(5, 8, 12), rounds=9)
-    training = Race(padded=Spread(10, 20, 40), packed=Spread(50, 80, 120), rounds=9)
+    forward = PaddedVsPacked(padded=Spread(1, 2, 4), packed=Spread(5, 8, 12), rounds=9)
+    training = PaddedVsPacked(padded=Spread(10, 20, 40), packed=Spread(50, 80, 120), rounds=9)
     timing = Timing("LSTM", 2, ((1, 2),), False, False, (), forward, training, verbatim("a CPU"))
     bars = timing_chart(timing, "en").data
     assert {each.x for each in bars} == {("forward", "forward and backward")}

@@ -7,7 +7,7 @@ from torch.nn.utils.rnn import PackedSequence
 from seqviz.batch import InputError
 from seqviz.lessons.batching import timing
 from seqviz.lessons.batching.distribution import speech_like
-from seqviz.lessons.batching.timing import Race, Spread, time_packing
+from seqviz.lessons.batching.timing import PaddedVsPacked, Spread, time_packing
 
 
 @pytest.fixture
@@ -65,9 +65,9 @@ def test_large_work_is_cut_before_it_starts_and_keeps_its_padding(monkeypatch):
     ],
 )
 def test_a_verdict_needs_spreads_that_lie_apart(packed, rounds, winner, words):
-    race = Race(Spread(9, 10, 11), packed, rounds)
-    assert race.winner == winner
-    assert words in race.verdict.text()
+    timed = PaddedVsPacked(Spread(9, 10, 11), packed, rounds)
+    assert timed.winner == winner
+    assert words in timed.verdict.text()
 
 
 @pytest.mark.parametrize(

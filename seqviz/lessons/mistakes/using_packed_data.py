@@ -6,7 +6,7 @@ from seqviz.messages import msg
 
 UNPACKED_RESULT = View("unpack_sequence(result)", msg("`result` unpacked, one row per sequence"))
 
-REFUSED_USE = (
+USING_PACKED_DATA = (
     Mistake(
         "packed_into_layer",
         "packed_error",

@@ -26,7 +26,7 @@ KEPT_ROWS = View(
 PACK_SORTED = "packed = pack_padded_sequence(padded, lengths, batch_first=True)"
 HALVE_ROUNDING_UP = "halved = (lengths + 1) // 2"
 
-REFUSED_PACKING = (
+BUILDING_A_BATCH = (
     Mistake(
         "lengths_on_gpu",
         "packing_error",
