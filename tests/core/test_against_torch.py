@@ -141,6 +141,7 @@ def test_collates(sequences):
     assert_close(utilities.unpack_sequence(collates.pack(items)[0]), sequences)
     fixed = collates.FixedLengthSequences(sequences, dataset.labels, (x.shape[1] + 1) // 2, 50)
     assert_close(torch.stack([fixed[i][0] for i in range(len(x))]), x[:, : fixed.length])
+    assert [fixed[i][1] for i in range(len(x))] == counts.clamp(max=fixed.length).tolist()
 
 
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=40), st.integers(1, 5), st.integers(1, 3))
@@ -155,3 +156,8 @@ def test_samplers_equal_torchs_and_the_planners(lengths, size, pools):
     assert sorted(bucketed) == sorted(planned("bucketed", batch_size=size, pool_batches=pools))
     budget = samplers.budget_batches(order, lengths, 8 + size, len(lengths))
     assert sorted(budget) == sorted(planned("budget", max_cells=8 + size))
+
+
+def test_a_budget_batch_stays_within_its_pool():
+    batches = samplers.budget_batches([0, 1, 2, 3], [1, 4, 4, 1], max_cells=8, pool_size=2)
+    assert batches == [[1, 0], [2, 3]]

@@ -197,3 +197,10 @@ def test_a_finding_reads_as_a_sentence():
     assert finding.cause == "Tokens are cut off: row 2 has length 3, but the values suggest 4."
     assert str(finding) == f"suspect [tokens_lost]: {finding.cause} {finding.fix}"
     assert repr(finding).startswith("Finding(code='tokens_lost', severity='suspect', rows=(2,),")
+
+
+@pytest.mark.parametrize("is_batch_first", [True, False])
+def test_the_fix_for_swapped_axes_names_the_flag_that_is_right(is_batch_first):
+    padded = PADDED if is_batch_first else PADDED.T
+    [finding] = check(padded, [2, 1, 4], **LOOSE | {"batch_first": not is_batch_first})
+    assert finding.fix == f"Pass batch_first={is_batch_first}."

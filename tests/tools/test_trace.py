@@ -100,3 +100,9 @@ def test_refusals_name_the_cause(rnn, packed, hx, cause):
 def test_dropout_is_fine_in_eval_mode():
     rnn, packed = nn.GRU(2, 3, 2, dropout=0.5).eval(), packed_noise([3, 1])
     torch.testing.assert_close(trace(rnn, packed).h_n, rnn(packed)[1])
+
+
+def test_the_frame_goes_by_step_and_then_by_original_row():
+    frame = trace(nn.RNN(2, 1), packed_noise([1, 3, 2])).to_frame()
+    assert frame.t.tolist() == [0, 0, 0, 1, 1, 2]
+    assert frame.sequence.tolist() == [0, 1, 2, 1, 2, 1]

@@ -31,7 +31,11 @@ def test_the_unpacked_grid_is_the_tensor(case, settings, batch_first):
     ]
     drawn = [value(text) for _, text, _ in cells(scene, "last")]
     assert drawn == pytest.approx(torch.cat(candidates).tolist(), abs=0.0051)
-    claims = [str(detail) for detail in h_n_figure(result, window).details.values()]
+    figure = h_n_figure(result, window)
+    for row, states in enumerate(result.h_n):
+        drawn = [value(text) for _, text, _ in cells(figure, f"h_n{row}")]
+        assert drawn == pytest.approx(states[list(window.rows), 0].tolist(), abs=0.0051)
+    claims = [str(detail) for detail in figure.details.values()]
     equalities = [claim for claim in claims if "==" in claim]
     assert len(equalities) == len(window.rows) * settings.architecture.directions
     assert all(eval(c, {"h_n": result.h_n, "unpacked": result.unpacked}).all() for c in equalities)
