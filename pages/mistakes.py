@@ -102,7 +102,8 @@ def check_call() -> None:
         enforce_sorted=settings.enforce_sorted,
         padding_value=settings.call_pad,
     )
-    window = choose_window([len(row) for row in result.grid], 1, settings.rows, settings.steps)
+    cost = 3 if len(result.shape) > 2 else 1  # a frame's stripes take the bytes of several cells
+    window = choose_window([len(row) for row in result.grid], cost, settings.rows, settings.steps)
     lesson = Lesson(result, review_scene(result, window), result.correction or "", window)
     page.play(lesson)
     for finding in result.findings:

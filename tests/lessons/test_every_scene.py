@@ -78,3 +78,10 @@ def test_a_frame_is_drawn_as_a_vector(name):
 def test_step_names_are_stable_because_links_hold_them(name):
     steps = scene_of(name, Batch.of([["a"]])).steps
     assert " ".join(step.name for step in steps) == STEP_NAMES[name]
+
+
+@pytest.mark.parametrize("features", [3, 40])
+@pytest.mark.parametrize("name", ["pad", "pack", "dataloader"])
+def test_a_scene_of_frames_stays_within_its_budget_too(name, features):
+    batch = Batch.of([[[0.37, -0.61, 1.0, *[0.53] * (features - 3)]] * 64] * 32)
+    assert len(scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).as_json("en")) < 1_100_000

@@ -29,6 +29,11 @@ def quoted(batch: Batch, b: int, t: int) -> Message:
     return verbatim(f"“{text}”" if batch.tokens else text)
 
 
+def cell_cost(batch: Batch) -> int:
+    """How many plain cells one token's cell counts as in a scene's budget: stripes take bytes."""
+    return 1 + min(batch.features or 0, 6) // 3
+
+
 def rows_named(rows: Sequence[int]) -> str:
     return ", ".join(map(str, rows[:8])) + (", …" if len(rows) > 8 else "")
 

@@ -5,6 +5,7 @@ from seqviz.draw.window import choose_window
 from seqviz.lessons.common.code import whole_script
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.common.tokens import cell_cost
 from seqviz.lessons.dataloader.run import Loading, load
 from seqviz.lessons.dataloader.scene import CELLS_PER_TOKEN, loader_scene
 from seqviz.lessons.dataloader.script import loader_code, parts_of
@@ -26,6 +27,7 @@ def run_epoch(batch: Batch, settings: Settings, collate: str) -> Loading:
 def build(batch: Batch, settings: Settings) -> Lesson[Loading]:
     result = run_epoch(batch, settings, settings.collate)
     widest = max(batch.longest, settings.fixed_length if settings.collate == "fixed" else 0)
-    window = choose_window(batch.lengths, CELLS_PER_TOKEN, settings.rows, settings.steps, widest)
+    cost = CELLS_PER_TOKEN * cell_cost(batch)
+    window = choose_window(batch.lengths, cost, settings.rows, settings.steps, widest)
     code, by_hand = loader_code(whole_script(batch), result), parts_of(settings.collate)[-1:]
     return Lesson(result, loader_scene(result, window), code, window, by_hand)

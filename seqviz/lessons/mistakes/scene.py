@@ -1,10 +1,14 @@
 """A mistake's wrong result beside the right one, and a pasted call as torch would pack it."""
 
+from math import isfinite
+
+from seqviz.batch import format_value
 from seqviz.draw.layout import Block
 from seqviz.draw.scene import Scene, Step, still
 from seqviz.draw.shapes import Cell, Size, Totals, grid, panel, ticks
 from seqviz.draw.svg import since
 from seqviz.draw.window import Window, overview
+from seqviz.lessons.common.tokens import FRAME_ROOM
 from seqviz.lessons.common.torch_error import TorchError
 from seqviz.lessons.mistakes.review import Review
 from seqviz.lessons.mistakes.run import Grid, Outcome
@@ -78,16 +82,24 @@ def _review_caption(review: Review) -> Message:
 
 def review_scene(review: Review, window: Window) -> Scene:
     rows, steps = window.rows, window.steps
-    cells = [
-        [
-            Cell(review.grid[b][t].text, b, _LOOKS[mark], f"{b},{t}", detail=mark)
-            for t in steps
-            for mark in [review.grid[b][t].mark]
-        ]
-        for b in rows
-    ]
+    values = [review.grid[b][t].value for b in rows for t in steps]
+    features = [abs(n) for frame in values if isinstance(frame, tuple) for n in frame]
+    limit = max(filter(isfinite, features), default=0) or 1
+
+    def cell(b: int, t: int) -> Cell:
+        found = review.grid[b][t]
+        text, vector = found.text, None
+        if isinstance(found.value, tuple):
+            if found.mark in ("token", "lost") and all(map(isfinite, found.value)):
+                text, vector = "", tuple(n / limit for n in found.value)
+            elif len(set(map(str, found.value))) == 1:
+                text = format_value(found.value[0])  # padding is one value throughout
+        return Cell(text, b, _LOOKS[found.mark], f"{b},{t}", detail=found.mark, vector=vector or ())
+
+    cells = [[cell(b, t) for t in steps] for b in rows]
     given = [f"{review.lengths[b]:g}" if b < len(review.lengths) else "–" for b in rows]
-    size = Size.fitting([cell.text for row in cells for cell in row], len(rows), len(steps))
+    texts = [FRAME_ROOM if each.vector else each.text for row in cells for each in row]
+    size = Size.fitting(texts, len(rows), len(steps))
     lengths = Totals("lengths", [Cell(text, style="total") for text in given])
     drawn = grid(cells, size, ticks("b", rows), ticks("t", steps), side=lengths)
     note = msg("as torch reads it, one row per sequence")

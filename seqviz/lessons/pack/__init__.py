@@ -6,6 +6,7 @@ from seqviz.draw.window import choose_window
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.packing import Packing, pack
 from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.common.tokens import cell_cost
 from seqviz.lessons.pack.scene import CELLS_PER_TOKEN, pack_scene
 from seqviz.lessons.pack.script import pack_script
 
@@ -13,6 +14,7 @@ from seqviz.lessons.pack.script import pack_script
 def build(batch: Batch, settings: Settings) -> Lesson[Packing]:
     packing = pack(batch)
     lines, script = pack_script(batch)
-    window = choose_window(batch.lengths, CELLS_PER_TOKEN, settings.rows, settings.steps)
+    cost = CELLS_PER_TOKEN * cell_cost(batch)
+    window = choose_window(batch.lengths, cost, settings.rows, settings.steps)
     by_hand = (core.pack_padded_sequence, core.pack_sequence)
     return Lesson(packing, pack_scene(packing, window, lines), script, window, by_hand)

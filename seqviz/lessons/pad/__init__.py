@@ -6,6 +6,7 @@ from seqviz.draw.window import choose_window
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.padding import Padding, pad
 from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.common.tokens import cell_cost
 from seqviz.lessons.pad.scene import CELLS_PER_TOKEN, pad_scene
 from seqviz.lessons.pad.script import pad_script
 
@@ -18,6 +19,7 @@ def build(batch: Batch, settings: Settings) -> Lesson[Padding]:
         side=settings.padding_side,
     )
     lines, script = pad_script(padding, settings.plain_lstm)
-    window = choose_window(batch.lengths, CELLS_PER_TOKEN, settings.rows, settings.steps)
+    cost = CELLS_PER_TOKEN * cell_cost(batch)
+    window = choose_window(batch.lengths, cost, settings.rows, settings.steps)
     by_hand = (core.pad_sequence, core.length_mask, core.unpad_sequence)
     return Lesson(padding, pad_scene(padding, window, lines), script, window, by_hand)

@@ -29,3 +29,10 @@ def test_a_lost_token_and_packed_padding_are_marked():
     )
     scene = review_scene(call, choose_window([3, 3, 3], 1))
     assert " ".join(marked(scene, "grid")) == "4 5 0 7 0! 0 1 2 3! 2 2 2"
+
+
+def test_a_pasted_frame_is_drawn_as_a_vector_and_its_padding_as_one_value():
+    padded = [[[1.0, -2.0], [0.5, 0.0]], [[2.0, 2.0], [-9.0, -9.0]]]
+    call = review(padded, [2, 1], batch_first=True, padding_value=-9)
+    drawn = cells(review_scene(call, choose_window([2, 2], 1)), "grid")[:4]
+    assert ["vector" in look or text for _, text, look in drawn] == [True, True, True, "-9"]
