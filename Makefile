@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run quick test lint bench screenshot messages
+.PHONY: run quick test lint bench screenshot messages models
 
 run: .venv/installed
 	$(BIN)/python -m seqviz.cli $(ARGS)
@@ -24,6 +24,9 @@ bench: .venv/installed-dev
 
 screenshot: .venv/installed-dev
 	$(BIN)/python -m scripts.screenshot
+
+models: .venv/installed
+	$(BIN)/python -m scripts.models
 
 messages: .venv/installed
 	$(BIN)/python -m scripts.messages

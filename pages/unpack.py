@@ -21,9 +21,10 @@ with widgets.row():
     with controls.more():
         controls.cell()
         controls.bidirectional()
-        controls.h0()
-        controls.layers()
-        controls.sizes()
+        if controls.is_real():
+            controls.h0()
+            controls.layers()
+            controls.sizes()
 
 lesson = build(page.batch, settings)
 result, window = lesson.result, lesson.window

@@ -1,16 +1,10 @@
-"""What happens to my sequences, start to finish?"""
+"""What goes wrong with a batch of unequal sequences, and how does packing mend it?"""
 
 from seqviz.lessons.walkthrough import build
 from seqviz.lessons.walkthrough.scene import TITLE
-from seqviz.ui import controls
 from seqviz.ui.shell import open_page
 
 page = open_page(TITLE)
-picture = controls.picture()
-with controls.more():
-    controls.sizes()
-
-with picture:
-    lesson = build(page.batch, page.settings)
-    page.play(lesson)
+lesson = build(page.batch, page.settings)
+page.play(lesson)
 page.finish(lesson)

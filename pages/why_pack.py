@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from seqviz.lessons.why_pack import build, followed, training
+from seqviz.lessons.common import training
+from seqviz.lessons.why_pack import build, followed
 from seqviz.lessons.why_pack.charts import drift_chart, errors_chart, training_chart
 from seqviz.lessons.why_pack.run import drift_curve
 from seqviz.lessons.why_pack.scene import TITLE
@@ -11,21 +12,22 @@ from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart
 from seqviz.ui.prose import aside, say
 from seqviz.ui.shell import open_page
-from seqviz.ui.state import language, tr
+from seqviz.ui.state import language
 from seqviz.ui.work import on_request
 
 page = open_page(TITLE)
 settings = page.settings
 with widgets.row():
-    controls.zero_pad()
-    widgets.toggle("gather", msg("Gather at length − 1"))
+    controls.cell()
     controls.bidirectional()
-    widgets.switch("padding_side", msg("Pad on the left"), off="right", on="left")
     with controls.more():
+        widgets.toggle("gather", msg("Gather at length − 1"))
+        widgets.switch("padding_side", msg("Pad on the left"), off="right", on="left")
         widgets.number("follow", msg("Sequence to follow"), empty=msg("the shortest"))
-        controls.cell()
-        controls.layers()
-        controls.sizes()
+        if controls.is_real():
+            controls.zero_pad()
+            controls.layers()
+            controls.sizes()
 
 lesson = build(page.batch, settings)
 result, b = lesson.result, followed(page.batch, settings)
@@ -34,7 +36,7 @@ page.play(lesson)
 
 with controls.results():
     has_padding = result.padding.pad_cells > 0
-    if has_padding and settings.zero_pad:
+    if has_padding and architecture.zero_pad:
         say(msg("A zero input is still a step: the biases and the old state move the new one."))
     if has_padding and settings.bidirectional and settings.padding_side == "right":
         say(msg("The reverse pass reads the padding first, so gathering cannot undo its effect."))
@@ -43,10 +45,9 @@ with controls.results():
 
     topics = {
         "drift": msg("How far does it drift?"),
-        "cells": msg("Cells computed"),
-        "learning": msg("Does it matter for learning?"),
+        "learning": msg("Train two models yourself"),
     }
-    topic, tab = widgets.tabs("why_pack", topics)
+    topic, tab = widgets.tabs("why_pack", topics, former=["cells"])
     with tab:
         if topic == "drift":
             aside(
@@ -61,16 +62,15 @@ with controls.results():
                 chart(curve, msg("The error against the number of pad steps"))
             with right:
                 chart(errors_chart(result, language()), msg("The error of each sequence"))
-        elif topic == "cells":
             cells, pads = result.padding.cells, result.padding.pad_cells
-            with widgets.row():
-                st.metric(tr(msg("Padded")), f"{cells * architecture.passes:,}")
-                st.metric(tr(msg("Packed")), f"{(cells - pads) * architecture.passes:,}")
-                st.metric(tr(msg("Saved")), f"{pads / cells:.0%}")
             say(
                 msg(
-                    "A cell is one token through one layer in one direction. Fewer cells need "
-                    "not mean less time: on a CPU, packed is often slower."
+                    "Packing also computes fewer cells: {packed:,} for {padded:,}, or {saved:.0%} "
+                    "fewer. "
+                    "That need not mean less time: on a CPU, packed is often slower.",
+                    packed=(cells - pads) * architecture.passes,
+                    padded=cells * architecture.passes,
+                    saved=pads / cells,
                 )
             )
             page.link_to("batching", msg("Time it on your own data"))

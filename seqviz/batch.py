@@ -21,7 +21,7 @@ MAX_FLOAT = 1e15
 PAD_TOKEN = "<pad>"
 
 Value = int | float | tuple[float, ...]
-Kind = Literal["tokens", "ids", "numbers", "frames"]
+Kind = Literal["tokens", "ids", "numbers", "frames", "digits"]
 
 
 class InputError(ValueError):
@@ -38,7 +38,7 @@ class Batch:
 
     kind: Kind
     values: tuple[tuple[Value, ...], ...]  # what goes into the tensors
-    tokens: tuple[tuple[str, ...], ...] | None = None  # the text behind the ids, for "tokens"
+    tokens: tuple[tuple[str, ...], ...] | None = None  # the text behind the ids, or digits
     pad_id: int | float = 0
     pad_token: str = PAD_TOKEN
 
@@ -96,7 +96,7 @@ class Batch:
     def has_own_ids(self) -> bool:
         """Whether `of` numbered the tokens, so that an id changes when another token is typed."""
         numbered = {token: n for n, token in enumerate(sorted(self.vocabulary), 1)}
-        return bool(self.tokens) and self.vocabulary == numbered
+        return self.kind == "tokens" and self.vocabulary == numbered
 
     def label(self, b: int, t: int) -> str:
         """What stands for step `t` of sequence `b` in a picture."""

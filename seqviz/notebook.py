@@ -2,33 +2,31 @@
 
 from typing import Any
 
+import torch
 from torch import nn
 from torch.nn.utils.rnn import PackedSequence
 
 from seqviz.draw.export import to_fragment, to_html, to_svg
 from seqviz.draw.scene import Scene
-from seqviz.draw.window import choose_window
-from seqviz.lessons.common.code import LENGTHS, PACK, options, pad_call
-from seqviz.lessons.common.from_tensors import as_packing
-from seqviz.lessons.common.packing import Packing
-from seqviz.lessons.lstm import scene as recurrent
-from seqviz.lessons.lstm.run import trace_module
-from seqviz.lessons.walkthrough import scene as walkthrough
+from seqviz.lessons import lstm
+from seqviz.lessons.common.from_tensors import as_network, as_packing
+from seqviz.lessons.common.settings import DEFAULTS
+from seqviz.lessons.pack.round_trip import round_trip_scene
 
 
 class Figure:
     """Displays as the player in a notebook."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, still: int = -1) -> None:
+        self._scene, self._still = scene, still
 
     def to_html(self) -> str:
         """A whole interactive page that needs no server and no network."""
         return to_html(self._scene.as_json("en"))
 
     def to_svg(self) -> str:
-        """A still of the last step."""
-        return to_svg(self._scene)
+        """A still of the finished picture."""
+        return to_svg(self._scene, step=self._still)
 
     def _repr_html_(self) -> str:
         return to_fragment(self._scene.as_json("en"))
@@ -46,30 +44,11 @@ def show(
     tensor. With `rnn`, the figure steps through that module reading `x`, which must then hold its
     input features.
     """
-    packing, features = as_packing(x, lengths, batch_first)
-    if rnn is None:
-        window = choose_window(packing.batch.lengths, walkthrough.CELLS_PER_TOKEN)
-        return Figure(walkthrough.walkthrough_scene(packing, None, window, _lines(packing, x)))
-    traced = trace_module(packing, rnn, _as_input(features, rnn))
-    window = choose_window(packing.batch.lengths, recurrent.copies(traced))
-    return Figure(recurrent.recurrent_scene(traced, window, {"run": "output, state = rnn(packed)"}))
-
-
-def _as_input(features: PackedSequence, rnn: object) -> PackedSequence:
-    """Floats go to the module's device and precision; one number a step is one feature."""
-    data, weight = features.data, getattr(rnn, "weight_ih_l0", None)
-    if weight is None or not data.is_floating_point():
-        return features  # `trace` says what is wrong
-    return features._replace(data=data.reshape(len(data), -1)).to(weight.device, weight.dtype)
-
-
-def _lines(packing: Packing, x: object) -> dict[str, str]:
-    if isinstance(x, PackedSequence):
-        return {}  # how it was made is not known
-    fill = options(padding_value=(packing.batch.pad_id, 0))
-    return {
-        "list": LENGTHS,
-        "pad": f"padded = {pad_call(packing.batch)}",
-        "pack": PACK,
-        "unpack": f"unpacked, _ = pad_packed_sequence(packed, batch_first=True{fill})",
-    }
+    # The stripes need autograd, whatever mode the caller is in.
+    with torch.inference_mode(False):
+        packing, features = as_packing(x, lengths, batch_first)
+        if rnn is None:
+            return Figure(round_trip_scene(packing, with_code=not isinstance(x, PackedSequence)))
+        own = (packing, *as_network(rnn, features, packing.batch.pad_id))
+        scene = lstm.build(packing.batch, DEFAULTS, own).scene
+    return Figure(scene, still=scene.opens_on)

@@ -13,9 +13,9 @@ from torch.nn.utils.rnn import pack_sequence
 import seqviz
 from seqviz.batch import Batch
 from seqviz.draw.shapes import number
-from seqviz.lessons.common.network import Architecture
+from seqviz.lessons import lstm
+from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.lstm.charts import sequence_heatmap
-from seqviz.lessons.lstm.run import trace_batch
 from seqviz.lessons.lstm.table import trace_csv
 
 ROWS = [[4, 5], [7], [1, 2, 3]]
@@ -58,7 +58,7 @@ def test_the_users_module_is_traced_and_nothing_is_changed(rnn):
     before = [sequence.clone() for sequence in sequences]
     state = rnn(pack_sequence(sequences, enforce_sorted=False))[1]
     h_n = state[0] if isinstance(state, tuple) else state
-    assert number(h_n[-1, 0, 0].item()) in texts(seqviz.show(sequences, rnn=rnn))
+    assert number(h_n[-1, 0, 0].item()) in seqviz.show(sequences, rnn=rnn).to_svg()
     assert all(map(torch.equal, before, sequences)) and rnn.training
 
 
@@ -80,6 +80,16 @@ def test_bad_calls_name_the_cause(arguments, options, cause):
         seqviz.show(*arguments, **options)
 
 
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+def test_show_draws_the_pages_network_and_leaves_no_trace(mode):
+    with mode():
+        rnn, sequences = nn.LSTM(2, 3).half(), [torch.ones(2, 2), torch.ones(3, 2)]
+        before = torch.get_rng_state()
+        svg = seqviz.show(sequences, rnn=rnn).to_svg()
+    assert 'data-kind="cell"' in svg and "data-echo" in svg
+    assert torch.equal(before, torch.get_rng_state()) and rnn.weight_ih_l0.grad is None
+
+
 def test_the_public_api_does_not_import_streamlit():
     code = (
         "import sys, seqviz; from seqviz import *; show([[1]]); print('streamlit' in sys.modules)"
@@ -88,8 +98,8 @@ def test_the_public_api_does_not_import_streamlit():
 
 
 def test_tokens_stay_text_in_the_csv_and_in_plotly():
-    traced = trace_batch(Batch.of([["=1+1", "<s>", "@x", "好"]]), Architecture(hidden=1))
-    text = trace_csv(traced.packing.batch, Architecture(hidden=1)).decode("utf-8-sig")
+    traced = lstm.build(Batch.of([["=1+1", "<s>", "@x", "好"]]), Settings(hidden=1)).result
+    text = trace_csv(traced.packing.batch, Settings(hidden=1)).decode("utf-8-sig")
     tokens = [row["token"] for row in csv.DictReader(io.StringIO(text))]
     assert tokens == ["'=1+1", "<s>", "'@x", "好"]
     chart = sequence_heatmap(traced, traced.passes[0], "h", 0, "en")

@@ -63,30 +63,35 @@ CELLS: Mapping[str, Cell] = {  # by the module's `mode`
 }
 
 
+class Step(NamedTuple):
+    x: Tensor  # one row for each sequence that is running
+    before: Values  # their state
+    values: Values  # their gates, and their new state
+
+
 def run_direction(
     cell: Cell, weights: Weights, columns: list[Tensor], state: Values, reverse: bool
-) -> tuple[list[Values], Values]:
-    """What each step computed, and the final state. `columns[t]` has `batch_sizes[t]` rows."""
+) -> tuple[list[Step], Values]:
+    """Every step, and the final state. `columns[t]` has `batch_sizes[t]` rows."""
     steps = []
     # In reverse the batch grows: a row joins at its own last token, still in its initial state.
     for x in reversed(columns) if reverse else columns:
         running = len(x)  # the rows are sorted, so those with a token here are the top ones
-        step = cell(x, {name: rows[:running] for name, rows in state.items()}, weights)
+        before = {name: rows[:running] for name, rows in state.items()}
+        values = cell(x, before, weights)
         # The other rows keep their state. This line is all that packing changes.
-        state = {name: torch.cat([step[name], rows[running:]]) for name, rows in state.items()}
-        steps.append(step)
+        state = {name: torch.cat([values[name], rows[running:]]) for name, rows in state.items()}
+        steps.append(Step(x, before, values))
     return steps[::-1] if reverse else steps, state
 
 
 class Pass(NamedTuple):
-    """One layer in one direction. Lists go by time step, and rows are in sorted order."""
+    """One layer in one direction. Steps are in time order, and rows are in sorted order."""
 
     layer: int
     direction: int  # 0 forward, 1 reverse
     weights: Weights
-    columns: list[Tensor]  # what it read
-    initial: Values
-    steps: list[Values]
+    steps: list[Step]
     final: Values
 
 
@@ -105,9 +110,9 @@ def run_rnn(
             weights = weights_of(rnn, layer, direction)
             initial = {name: state[layer * directions + direction] for name, state in hx.items()}
             steps, final = run_direction(CELLS[rnn.mode], weights, columns, initial, direction == 1)
-            passes.append(Pass(layer, direction, weights, columns, initial, steps, final))
+            passes.append(Pass(layer, direction, weights, steps, final))
         # The next layer reads this one's outputs, both directions side by side.
-        outputs = [[step["h"] for step in each.steps] for each in passes[-directions:]]
+        outputs = [[step.values["h"] for step in each.steps] for each in passes[-directions:]]
         columns = [torch.cat(halves, dim=1) for halves in zip(*outputs, strict=True)]
 
     state = {name: torch.stack([each.final[name] for each in passes]) for name in hx}

@@ -19,6 +19,7 @@ _STILL_THEME = {
     "muted": "#575c66",
     "paper": "#ffffff",
     "wrong": "#c12139",
+    "gradient": "#8438c0",
 }
 _PAGE_STYLE = (
     ":root{color-scheme:light dark}"
@@ -36,20 +37,20 @@ def _read(*names: str) -> str:
 @cache
 def player_script() -> str:
     """The player's files share one scope, so joining them is the whole build."""
-    return _read("stage.js", "pictures.js", "controls.js", "player.js")
+    return _read("timeline.js", "stage.js", "inset.js", "pictures.js", "controls.js", "player.js")
 
 
 @cache
 def player_style() -> str:
-    return _read("scene.css", "player.css")
+    return _read("scene.css", "network.css", "player.css")
 
 
-def to_svg(scene: Scene, language: str = "en") -> str:
-    """The whole picture at its last step."""
-    layout = best_fit(scene.columns, DESK)
+def to_svg(scene: Scene, language: str = "en", step: int = -1) -> str:
+    """The whole picture at one step."""
+    layout = best_fit(scene.columns, DESK, () if scene.fits_together else scene.steps[step].panels)
     paper = rect(0, 0, layout.width, layout.height)
     paper.attributes["fill"] = _STILL_THEME["paper"]
-    style = re.sub(r"/\*.*?\*/", "", _read("scene.css"))
+    style = re.sub(r"/\*.*?\*/", "", _read("scene.css", "network.css"))
     style = re.sub(r"var\(--(\w+)\)", lambda name: _STILL_THEME[name[1]], style)
     children = [Node("title", text=scene.title), Node("style", text=style), hatching(), paper]
     for block, (x, y) in layout.places.items():
@@ -61,7 +62,7 @@ def to_svg(scene: Scene, language: str = "en") -> str:
         "height": layout.height,
     }
     root = Node("svg", frame, children, style="seqviz-scene")
-    return root.markup(language, len(scene.steps) - 1)
+    return root.markup(language, step % len(scene.steps))
 
 
 def _script_value(value: object) -> str:

@@ -13,7 +13,7 @@ BLOCK_GAP = (8, 6)
 DESK = (1000, 400)
 PROJECTOR = (1230, 470)
 WRAP_WIDTHS = (1010, 560, 700, 850, 1150, 1300)
-PHONE_WIDTH = 380
+PHONE_WIDTH = 356
 READABLE_SCALE = 0.78
 COMFORTABLE_SCALE = 0.85  # below this, a desk shows close-ups instead of the whole
 

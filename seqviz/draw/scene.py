@@ -1,9 +1,10 @@
 """A picture with a timeline. The page, the notebook and the exports all draw this one form."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from seqviz.draw.inset import Inset
 from seqviz.draw.layout import (
     COMFORTABLE_SCALE,
     DESK,
@@ -30,6 +31,7 @@ _PLAYER_WORDS = {
     "hint": msg("Point at a cell, tap it, or Tab to it and use ↑ ↓, for its details."),
     "projector": msg("Projector view"),
     "hide": msg("Hide answers"),
+    "close": msg("Close"),
     "reveal": msg("Reveal"),
     "question": msg("What happens next?"),
     "link": msg("Copy link"),
@@ -52,6 +54,11 @@ class Step:
     panels: tuple[str, ...] = ()  # what a close-up shows; empty means everything
     question: Message | None = None  # asked in place of the caption while answers are hidden
     detail: str = ""  # the key of the detail shown while nothing is pointed at
+    positions: tuple[str, ...] = ()  # of the scene's switches
+    twin: str = ""  # a switch leads to the step with the same `twin`, or else to the last
+    opens: str = ""  # the key of a part whose inset is open, and plays its beats
+    is_passing: bool = False  # stepping runs through it, as motion towards the next step
+    guesses: Sequence[tuple[Message, Message]] = ()  # answers to the caption, each with its reply
 
 
 @dataclass
@@ -63,6 +70,13 @@ class Scene:
     details: dict[str, Message] = field(default_factory=dict)  # what pointing at a cell says
     detail_lines: int = 1
     opens_on: int = 0
+    switches: Sequence[Mapping[str, Message]] = ()  # each has a name for each of its positions
+    notes: Sequence[Message] = ()  # true of every step, such as what was cut
+    insets: list[Inset] = field(default_factory=list)
+    # Each draws a narrow panel in place of the one of its name, and is called only for a phone.
+    for_phone: list[Callable[[], Panel]] = field(default_factory=list)
+    fits_together: bool = True  # if not, every screen shows only each step's panels
+    is_story: bool = False  # every stage is listed, whatever the switches say, and one line of code
 
     def add_step(self, step: Step) -> int:
         self.steps.append(step)
@@ -75,14 +89,16 @@ class Scene:
     def break_line(self) -> None:
         self.columns.append(())
 
-    def blocks(self) -> list[tuple[str, Block]]:
+    def blocks(self, narrow: Sequence[Panel] = ()) -> list[tuple[str, Block]]:
         panels = [panel for column in self.columns for panel in column]
+        panels += narrow
         return [(p.name, block) for p in panels for block in (p.heading, *p.blocks)]
 
-    def payload(self, language: str) -> dict[str, object]:
+    def payload(self, language: str, for_phones: bool = True) -> dict[str, object]:
         """Everything the player needs, as JSON values."""
-        blocks = self.blocks()
-        layouts, chosen = self._layouts()
+        narrow = [draw() for draw in self.for_phone if for_phones]
+        blocks = self.blocks(narrow)
+        layouts, chosen = self._layouts({panel.name: panel for panel in narrow})
         drawn = [Node("g", {"data-panel": name}, [block.node]) for name, block in blocks]
         lines = list(self.code)
         return {
@@ -105,9 +121,21 @@ class Scene:
                     "line": lines.index(step.line) if step.line in self.code else None,
                     "layout": chosen[step.panels],
                     "detail": step.detail,
+                    "positions": step.positions,
+                    "twin": step.twin,
+                    "opens": step.opens,
+                    "isPassing": step.is_passing,
+                    "guesses": [[each.html(language) for each in pair] for pair in step.guesses],
                 }
                 for step in self.steps
             ],
+            "switches": [
+                [(position, name.text(language)) for position, name in switch.items()]
+                for switch in self.switches
+            ],
+            "notes": " ".join(note.html(language) for note in self.notes),
+            "insets": [inset.payload(language) for inset in self.insets],
+            "isStory": self.is_story,
             "opensOn": self.opens_on,
             "code": list(self.code.values()),
             "details": {key: detail.html(language) for key, detail in self.details.items()},
@@ -115,13 +143,18 @@ class Scene:
             "words": {key: word.text(language) for key, word in _PLAYER_WORDS.items()},
         }
 
-    def as_json(self, language: str) -> str:
-        return json.dumps(self.payload(language), ensure_ascii=False, separators=(",", ":"))
+    def as_json(self, language: str, for_phones: bool = True) -> str:
+        return json.dumps(
+            self.payload(language, for_phones), ensure_ascii=False, separators=(",", ":")
+        )
 
-    def _layouts(self) -> tuple[list[Layout], dict[tuple[str, ...], dict[str, int]]]:
+    def _layouts(
+        self, narrow: Mapping[str, Panel]
+    ) -> tuple[list[Layout], dict[tuple[str, ...], dict[str, int]]]:
         """All layouts, and for each close-up the one to use on each kind of screen."""
         layouts = [best_fit(self.columns, DESK)]
-        fits_whole = layouts[0].scale(DESK) >= COMFORTABLE_SCALE
+        fits_whole = self.fits_together and layouts[0].scale(DESK) >= COMFORTABLE_SCALE
+        on_phone = [tuple(narrow.get(p.name, p) for p in column) for column in self.columns]
 
         def kept(layout: Layout) -> int:
             layouts.append(layout)
@@ -133,7 +166,7 @@ class Scene:
             chosen[panels] = {
                 "desk": 0 if fits_whole else kept(best_fit(self.columns, DESK, names)),
                 "projector": kept(best_fit(self.columns, PROJECTOR, names)),
-                "phone": kept(arrange(self.columns, PHONE_WIDTH, names)),
+                "phone": kept(arrange(on_phone, PHONE_WIDTH, names)),
             }
         return layouts, chosen
 
@@ -148,11 +181,15 @@ def still(caption: Message, *panels: Panel | None) -> Scene:
 
 
 def hatching() -> Node:
-    tile: dict[str, object] = {
-        "id": "seqviz-hatch",
+    """For padding, and for padding that has got into a result."""
+    tile = {
         "width": 6,
         "height": 6,
         "patternUnits": "userSpaceOnUse",
         "patternTransform": "rotate(45)",
     }
-    return Node("defs", children=[Node("pattern", tile, [path("M3 0V6", "hatch")])])
+    patterns = [
+        Node("pattern", {"id": f"seqviz-{name}", **tile}, [path("M3 0V6", style)])
+        for name, style in (("hatch", "hatch"), ("wrong-hatch", "hatch wrong"))
+    ]
+    return Node("defs", children=patterns)

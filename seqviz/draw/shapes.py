@@ -94,6 +94,8 @@ def draw_cell(cell: Cell, x: float, y: float, size: Size) -> Node:
     if "wrong" in cell.style:  # a folded corner, so that colour is not the only sign
         corner = f"M{x + width - 9:g} {y:g}h9v9z"
         node.children.append(Node("path", {"d": corner}, style="flag"))
+    if "pad" in cell.style or cell.sequence is not None:
+        node.attributes["data-kind"] = "pad" if "pad" in cell.style else "token"
     for name, value in (("key", cell.key), ("source", cell.source), ("detail", cell.detail)):
         if value:
             node.attributes[f"data-{name}"] = value
@@ -192,7 +194,7 @@ def slices(
 
     It comes in pieces, so that a long run can wrap.
     """
-    most = max(1, int(372 // size.width))
+    most = max(1, int(348 // size.width))
     blocks = []
     for start in range(0, len(cells), most):
         piece = cells[start : start + most]

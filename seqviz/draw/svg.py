@@ -1,10 +1,13 @@
 """SVG as a tree whose text is escaped, and translated, only when it is written out."""
 
+import json
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from html import escape
+from itertools import groupby
 
 from seqviz.messages import Message
 
@@ -12,6 +15,9 @@ END = 10**6  # a step beyond any timeline
 
 # A CSS class and the steps, from the first up to but not including the second, that have it.
 Span = tuple[str, int, int]
+
+# An attribute, "transform" or "d", and each step at which the player moves it to a new value.
+Changes = tuple[str, list[tuple[int, str]]]
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -24,27 +30,41 @@ class Node:
     text: str | Message = ""
     style: str = ""  # CSS classes
     spans: tuple[Span, ...] = ()
+    changes: Changes | None = None
 
     def markup(self, language: str, step: int | None = None) -> str:
         """With `step`, a still of that step; without, the spans are left for the player."""
-        attributes = dict(self.attributes)
-        style = self.style
+        attributes, style = self.attributes, self.style
+        if self.changes:
+            name, values = self.changes
+            if step is None:
+                attributes = attributes | {"data-changes": json.dumps(self.changes)}
+            else:
+                for start, value in values:
+                    attributes = attributes | {name: value} if start <= step else attributes
+        written = "".join([_attribute(name, value) for name, value in attributes.items()])
         if step is not None:
             style += "".join(f" {name}" for name, start, stop in self.spans if start <= step < stop)
         elif self.spans:
-            attributes["data-when"] = " ".join(f"{name}:{a}:{b}" for name, a, b in self.spans)
+            written += f' data-when="{_when(self.spans)}"'
         if style:
-            attributes["class"] = style.strip()
-        written = "".join([f' {name}="{_value(value)}"' for name, value in attributes.items()])
+            written += f' class="{style.strip()}"'
         text = self.text if isinstance(self.text, str) else self.text.text(language)
         inner = clean(text) if text else "".join([c.markup(language, step) for c in self.children])
         return f"<{self.tag}{written}>{inner}</{self.tag}>" if inner else f"<{self.tag}{written}/>"
 
 
-def _value(value: object) -> str:
+# Most attributes recur, in a scene and from one edit to the next.
+@lru_cache(maxsize=4096, typed=True)
+def _attribute(name: str, value: object) -> str:
     if isinstance(value, float):
-        return f"{round(value, 2):g}"
-    return clean(value) if isinstance(value, str) else str(value)
+        return f' {name}="{round(value, 2):g}"'
+    return f' {name}="{clean(value) if isinstance(value, str) else value}"'
+
+
+@lru_cache(maxsize=512)
+def _when(spans: tuple[Span, ...]) -> str:
+    return " ".join(f"{name}:{start}:{stop}" for name, start, stop in spans)
 
 
 def clean(text: str) -> str:
@@ -87,6 +107,36 @@ def lit(step: int) -> tuple[Span, ...]:
 
 def only(start: int, stop: int) -> tuple[Span, ...]:
     return (("gone", 0, start), ("gone", stop, END))
+
+
+def during(name: str, flags: Iterable[object]) -> tuple[Span, ...]:
+    """The class `name` at each step whose flag is true."""
+    return _spans(name, tuple(map(bool, flags)))
+
+
+@lru_cache(maxsize=512)
+def _spans(name: str, flags: tuple[bool, ...]) -> tuple[Span, ...]:
+    spans, start = [], 0
+    for is_on, steps in groupby(flags):
+        stop = start + len(list(steps))
+        if is_on:
+            spans.append((name, start, stop))
+        start = stop
+    return tuple(spans)
+
+
+def varying(node: Node, name: str, values: Iterable[str]) -> Node:
+    """Give `node` one value of the attribute `name` for each step."""
+    runs = [(next(steps)[0], value) for value, steps in groupby(enumerate(values), lambda v: v[1])]
+    node.attributes[name] = runs[0][1]
+    node.changes = (name, runs[1:]) if runs[1:] else None
+    return node
+
+
+def kind(name: str, node: Node) -> Node:
+    """Say what a part is, for CSS and tests: token, pad, cell, wire, gate, bar or handle."""
+    node.attributes["data-kind"] = name
+    return node
 
 
 @lru_cache(maxsize=2048)

@@ -23,6 +23,8 @@ class Window:
     rows: range
     steps: range
     is_needed: bool  # the whole batch would not fit in a scene
+    budget: int = MAX_DRAWN_CELLS  # rows × steps
+    is_cut: bool = False  # the user asked for more than that
 
     def length(self, b: int) -> int:
         """How many tokens of sequence `b` are in view."""
@@ -36,6 +38,7 @@ def choose_window(
     steps: Bounds | None = None,
     total_steps: int | None = None,
     around: int | None = None,
+    budget: int = MAX_DRAWN_CELLS,
 ) -> Window:
     """For a scene that draws each cell of the batch up to `cells_per_token` times.
 
@@ -43,16 +46,19 @@ def choose_window(
     the shortest among the first rows.
     """
     size, total = len(lengths), total_steps or max(lengths)
-    budget = max(1, MAX_DRAWN_CELLS // cells_per_token)
+    budget = max(1, budget // cells_per_token)
     if size * total <= budget and total <= MAX_DRAWN_STEPS:
         return Window(lengths, total, range(size), range(total), is_needed=False)
     top = max(0, (around or 0) - FIRST_ROWS + 1)
-    shown_rows = _within(rows or (top, top + FIRST_ROWS - 1), size)[:budget]
+    asked_rows = _within(rows or (top, top + FIRST_ROWS - 1), size)
+    shown_rows = asked_rows[:budget]
     end = min(lengths[b] for b in shown_rows) if around is None else lengths[around]
     start = max(0, min(end - FIRST_STEPS // 2, total - FIRST_STEPS))
     most_steps = min(budget // len(shown_rows), MAX_DRAWN_STEPS)
-    shown_steps = _within(steps or (start, start + FIRST_STEPS - 1), total)[:most_steps]
-    return Window(lengths, total, shown_rows, shown_steps, is_needed=True)
+    asked_steps = _within(steps or (start, start + FIRST_STEPS - 1), total)
+    shown_steps = asked_steps[:most_steps]
+    is_cut = bool(rows or steps) and (shown_rows, shown_steps) != (asked_rows, asked_steps)
+    return Window(lengths, total, shown_rows, shown_steps, True, budget, is_cut)
 
 
 def _within(bounds: Bounds, count: int) -> range:

@@ -10,7 +10,7 @@ from seqviz.lessons.common.settings import DEFAULTS, FRESH_INPUT
 from seqviz.ui import links
 from seqviz.ui.components import component
 from seqviz.ui.source import UPLOAD_IS_GONE, unpin_reading, upload
-from seqviz.ui.state import Session, session, update
+from seqviz.ui.state import Session, is_narrow, session, update
 
 Written = Mapping[str, str | None]
 
@@ -54,7 +54,10 @@ def reply(path: str, query: Mapping[str, str]) -> None:
         "answered": own.answered,
         "revision": own.revision,
         "path": path,
+        "isNarrow": is_narrow(),
         "settings": links.written(asdict(own.settings)) | {"upload": own.upload},
         "query": "" if own.settings == DEFAULTS else links.encode(query),
     }
-    component("address")(key="address", data=data, on_request_change=lambda: None)
+    component("address")(
+        key="address", data=data, on_request_change=lambda: None, on_narrow_change=lambda: None
+    )

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from seqviz.lessons.common.network import CELLS
+from seqviz.lessons.common.network import CELLS, DIGITS
 from seqviz.messages import msg
 from seqviz.ui import widgets
-from seqviz.ui.state import tr
+from seqviz.ui.state import current, tr
 
 if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator
@@ -24,7 +24,14 @@ def results() -> "DeltaGenerator":
 
 
 def cell() -> None:
-    widgets.segments("cell", msg("Cell"), {key: key.upper() for key in CELLS})
+    widgets.segments(
+        "cell", msg("Cell"), {DIGITS: msg("Digits")} | {key: key.upper() for key in CELLS}
+    )
+
+
+def is_real() -> bool:
+    """The digit network has fixed weights, so most controls do not apply to it."""
+    return current().cell != DIGITS
 
 
 def bidirectional() -> None:

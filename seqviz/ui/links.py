@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from seqviz.lessons.common.fields import Text
-from seqviz.lessons.common.settings import DEFAULTS, KINDS, PAGE_OF, Settings
+from seqviz.lessons.common.settings import DEFAULTS, KINDS, PAGE_OF, Settings, defaults_of
 from seqviz.messages import Message, msg
 
 LONGEST_QUERY = 1_900  # with the address in front, about 2,000 characters
@@ -17,7 +17,9 @@ _NEWER = msg("This link is in a format that this version does not know; it may l
 def from_query(query: Mapping[str, str]) -> tuple[Settings, list[Message]]:
     """The settings, and a complaint for each value that could not be used."""
     values, complaints = read_values(query)
-    return replace(DEFAULTS, **values), complaints
+    if "step" in query and not query.keys() & {"v", "seqs"}:
+        values["v"] = 1  # that format left `v` out of an untouched page's address
+    return replace(defaults_of(values.get("v", DEFAULTS.v)), **values), complaints
 
 
 def read_values(
@@ -65,10 +67,10 @@ def unusable(name: str, text: str, wanted: Message) -> Message:
 
 def to_query(settings: Settings, page: str) -> dict[str, str]:
     """The input always goes in, so that a link outlives a change of the opening example."""
-    query = {"v": str(settings.v)}
+    query, defaults = {"v": str(settings.v)}, defaults_of(settings.v)
     for name in KINDS:
         value = getattr(settings, name)
-        if PAGE_OF[name] in (None, page) and (name == "seqs" or value != getattr(DEFAULTS, name)):
+        if PAGE_OF[name] in (None, page) and (name == "seqs" or value != getattr(defaults, name)):
             query[name] = _write(name, value)
     return query
 

@@ -11,7 +11,7 @@ import streamlit as st
 from seqviz.batch import Batch, InputError
 from seqviz.draw.export import to_html
 from seqviz.draw.scene import Scene
-from seqviz.draw.window import Window
+from seqviz.draw.window import MAX_DRAWN_STEPS, Window
 from seqviz.lessons.common.lesson import Lesson, source_of
 from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settings
 from seqviz.messages import Message, msg
@@ -22,7 +22,7 @@ from seqviz.ui.outputs import download, mount
 from seqviz.ui.prose import aside, heading, source
 from seqviz.ui.scheduling import turn
 from seqviz.ui.source import pick, upload_name
-from seqviz.ui.state import current, language, tr
+from seqviz.ui.state import current, is_narrow, language, tr
 
 HEAVY_VALUES = 300
 LONGEST_LISTING = 16_000
@@ -79,6 +79,15 @@ class PageContext:
             widgets.span("rows", msg("Rows to draw"), len(window.lengths), window.rows)
         with right:
             widgets.span("steps", msg("Steps to draw"), window.total_steps, window.steps)
+        if window.is_cut:
+            aside(
+                msg(
+                    "This picture holds {n:,} tokens and {steps} steps at most, so the range was "
+                    "shortened. With fewer rows, more steps fit.",
+                    n=window.budget,
+                    steps=MAX_DRAWN_STEPS,
+                )
+            )
 
     def query(self, page: str) -> dict[str, str]:
         """This visitor's settings as a link to `page`, less any text that is too long for one."""
@@ -119,7 +128,7 @@ class PageContext:
         """The page's main picture, which takes the keys and offers links and exports."""
         if lesson.window and lesson.window.is_needed:
             self._window_sliders(lesson.window)
-        self._payload = lesson.scene.as_json(language())
+        self._payload = lesson.scene.as_json(language(), for_phones=is_narrow())
         query = self.query(self.path)
         reason = self._why_no_link(query)
         mount(

@@ -41,6 +41,12 @@ def choose(**changes: Any) -> None:
     own.revision += 1
 
 
+def is_narrow() -> bool:
+    """Whether to draw pictures a second time, for a phone. The browser says so after one run."""
+    is_mobile = "Mobi" in st.context.headers.get("User-Agent", "")
+    return is_mobile or bool(st.session_state.get("address", {}).get("narrow"))
+
+
 def language() -> str:
     return current().lang or ("zh" if (st.context.locale or "").startswith("zh") else "en")
 

@@ -1,7 +1,7 @@
 """Widgets tied to a setting. `Settings` holds the value, so it outlives the widget and the page."""
 
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -187,10 +187,16 @@ def known_key(name: str, keys: Mapping[str, object]) -> str | None:
     return None
 
 
-def tabs(page: str, options: Mapping[str, Label]) -> tuple[str, "DeltaGenerator"]:
-    """The open tab's key and its container. The others cost nothing until they are opened."""
+def tabs(
+    page: str, options: Mapping[str, Label], former: Collection[str] = ()
+) -> tuple[str, "DeltaGenerator"]:
+    """The open tab's key and its container. The others cost nothing until they are opened.
+
+    Released links may name a `former` tab; they open the first.
+    """
     names = {key: tr(text) for key, text in options.items()}
     keys = {text: key for key, text in names.items()}
-    opened = known_key("tab", options) or next(iter(options))
+    asked = None if current().tab in former else known_key("tab", options)
+    opened = asked or next(iter(options))
     bound = _bind("tab", names[opened], keys.__getitem__, f"_{page}_{language()}", "default")
     return opened, dict(zip(names, st.tabs(list(keys), **bound), strict=True))[opened]

@@ -77,11 +77,13 @@ def test_a_frame_is_drawn_as_a_vector(name):
 @pytest.mark.parametrize("name", LESSONS)
 def test_step_names_are_stable_because_links_hold_them(name):
     steps = scene_of(name, Batch.of([["a"]])).steps
-    assert " ".join(step.name for step in steps) == STEP_NAMES[name]
+    released = STEP_NAMES[name].split()
+    assert [step.name for step in steps if step.name in released] == released
+    assert len({step.name for step in steps}) == len(steps)
 
 
 @pytest.mark.parametrize("features", [3, 40])
-@pytest.mark.parametrize("name", ["pad", "pack", "dataloader"])
+@pytest.mark.parametrize("name", ["pad", "pack", "dataloader", "walkthrough", "lstm"])
 def test_a_scene_of_frames_stays_within_its_budget_too(name, features):
     batch = Batch.of([[[0.37, -0.61, 1.0, *[0.53] * (features - 3)]] * 64] * 32)
     assert len(scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).as_json("en")) < 1_100_000

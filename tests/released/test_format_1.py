@@ -32,6 +32,7 @@ def numbers(markup):
 def numbers_shown(app):
     drawn = scene(app)
     said = [*drawn["details"].values(), *(step["caption"] for step in drawn["steps"])]
+    said += [" ".join(row) for inset in drawn.get("insets", ()) for row in inset["values"].values()]
     return numbers(" ".join([drawn["svg"], *said, prose(app)]))
 
 
@@ -58,3 +59,8 @@ def test_every_released_page_is_recorded():
         "walkthrough why_pack pad pack lstm unpack masks dataloader batching mistakes practice"
     )
     assert {page_of(link) for link in RECORDED} == set(released.split()) <= PAGES.keys()
+
+
+@pytest.mark.parametrize("link", ["/pack?v=1", "/pack?step=pack.4"])
+def test_a_link_without_its_text_keeps_the_example_that_it_was_made_on(link):
+    assert "batch_sizes=tensor([4, 3, 2, 1, 1])" in prose(opened(link))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqviz.lessons.common.settings import DEFAULTS, KINDS, PAGE_OF
+from seqviz.lessons.common.settings import DEFAULTS, KINDS, PAGE_OF, defaults_of
 from seqviz.ui import links
 
 # Link format 1: every parameter, with its default. Add to it; never change it.
@@ -24,14 +24,14 @@ def reopened(settings, page):
 
 
 def test_format_1_keeps_its_names_and_defaults():
-    found = {f"{name}={value}" for name, value in asdict(DEFAULTS).items()}
+    found = {f"{name}={value}" for name, value in asdict(defaults_of(1)).items()}
     assert set(FORMAT_1.split()) <= found
 
 
 def test_a_link_of_format_1_opens_whole():
     query = "v=1&lang=zh&seqs=a+b%0A%E5%A5%BD&unit=word&cell=gru&layers=2&h0=1&rows=1-3&step=pack.1"
     expected = {"lang": "zh", "seqs": "a b\n好", "unit": "word", "cell": "gru", "layers": 2}
-    settings = replace(DEFAULTS, **expected, v=1, h0=True, rows=(1, 3))
+    settings = replace(defaults_of(1), **expected, h0=True, rows=(1, 3))
     assert links.from_query(dict(parse_qsl(query))) == (settings, [])
 
 

@@ -98,8 +98,8 @@ def test_the_third_axis_embeds_the_padding_value_and_no_other_pages_switch():
         figure = components(visit("pad", tab="features", **query), "player")[1]
         return json.loads(figure["scene"])["details"]
 
-    with_cat = details(padding_value="3")
-    assert "“cat” → id 3" in with_cat["0,1"] and "padding → id 3" in with_cat["1,1"]
+    with_cat = details(padding_value="2")
+    assert "“cat” → id 2" in with_cat["0,1"] and "padding → id 2" in with_cat["1,1"]
     assert with_cat["1,1"].partition(" = ")[2] == with_cat["0,1"].partition(" = ")[2]
     assert details(zero_pad="1") == details()
     app = visit("pad", tab="features", padding_value="-1")
@@ -137,7 +137,7 @@ def test_bad_input_names_the_cause_and_keeps_the_text(text, cause):
 def test_total_length_shows_torchs_error_and_keeps_its_control():
     app = visit("unpack", total_length="2")
     assert "Expected total_length to be at least" in prose(app)
-    assert "(B=4, T=7, H=3)" in captions(ran(app.number_input("total_length_widget").set_value(7)))
+    assert "(B=3, T=7, H=5)" in captions(ran(app.number_input("total_length_widget").set_value(7)))
 
 
 def test_a_length_is_a_number_and_nothing_is_cut_silently():
@@ -172,7 +172,7 @@ def test_without_a_network_the_text_is_split_without_the_tokenizer(monkeypatch):
     monkeypatch.setattr(subwords, "_attempts", {})
     app = visit("walkthrough", unit="gpt2")
     assert tried == ["cache", "download"]
-    assert "gpt2 could not be downloaded" in prose(app) and "[3, 1, 5, 2]" in captions(app)
+    assert "gpt2 could not be downloaded" in prose(app) and "[3, 1, 4]" in captions(app)
 
 
 def test_every_mistake_has_a_link():

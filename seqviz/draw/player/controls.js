@@ -8,6 +8,7 @@ const ICONS = {
   projector: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4",
   hide: "M1.5 8Q8 0 14.5 8 8 16 1.5 8M2.5 13.5l11-11",
   link: "M6 10l4-4M7 4l1.5-1.5a3.5 3.5 0 0 1 5 5L12 9M9 12l-1.5 1.5a3.5 3.5 0 0 1-5-5L4 7",
+  close: "m3.5 3.5 9 9m0-9-9 9",
   export: "M8 2v8M4.5 7 8 10.5 11.5 7M2.5 14h11",
 };
 
@@ -30,9 +31,13 @@ function createControls() {
         <input type="range" min="0" step="1"><span class="count"></span>
       </div>
     </div>
-    <div class="stage"></div>
-    <div class="said"><p class="caption" aria-live="polite"></p>${button("reveal", "reveal")}</div>
+    <div class="said">
+      <p class="caption" aria-live="polite"></p>${button("reveal", "reveal")}
+      <div class="guesses"></div><div class="switches"></div>
+    </div>
+    <div class="view"><div class="stage"></div><div class="inset" role="group" hidden></div></div>
     <p class="detail"></p>
+    <p class="notes"></p>
     <div class="foot">
       <pre class="code"></pre>
       <div class="tools">
@@ -47,6 +52,18 @@ function createControls() {
 function nameButton(element, word) {
   if (element.closest(".transport")) element.ariaLabel = element.title = word;
   else element.lastChild.textContent = word;
+}
+
+function actionButton(text, data) {
+  const element = textElement("button", text);
+  Object.assign(element.dataset, data);
+  return element;
+}
+
+function switchElement(positions) {
+  const element = Object.assign(document.createElement("div"), { role: "group" });
+  element.append(...positions.map(([position, name]) => actionButton(name, { action: "flip", position })));
+  return element;
 }
 
 function textElement(tag, text) {

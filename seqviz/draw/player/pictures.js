@@ -2,19 +2,20 @@
 
 const PAINT = [
   "fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray",
-  "stroke-linecap", "opacity", "font-size", "font-weight", "text-anchor",
+  "stroke-linecap", "stroke-linejoin", "opacity", "font-size", "font-weight", "text-anchor",
 ];
 
 // Slide programs know neither CSS variables nor color-mix(), so each element gets plain values.
 function flattened(element) {
   const style = getComputedStyle(element);
   if (style.display === "none" && element.tagName !== "defs") return null;
-  if (style.visibility === "hidden") return null;
+  if (style.visibility === "hidden" || "away" in element.dataset) return null;
   const copy = element.cloneNode(!element.firstElementChild);
   for (const name of copy.getAttributeNames())
     if (/^(data-|aria-|class|role|tabindex)/.test(name)) copy.removeAttribute(name);
   if (element.matches("rect, text, tspan, path, circle"))
     for (const name of PAINT) copy.setAttribute(name, portable(style.getPropertyValue(name)));
+  else if (style.opacity !== "1") copy.setAttribute("opacity", style.opacity);
   copy.append(...[...element.children].map(flattened).filter(Boolean));
   return copy;
 }

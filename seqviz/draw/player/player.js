@@ -5,7 +5,9 @@
 // none), `download` (the page's button for a kind of file) and `change` (of settings, by name).
 
 const PLAY_INTERVAL = 1700;
+const PASSING_INTERVAL = 430;
 const PHONE_BELOW = 620;
+const INSET_NARROW_BELOW = 760;
 const STEP_KEYS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
 const UP_DOWN = { ArrowDown: 1, ArrowUp: -1 };
 const OWN_THEIR_KEYS = "input, textarea, select, canvas, [contenteditable], [role=listbox]";
@@ -15,15 +17,24 @@ function createPlayer(root) {
   const player = root.appendChild(createControls());
   const find = (selector) => player.querySelector(selector);
   const control = (action) => find(`[data-action="${action}"]`);
-  const [frame, scrubber, status] = [".stage", "[type=range]", ".status"].map(find);
-  let scene, page, stage, room, timer, statusTimer;
+  const [view, frame, scrubber, status] = [".view", ".stage", "[type=range]", ".status"].map(find);
+  let scene, page, stage, room, timer, statusTimer, passingTimer;
   let at = 0;
   let hiding = false;
   let covered = false; // the step's question is up, over the picture of the step before
   let pinned = null;
+  let inset = null; // the part that is open
+  let beat = 0;
+  let reply = ""; // to the guess that led to this step
 
   const isProjected = () => player.classList.contains("projector");
-  const state = () => ({ step: scene.steps[at].name, projector: isProjected(), hide: hiding });
+  // A step's name, and after a hyphen the part that was opened by hand.
+  const place = () => scene.steps[at].name + (inset && inset.key !== scene.steps[at].opens ? `-${inset.key}` : "");
+  const state = () => ({ step: place(), projector: isProjected(), hide: hiding });
+  const stops = () => scene.steps.flatMap((step, index) => (step.isPassing ? [] : [index]));
+  const stopBefore = (index) => stops().findLast((stop) => stop < index) ?? 0;
+  const isAtEnd = () => at === scene.steps.length - 1 && !covered && !inset;
+  const isOnTrack = (step, positions = scene.steps[at].positions) => `${step.positions}` === `${positions}`;
 
   function stepFor({ step: name, hide }) {
     const exact = scene.steps.findIndex((step) => step.name === name);
@@ -31,32 +42,76 @@ function createPlayer(root) {
     return [exact, sameStage, hide ? 0 : scene.opensOn].find((index) => index >= 0);
   }
 
-  function measure(width = frame.clientWidth || 1000) {
+  function goToPlace(kept) {
+    const [name, key] = kept.step?.split("-") ?? [];
+    at = stepFor({ ...kept, step: name });
+    open(key ?? scene.steps[at].opens, inset ? beat : 0);
+  }
+
+  function open(key, firstBeat = 0, from = null) {
+    const hadFocus = find(".inset").matches(":focus-within");
+    const was = inset?.key;
+    find(".inset").hidden = true;
+    const isNarrow = (view.clientWidth || 1000) < INSET_NARROW_BELOW;
+    inset = insetFor(scene, key) && createInset(find(".inset"), scene, key, { isNarrow, from, change: page.change });
+    beat = Math.min(firstBeat, inset ? inset.beats - 1 : 0);
+    player.classList.toggle("opened", Boolean(inset));
+    if (hadFocus) (inset ? find(".inset [data-action=close]") : stage.focusable(was) ?? player).focus();
+  }
+
+  function measure(width = view.clientWidth || 1000) {
     const phone = width < PHONE_BELOW;
     player.classList.toggle("phone", phone);
-    frame.style.height = "";
+    frame.style.height = frame.style.maxHeight = "";
     if (isProjected()) {
       room = { screen: phone ? "phone" : "projector", width, height: frame.clientHeight };
     } else if (phone) {
-      room = { screen: "phone", width, height: Infinity };
+      room = { screen: "phone", width, height: Math.max(400, innerHeight * 0.62), spare: Infinity };
+      frame.style.maxHeight = `${room.height}px`;
     } else {
-      room = { screen: "desk", width, height: Math.max(380, innerHeight - 390) };
-      frame.style.height = `${Math.ceil(Math.min(stage.heightFor(room), room.height + 20))}px`;
+      const codeLines = scene.isStory ? 5 : scene.code.length;
+      room = { screen: "desk", width, height: Math.max(380, innerHeight - 310 - 18 * codeLines), spare: innerHeight - 275 };
+      // A picture that cannot shrink to fit is seen whole if the window can hold it.
+      frame.style.height = `${Math.ceil(Math.min(stage.heightFor(room), Math.max(room.height, innerHeight - 120)))}px`;
     }
   }
 
-  function draw(moving = false) {
+  // With `from`, the picture runs through the passing steps that lead here.
+  function drawPicture(moving, from) {
+    clearTimeout(passingTimer);
+    const last = covered ? stopBefore(at) : at;
+    const index = from < last && wantsMotion() ? from : last;
+    stage.show(index, scene.steps[covered ? at : index].layout[room.screen], room, moving);
+    const interval = Math.min(PASSING_INTERVAL, (6 * PASSING_INTERVAL) / (at - stopBefore(at)));
+    if (index < last) passingTimer = setTimeout(drawPicture, interval, true, index + 1);
+  }
+
+  function drawChoices(step) {
+    const stages = [...new Set(scene.steps.filter((s) => isOnTrack(s) || scene.isStory).map((s) => s.stage))];
+    if (find(".stages").textContent !== stages.join(""))
+      find(".stages").replaceChildren(...stages.map((name) => actionButton(name, { action: "stage" })));
+    for (const chip of find(".stages").children) chip.ariaCurrent = chip.textContent === step.stage ? "step" : null;
+    find(".switches").hidden = !step.positions.length;
+    for (const option of player.querySelectorAll("[data-position]"))
+      option.ariaPressed = step.positions.includes(option.dataset.position);
+    const guesses = (covered ? [] : step.guesses).map((_, guess) => actionButton("", { action: "guess", guess }));
+    guesses.forEach((element, n) => (element.innerHTML = step.guesses[n][0]));
+    find(".guesses").replaceChildren(...guesses);
+  }
+
+  function draw(moving = false, from = at) {
     const step = scene.steps[at];
-    stage.show(covered ? at - 1 : at, step.layout[room.screen], room, moving);
-    find(".caption").innerHTML = covered ? (step.question ?? scene.words.question) : step.caption;
-    control("reveal").hidden = !covered;
+    drawPicture(moving, from);
+    drawChoices(step);
+    const caption = covered ? (step.question ?? scene.words.question) : step.caption;
+    find(".caption").innerHTML = inset ? inset.show(beat) : reply ? `<b>${reply}</b> ${caption}` : caption;
+    control("reveal").hidden = !covered || Boolean(inset);
+    const [count, total] = [stops().filter((stop) => stop < at).length + 1, stops().length];
     scrubber.value = at;
-    scrubber.ariaValueText = `${at + 1} / ${scene.steps.length}: ${step.stage}`;
-    find(".count").textContent = `${at + 1}/${scene.steps.length}`;
-    control("previous").ariaDisabled = at === 0;
-    control("next").ariaDisabled = at === scene.steps.length - 1 && !covered;
-    for (const chip of find(".stages").children)
-      chip.ariaCurrent = chip.textContent === step.stage ? "step" : null;
+    scrubber.ariaValueText = `${count} / ${total}: ${step.stage}`;
+    find(".count").textContent = `${count}/${total}`;
+    control("previous").ariaDisabled = at === 0 && !inset;
+    control("next").ariaDisabled = isAtEnd();
     [...find(".code").children].forEach((line, n) => line.classList.toggle("lit", n === step.line));
     player.dataset.step = step.name;
     point(pinned);
@@ -66,26 +121,47 @@ function createPlayer(root) {
   function point(cell) {
     stage.point(cell);
     const key = cell ? (cell.dataset.detail ?? cell.dataset.key) : scene.steps[at].detail;
-    const detail = covered ? null : scene.details[key];
+    const detail = covered || inset ? null : scene.details[key];
     find(".detail").classList.toggle("pointing", Boolean(detail));
     find(".detail").innerHTML = detail ?? scene.words.hint;
     if (detail && cell?.matches(":focus")) cell.ariaLabel = find(".detail").textContent;
   }
 
-  function go(index) {
+  function go(index, { isStep = false, moving = isStep, answer = "" } = {}) {
     const target = Math.max(0, Math.min(index, scene.steps.length - 1));
-    if (target === at) return;
-    const forward = target > at;
-    const adjacent = target === at + 1;
-    at = target;
-    covered = hiding && forward;
-    draw(adjacent);
+    if (target === at && !inset) return;
+    const from = at;
+    covered = hiding && target > at && !answer && !scene.steps[target].guesses.length;
+    [at, reply] = [target, answer];
+    const { opens } = scene.steps[at];
+    open(covered ? null : opens, 0, stage.part(opens));
+    draw(moving, isStep && target > from ? from + 1 : at);
   }
 
-  function advance(offset) {
-    if (!covered || offset < 0) return go(at + offset);
-    covered = false;
-    draw(true);
+  function advance(offset, answer = "") {
+    if (inset && beat + offset >= 0 && beat + offset < inset.beats) {
+      beat += offset;
+      draw();
+    } else if (inset && inset.key !== scene.steps[at].opens) {
+      actions.close();
+    } else if (covered && offset > 0) {
+      covered = false;
+      open(scene.steps[at].opens);
+      draw(true, stopBefore(at) + 1);
+    } else if (offset > 0) {
+      go(stops().find((stop) => stop > at) ?? at, { isStep: true, answer });
+    } else {
+      go(stopBefore(at), { isStep: true });
+    }
+  }
+
+  function openPart(part) {
+    if (!insetFor(scene, part?.dataset.key) || part.closest(".ahead")) return;
+    const hadFocus = part.matches(":focus");
+    setPlaying(false);
+    open(part.dataset.key, 0, part);
+    if (hadFocus) find(".inset [data-action=close]").focus({ preventScroll: true });
+    draw();
   }
 
   function setPlaying(playing) {
@@ -97,7 +173,7 @@ function createPlayer(root) {
 
   function tick() {
     advance(1);
-    if (at === scene.steps.length - 1 && !covered) setPlaying(false);
+    if (isAtEnd() || scene.steps[at].guesses.length) setPlaying(false);
   }
 
   function byHand(move) {
@@ -107,7 +183,7 @@ function createPlayer(root) {
 
   function setHiding(on) {
     hiding = on;
-    covered = on && at > 0;
+    covered = on && at > 0 && !scene.steps[at].guesses.length;
     player.classList.toggle("hiding", on);
     control("hide").ariaPressed = on;
   }
@@ -124,6 +200,7 @@ function createPlayer(root) {
 
   function redraw() {
     measure();
+    if (inset) open(inset.key, beat);
     draw();
   }
 
@@ -154,7 +231,7 @@ function createPlayer(root) {
 
   async function savePicture(make, extension) {
     for (const flight of stage.svg.getAnimations({ subtree: true })) flight.finish();
-    const file = await make(stage.svg, getComputedStyle(player).backgroundColor);
+    const file = await make((inset ?? stage).svg, getComputedStyle(player).backgroundColor);
     saveFile(file, `seqviz-${scene.steps[at].name}.${extension}`);
   }
 
@@ -171,11 +248,33 @@ function createPlayer(root) {
       byHand(() => advance(1));
       player.focus();
     },
-    stage: (chip) => byHand(() => go(scene.steps.findIndex((s) => s.stage === chip.textContent))),
+    stage(chip) {
+      const steps = scene.steps.filter((step) => step.stage === chip.textContent && !step.isPassing);
+      byHand(() => go(scene.steps.indexOf(steps.find((step) => scene.isStory || isOnTrack(step))), { moving: true }));
+    },
+    flip({ dataset: { position } }) {
+      const { positions, twin } = scene.steps[at];
+      const wanted = scene.switches.map((each, n) => (each.some(([key]) => key === position) ? position : positions[n]));
+      const track = scene.steps.filter((step) => isOnTrack(step, wanted));
+      const target = track.find((step) => step.twin === twin) ?? track.findLast((step) => !step.opens);
+      if (!positions.includes(position)) byHand(() => go(scene.steps.indexOf(target), { moving: true }));
+    },
+    guess({ dataset }) {
+      player.focus({ preventScroll: true });
+      byHand(() => advance(1, scene.steps[at].guesses[dataset.guess][1]));
+    },
+    beat({ dataset }) {
+      beat = +dataset.beat;
+      byHand(draw);
+    },
+    close() {
+      open(null);
+      draw();
+    },
     play() {
       if (timer) return setPlaying(false);
       setPlaying(true);
-      if (at === scene.steps.length - 1 && !covered) go(0);
+      if (isAtEnd()) go(0);
       else tick();
     },
     async projector() {
@@ -208,7 +307,11 @@ function createPlayer(root) {
   scrubber.oninput = () => byHand(() => go(+scrubber.value));
   frame.onpointerover = (event) => point(cellOf(event) ?? pinned);
   frame.onpointerleave = () => point(pinned);
-  frame.onclick = (event) => point((pinned = cellOf(event)));
+  frame.onclick = (event) => {
+    if (inset) return actions.close();
+    point((pinned = cellOf(event)));
+    openPart(pinned);
+  };
   frame.addEventListener("focusin", (event) => point((pinned = cellOf(event))));
   frame.addEventListener("focusout", () => point((pinned = null)));
 
@@ -224,8 +327,13 @@ function createPlayer(root) {
     if (event.key === "Escape") {
       setMenu(false);
       tell();
-      if (isProjected()) actions.projector();
+      if (inset) actions.close();
+      else if (isProjected()) actions.projector();
       return;
+    }
+    if (event.key === "Enter" && inside && target.dataset.key) {
+      event.preventDefault(); // or it would press the button that takes the focus
+      return openPart(target);
     }
     if (target !== scrubber && target.matches?.(OWN_THEIR_KEYS)) return;
     if (event.key.startsWith("Arrow") && target.matches?.(OWN_THEIR_ARROWS)) return;
@@ -252,9 +360,9 @@ function createPlayer(root) {
   );
   addEventListener("resize", () => stage && redraw(), { signal });
   const resizing = new ResizeObserver(() => {
-    if (stage && Math.abs(frame.clientWidth - room.width) > 20) requestAnimationFrame(redraw);
+    if (stage && Math.abs(view.clientWidth - room.width) > 20) requestAnimationFrame(redraw);
   });
-  resizing.observe(frame);
+  resizing.observe(view);
 
   return {
     // Called again for each new scene; the step, the view and playing carry over.
@@ -264,8 +372,8 @@ function createPlayer(root) {
       [scene, page, pinned] = [newScene, newPage, null];
       const { steps, words } = scene;
       stage = createStage(frame, scene);
-
-      at = stepFor(kept);
+      reply = "";
+      goToPlace(kept);
 
       root.host.dataset.seqviz = page.ownsKeys ? "leads" : "";
       player.lang = scene.language;
@@ -273,15 +381,16 @@ function createPlayer(root) {
       player.classList.toggle("figure", Boolean(page.isFigure));
       player.classList.toggle("single", steps.length === 1);
       for (const element of player.querySelectorAll("[data-action]"))
-        if (words[element.dataset.action]) nameButton(element, words[element.dataset.action]);
-      const chips = [...new Set(steps.map((s) => s.stage))].map((s) => textElement("button", s));
-      for (const chip of chips) chip.dataset.action = "stage";
-      find(".stages").replaceChildren(...chips);
+        if (words[element.dataset.action] && !element.closest(".inset")) nameButton(element, words[element.dataset.action]);
+      player.classList.toggle("story", scene.isStory);
+      find(".switches").replaceChildren(...scene.switches.map(switchElement));
       find(".code").replaceChildren(...scene.code.map((line) => textElement("span", line)));
       scrubber.max = steps.length - 1;
       scrubber.ariaLabel = words.step;
       find(".stages").hidden = find(".transport").hidden = steps.length === 1;
       find(".bar").hidden = control("hide").hidden = steps.length === 1;
+      find(".notes").innerHTML = scene.notes;
+      find(".notes").hidden = !scene.notes;
       find(".code").hidden = !scene.code.length;
       find(".detail").hidden = !Object.keys(scene.details).length;
       find(".foot").hidden = Boolean(page.isFigure);
@@ -298,7 +407,7 @@ function createPlayer(root) {
 
     // Back and Forward.
     restore(kept) {
-      at = stepFor(kept);
+      goToPlace(kept);
       setPlaying(false);
       setHiding(kept.hide);
       if (kept.projector !== isProjected()) setProjected(kept.projector);
@@ -312,6 +421,7 @@ function createPlayer(root) {
 
     destroy() {
       clearInterval(timer);
+      clearTimeout(passingTimer);
       listening.abort();
       resizing.disconnect();
       player.remove();

@@ -1,8 +1,11 @@
 // Draws a scene at a step. It knows elements, spans of steps and layouts, and nothing of PyTorch.
 
-const FLIGHT = { duration: 620, easing: "cubic-bezier(.45, 0, .2, 1)", fill: "backwards" };
 const MOST_FLIGHTS = 120;
-const SCALES = { desk: [0.78, 1.45], phone: [0.75, 1.2], projector: [0.8, 3] };
+// Below 1, a phone's labels would be too small to read; it scrolls instead.
+const SCALES = { desk: [0.78, 1.45], phone: [1, 1.2], projector: [0.62, 3] };
+// A new scale lays out every label again, so a scene with more than these keeps one scale.
+const MOST_RESCALED = 200;
+const OUT_OF_SIGHT = [-1e5, 0];
 
 function createStage(frame, scene) {
   frame.innerHTML = `<svg class="seqviz-scene" role="group">${scene.svg}</svg>`;
@@ -10,25 +13,17 @@ function createStage(frame, scene) {
   svg.setAttribute("aria-label", scene.title);
   const blocks = [...svg.querySelectorAll("[data-panel]")];
   const cells = [...svg.querySelectorAll("[data-key]")];
-  const byKey = new Map();
-  for (const cell of cells) {
-    if (!byKey.has(cell.dataset.key)) byKey.set(cell.dataset.key, []);
-    byKey.get(cell.dataset.key).push(cell);
-  }
-  const spans = [...svg.querySelectorAll("[data-when]")].flatMap((element) =>
-    element.dataset.when.split(" ").map((span) => {
-      const [name, start, stop] = span.split(":");
-      return { element, name, start: +start, stop: +stop, on: false };
-    }),
-  );
+  const byKey = Map.groupBy(cells, (cell) => cell.dataset.key);
+  const echoes = Map.groupBy(svg.querySelectorAll("[data-echo]"), (part) => part.dataset.echo);
+  const keepsScale = svg.querySelectorAll("text").length > MOST_RESCALED;
+  const seek = createTimeline(svg);
   let layout = null;
-  let scale = 1;
   let pointed = [];
   let tabStop = null;
   let flights = [];
 
   const placeOf = (cell) => layout.places[blocks.indexOf(cell.closest("[data-panel]"))];
-  const isDrawn = (cell) => placeOf(cell) && !cell.closest(".gone, .future");
+  const isDrawn = (cell) => placeOf(cell) && !cell.closest(".gone, .future, .ahead, .unseen");
 
   // From the attributes, because asking the browser would force a layout.
   function position(cell) {
@@ -46,21 +41,22 @@ function createStage(frame, scene) {
       const [[fromX, fromY], [x, y]] = [position(source), position(cell)];
       const transform = [`translate(${fromX - x}px, ${fromY - y}px)`, "none"];
       const delay = order * Math.min(60, 300 / arrivals.length);
-      flights.push(cell.animate({ transform }, { ...FLIGHT, delay }));
+      flights.push(cell.animate({ transform }, { ...MOTION, delay }));
     }
   }
 
-  function scrollToAction(index) {
-    const inView = ({ element }) => element.classList.contains("cell") && placeOf(element);
-    const lit = spans.findLast((span) => span.name === "lit" && span.on && inView(span));
-    const isNew = (span) => span.name === "future" && span.stop === index && inView(span);
-    const cell = (lit ?? spans.find(isNew))?.element;
-    if (!cell) return;
-    const [x, y] = position(cell).map((value) => value * scale);
-    if (x < frame.scrollLeft || x + 60 > frame.scrollLeft + frame.clientWidth)
-      frame.scrollLeft = x - frame.clientWidth / 2;
-    if (y < frame.scrollTop || y + 30 > frame.scrollTop + frame.clientHeight)
-      frame.scrollTop = y - frame.clientHeight / 2;
+  // Brings into view what the step points at, or else what it adds.
+  function follow(changed) {
+    const shown = (parts) => [...parts].filter((part) => placeOf(part) && !part.closest(".gone, .unseen"));
+    const added = changed.filter(({ name, on }) => name === "future" && !on).map((span) => span.element);
+    const part = shown(svg.querySelectorAll(".spot"))[0] ?? shown(svg.querySelectorAll(".cell.lit")).at(-1) ?? shown(added)[0];
+    if (!part) return;
+    const [box, view] = [part, frame].map((element) => element.getBoundingClientRect());
+    const offset = (low, high, start, end) => (low >= start && high <= end ? 0 : high - Math.min(high - low, end - start) / 2 - (start + end) / 2);
+    frame.scrollBy({
+      left: offset(box.left, box.right, view.left, view.right),
+      top: box.height > view.height ? 0 : offset(box.top, box.bottom, view.top, view.bottom),
+    });
   }
 
   function setTabStop(cell) {
@@ -75,48 +71,54 @@ function createStage(frame, scene) {
     previous?.removeAttribute("tabindex");
   }
 
-  function scaleFor({ size }, { screen, width, height }) {
-    const [least, most] = SCALES[screen];
-    return Math.max(least, Math.min(width / size[0], height / size[1], most));
+  const layoutsFor = ({ screen }) => [...new Set(scene.steps.map((step) => scene.layouts[step.layout[screen]]))];
+
+  function scaleFor(layout, room) {
+    const [least, most] = SCALES[room.screen];
+    // A tall picture takes more of the window before it shrinks.
+    const byHeight = (height) => Math.max(room.height / height, Math.min(1, (room.spare ?? 0) / height));
+    const fits = ({ size }) => Math.min(room.width / size[0], byHeight(size[1]), most);
+    return Math.max(least, Math.min(...(keepsScale ? layoutsFor(room) : [layout]).map(fits)));
   }
 
   return {
     svg,
+    part: (key) => byKey.get(key)?.find(placeOf),
 
-    // The frame keeps one height for the whole timeline, so that the caption stays put.
-    heightFor(room) {
-      const used = new Set(scene.steps.map((step) => scene.layouts[step.layout[room.screen]]));
-      return Math.max(...[...used].map((each) => each.size[1] * scaleFor(each, room)));
+    focusable(key) {
+      setTabStop(byKey.get(key)?.find(isDrawn) ?? tabStop);
+      return tabStop;
     },
+
+    // The frame keeps one height for the whole timeline, so that what is below it stays put.
+    heightFor: (room) => Math.max(...layoutsFor(room).map((each) => each.size[1] * scaleFor(each, room))),
 
     show(index, layoutIndex, room, moving) {
       for (const flight of flights) flight.cancel();
       flights = [];
       if (layout !== scene.layouts[layoutIndex]) {
         layout = scene.layouts[layoutIndex];
-        svg.setAttribute("viewBox", `0 0 ${layout.size.join(" ")}`);
+        // Moved away and not hidden: showing a block again would lay out all its labels.
         blocks.forEach((block, n) => {
-          block.classList.toggle("gone", !layout.places[n]);
-          if (layout.places[n]) block.setAttribute("transform", `translate(${layout.places[n]})`);
+          block.toggleAttribute("data-away", !layout.places[n]);
+          block.ariaHidden = layout.places[n] ? null : "true";
+          block.setAttribute("transform", `translate(${layout.places[n] ?? OUT_OF_SIGHT})`);
         });
       }
-      scale = scaleFor(layout, room);
+      const scale = scaleFor(layout, room);
       const [width, height] = layout.size.map((side) => Math.floor(side * scale));
       // Even an unchanged size would make the browser lay out every label again.
-      for (const [name, value] of Object.entries({ width, height }))
-        if (+svg.getAttribute(name) !== value) svg.setAttribute(name, value);
+      const frameOf = { width, height, viewBox: `0 0 ${width / scale} ${height / scale}` };
+      for (const [name, value] of Object.entries(frameOf))
+        if (svg.getAttribute(name) !== String(value)) svg.setAttribute(name, value);
 
-      const changed = spans.filter((span) => span.on !== (span.start <= index && index < span.stop));
-      for (const span of changed) span.on = !span.on;
-      // Off before on: two spans of one element may share a class.
-      for (const { element, name, on } of changed) if (!on) element.classList.remove(name);
-      for (const { element, name, on } of changed) if (on) element.classList.add(name);
-
-      if (moving && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
+      const { changed, move } = seek(index);
+      if (width > room.width || height > room.height) follow(changed);
+      if (moving && wantsMotion()) {
+        flights = move();
         const shown = changed.filter(({ name, on }) => !on && ["future", "gone"].includes(name));
         fly(shown.map((span) => span.element).filter((element) => element.dataset.source));
       }
-      if (width > room.width || height > room.height) scrollToAction(index);
       if (!tabStop || !isDrawn(tabStop)) setTabStop(cells.find(isDrawn));
     },
 
@@ -125,6 +127,7 @@ function createStage(frame, scene) {
       pointed = cell ? byKey.get(cell.dataset.key) : [];
       // Cells with a detail of their own would drown the one pointed at.
       pointed = pointed.filter((other) => other === cell || !other.dataset.detail);
+      pointed.push(...(echoes.get(cell?.dataset.key) ?? []));
       for (const other of pointed) other.classList.add("pointed");
     },
 

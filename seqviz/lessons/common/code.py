@@ -6,8 +6,9 @@ The learner's text enters a script only through `repr`, and the app never runs t
 from collections.abc import Iterable
 
 from seqviz.batch import Batch
+from seqviz.lessons.common.digits import digit_network
 from seqviz.lessons.common.lesson import source_of
-from seqviz.lessons.common.network import Architecture, ids_in_use, token_vector
+from seqviz.lessons.common.network import DIGITS, Architecture, ids_in_use, token_vector
 from seqviz.lessons.common.snippets import imports_for
 
 Code = tuple[dict[str, str], str]  # the lines that the player lights, by key, and the whole script
@@ -43,6 +44,11 @@ def _literal(rows: Iterable[Iterable[object]]) -> str:
 
 def _sequences(batch: Batch) -> str:
     dtype = "" if all(batch.lengths) or not batch.is_integer else ", dtype=torch.int64"
+    if batch.kind == "digits":
+        return (
+            f"rows = {_literal(batch.values)}  # a digit for each token\n"
+            "sequences = [torch.tensor(row, dtype=torch.float64) for row in rows]"
+        )
     if batch.tokens and batch.has_own_ids:
         return (
             f"tokens = {_literal(batch.tokens)}\n"
@@ -127,6 +133,9 @@ def embedding_lines(batch: Batch, architecture: Architecture) -> list[str]:
 
 def network_lines(batch: Batch, architecture: Architecture) -> list[str]:
     cell, hidden = architecture.cell, architecture.hidden
+    if cell == DIGITS:
+        both = "bidirectional=True" * architecture.bidirectional
+        return [f"\n{source_of(digit_network)}\n", f"rnn = digit_network({both})"]
     rest = options(
         num_layers=(architecture.layers, 1), bidirectional=(architecture.bidirectional, False)
     )
@@ -151,7 +160,7 @@ def run_line(
     is_lstm = cell == "lstm"
     state = f"({h}, {'c_n' if h == 'h_n' else '_'})" if is_lstm else h
     start = "" if not h0 else ", (h0, c0)" if is_lstm else ", h0"
-    return f"{output}, {state} = {cell}({source}{start})"
+    return f"{output}, {state} = {'rnn' if cell == DIGITS else cell}({source}{start})"
 
 
 def packed_run_lines(batch: Batch, architecture: Architecture) -> dict[str, str]:

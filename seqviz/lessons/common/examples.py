@@ -2,7 +2,7 @@
 
 from seqviz.messages import Message, msg
 
-DEFAULT_TEXT = "the cat sat\nYes\nwe like hot green tea\ndogs bark"
+DEFAULT_TEXT = "the cat sat\nYes\nwe like green tea"
 
 EXAMPLES: dict[str, tuple[Message, str]] = {
     "sentences": (msg("Sentences"), DEFAULT_TEXT),

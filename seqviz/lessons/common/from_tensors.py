@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.utils.rnn import PackedSequence, pad_sequence, unpack_sequence
+from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence, pad_packed_sequence, pad_sequence, unpack_sequence
 
 from seqviz.batch import MAX_FLOAT, Batch, InputError, check_size
 from seqviz.core.padding import length_mask
+from seqviz.lessons.common.network import CELLS, Architecture, Embedder, Network
 from seqviz.lessons.common.packing import Packing, pack
 from seqviz.lessons.common.padding import pad
 from seqviz.messages import msg
 from seqviz.tools.check.call import check
-from seqviz.tools.trace.arguments import check_packed
+from seqviz.tools.trace.arguments import check_call, check_packed
 
 
 def as_packing(x: Any, lengths: Any, batch_first: bool) -> tuple[Packing, PackedSequence]:
@@ -48,6 +49,28 @@ def as_packing(x: Any, lengths: Any, batch_first: bool) -> tuple[Packing, Packed
     if len({getattr(row, "dtype", None) for row in rows}) == 1 and all(map(torch.is_tensor, rows)):
         return packing, packing.pack_alike(pad_sequence(list(rows), batch_first=True))
     return packing, packing.packed
+
+
+def as_network(rnn: nn.RNNBase, features: PackedSequence, pad_id: float) -> tuple[Network, Tensor]:
+    """A copy of the user's module on the CPU, and its input as (B, T, E)."""
+    data, weight = features.data, getattr(rnn, "weight_ih_l0", None)
+    if weight is not None and data.is_floating_point():  # one number a step is one feature
+        features = features._replace(data=data.reshape(len(data), -1))
+        features = features.to(weight.device, weight.dtype)
+    check_call(rnn, features, None)
+
+    dtype = torch.promote_types(features.data.dtype, torch.float32)
+    names = ["input_size", "hidden_size", "num_layers", "bias", "bidirectional"]
+    names += {"LSTM": ["proj_size"], "GRU": []}.get(rnn.mode, ["nonlinearity"])
+    options = {name: getattr(rnn, name) for name in names}
+    # Made on `meta`, so that it draws nothing from the user's random state.
+    cell = CELLS[rnn.mode.partition("_")[0].lower()]
+    copy = cell(**options, batch_first=True, device="meta", dtype=dtype)
+    copy.to_empty(device="cpu").requires_grad_(False)
+    for name, parameter in copy.named_parameters():
+        parameter.copy_(getattr(rnn, name).detach())
+    x, _ = pad_packed_sequence(features.cpu().to(dtype), batch_first=True, padding_value=pad_id)
+    return Network(Architecture(), Embedder(rnn.input_size, True), copy, None, torch.Generator()), x
 
 
 def _readable(tensor: Tensor) -> Tensor:

@@ -14,10 +14,12 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from seqviz.batch import Batch, InputError
+from seqviz.lessons.common.digits import as_digits, digit_network
 from seqviz.messages import msg
 from seqviz.tools.trace.run import State
 
 CELLS: dict[str, type[nn.RNNBase]] = {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}
+DIGITS = "digits"
 MAX_FEATURES = 1_024
 MAX_LOOP_STEPS = 4_096  # steps × layers × directions
 MAX_STATES = 300_000  # rows × steps × hidden × layers × directions
@@ -114,6 +116,8 @@ def embedder(batch: Batch, architecture: Architecture, generator: torch.Generato
 
 
 def recurrent(width: int, architecture: Architecture, generator: torch.Generator) -> nn.RNNBase:
+    if architecture.cell == DIGITS:
+        return digit_network(architecture.bidirectional)
     rnn = CELLS[architecture.cell](  # type: ignore[call-arg]
         input_size=width,
         hidden_size=architecture.hidden,
@@ -123,6 +127,13 @@ def recurrent(width: int, architecture: Architecture, generator: torch.Generator
     )
     draw_uniform(rnn.parameters(), architecture.hidden, generator)
     return rnn
+
+
+def input_for(batch: Batch, architecture: Architecture, side: str = "right") -> Batch:
+    """The batch as this network reads it."""
+    if architecture.cell != DIGITS:
+        return batch
+    return as_digits(batch, padding_first=side == "left" or architecture.bidirectional)
 
 
 def build_network(batch: Batch, architecture: Architecture) -> Network:
@@ -160,6 +171,8 @@ def top_layer(h_n: Tensor, directions: int) -> Tensor:
 
 def differs(found: Tensor, right: Tensor) -> Tensor:
     """Where two results are further apart than float32 rounding explains."""
+    if found.dtype == torch.float64:  # fine enough to tell ten digits apart
+        return ~torch.isclose(found, right, rtol=1e-12, atol=1e-10)
     return ~torch.isclose(found, right, rtol=1e-4, atol=1e-5)
 
 

@@ -12,7 +12,8 @@ from seqviz.core.padding import length_mask
 
 def tensors(batch: Batch) -> list[Tensor]:
     """One tensor per sequence: (L,) for ids and numbers, (L, F) for frames."""
-    dtype = torch.int64 if batch.is_integer else torch.float32
+    floats = torch.float64 if batch.kind == "digits" else torch.float32
+    dtype = torch.int64 if batch.is_integer else floats
     frame = (batch.features,) if batch.features else ()
     return [torch.tensor(row, dtype=dtype).reshape(len(row), *frame) for row in batch.values]
 

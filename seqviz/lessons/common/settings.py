@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from seqviz.batch import MAX_INTEGER, MAX_ROWS, MAX_STEPS
 from seqviz.lessons.common.examples import DEFAULT_TEXT
 from seqviz.lessons.common.fields import Choice, Flag, Kind, Range, Real, Text, Whole
-from seqviz.lessons.common.network import CELLS, Architecture
+from seqviz.lessons.common.network import CELLS, DIGITS, Architecture
 from seqviz.messages import LANGUAGES
 from seqviz.reading import FORMATS, UNITS, Options
 from seqviz.tools.plan_batches.strategies import STRATEGIES
@@ -58,9 +58,9 @@ class Settings:
     fill: float = _setting(0, _FILL)  # pad_packed_sequence's padding_value
     total_length: int | None = _setting(None, Whole(1, MAX_STEPS))
 
-    cell: str = _setting("lstm", Choice(CELLS))
+    cell: str = _setting("lstm", Choice((*CELLS, DIGITS)))
     embedding: int = _setting(7, Whole(1, 32))
-    hidden: int = _setting(3, Whole(1, 32))
+    hidden: int = _setting(5, Whole(1, 32))
     layers: int = _setting(1, Whole(1, 3))
     bidirectional: bool = _setting(False, Flag())
     h0: bool = _setting(False, Flag())
@@ -128,6 +128,8 @@ class Settings:
 
     @property
     def architecture(self) -> Architecture:
+        if self.cell == DIGITS:
+            return Architecture(DIGITS, hidden=1, bidirectional=self.bidirectional)
         return Architecture(
             self.cell,
             self.embedding,
@@ -163,6 +165,16 @@ def reading_settings(options: Options) -> dict[str, object]:
 
 
 DEFAULTS = Settings()
+# Where an earlier link format's defaults differ from today's.
+OLD_DEFAULTS: dict[int, dict[str, Any]] = {
+    1: {"seqs": "the cat sat\nYes\nwe like hot green tea\ndogs bark", "hidden": 3}
+}
+
+
+def defaults_of(link_format: int) -> Settings:
+    return replace(DEFAULTS, v=link_format, **OLD_DEFAULTS.get(link_format, {}))
+
+
 KINDS: dict[str, Kind] = {each.name: each.metadata["kind"] for each in fields(Settings)}
 PAGE_OF: dict[str, str | None] = {each.name: each.metadata["page"] for each in fields(Settings)}
 # What a new data set starts from: choices made for the last one would not fit it.

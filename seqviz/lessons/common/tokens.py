@@ -71,6 +71,7 @@ class Tokens:
     @cached_property
     def size(self) -> Size:
         texts = [self.pad_text, *self.also_fits, *(self.text(b, t) for b, t in self.places())]
+        texts += ["0" * self.batch.longest] if self.batch.kind == "digits" else []
         texts += [FRAME_ROOM] if self.batch.features else []
         return Size.fitting(texts, len(self.window.rows), len(self.window.steps))
 
@@ -86,9 +87,13 @@ class Tokens:
             text = self.text(b, t) if real else self.pad_text
         return Cell(text, b, "" if real else "pad", key(b, t), spans, source, vector=vector)
 
+    def number(self, value: float) -> str:
+        """A state, of which the digit network's must be seen whole."""
+        return f"{value:.0f}" if self.batch.kind == "digits" else number(value)
+
     def state(self, b: int, t: int, value: float, spans: Spans = (), source: str = "") -> Cell:
         """Padding holds a `padding_value`, which the user typed."""
-        text = number(value) if self.is_real(b, t) else typed_number(value)
+        text = self.number(value) if self.is_real(b, t) else typed_number(value)
         return self.cell(b, t, spans, source, text)
 
     def grid(

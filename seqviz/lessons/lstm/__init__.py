@@ -1,20 +1,38 @@
-"""What does the network do at each step?"""
+"""What does the network do at each step, forward and backward?"""
+
+from torch import Tensor
 
 from seqviz.batch import Batch
 from seqviz.core import recurrence as core
-from seqviz.draw.window import choose_window
-from seqviz.lessons.common.code import network_lines, packed_run_lines, padding_lines, with_script
+from seqviz.lessons.common.digits import digit_notes
 from seqviz.lessons.common.lesson import Lesson
+from seqviz.lessons.common.network import Network, build_network, input_for
+from seqviz.lessons.common.packing import Packing, pack
 from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.lstm.run import TracedBatch, trace_batch
-from seqviz.lessons.lstm.scene import copies, recurrent_scene
+from seqviz.lessons.common.unrolled.run import network_window, run_both_ways
+from seqviz.lessons.lstm.run import TracedBatch
+from seqviz.lessons.lstm.scene import network_scene
+from seqviz.lessons.lstm.script import OWN_MODULE, network_script
 
 
-def build(batch: Batch, settings: Settings) -> Lesson[TracedBatch]:
-    architecture = settings.architecture
-    traced = trace_batch(batch, architecture)
-    before = [*padding_lines(batch), "", *network_lines(batch, architecture)]
-    lines, script = with_script(batch, before, packed_run_lines(batch, architecture), "print(h_n)")
-    window = choose_window(batch.lengths, copies(traced), settings.rows, settings.steps)
-    by_hand = (core.CELLS[traced.rnn.mode], core.run_direction)
-    return Lesson(traced, recurrent_scene(traced, window, lines), script, window, by_hand)
+def build(
+    batch: Batch, settings: Settings, own: tuple[Packing, Network, Tensor] | None = None
+) -> Lesson[TracedBatch]:
+    """`own` is a notebook's packing, module and padded features, in place of the lesson's."""
+    if own:
+        packing, network, x = own
+        lines, script, notes = OWN_MODULE, "", []
+    else:
+        packing = pack(input_for(batch, settings.architecture))
+        network = build_network(packing.batch, settings.architecture)
+        x = network.embed(packing.padding.padded)
+        lines, script = network_script(packing.batch, network.architecture)
+        notes = digit_notes(batch, packing.batch)
+    rnn = network.rnn
+    window = network_window(packing, rnn, settings.rows, settings.steps)
+    unit = min(settings.at_unit, rnn.hidden_size - 1)
+    runs = run_both_ways(packing, rnn, x, window, hx=network.hx, unit=unit, with_backward=True)
+    traced = TracedBatch(packing, network, x, *runs)
+    at = (settings.at_pass, settings.at_b, settings.at_t)
+    scene = network_scene(traced, window, lines, at, unit, notes)
+    return Lesson(traced, scene, script, window, (core.CELLS[rnn.mode], core.run_direction))

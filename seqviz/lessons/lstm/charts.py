@@ -29,7 +29,9 @@ def _heatmap(z: torch.Tensor, name: str, row: str) -> dict[str, object]:
 
 
 def _rows(traced: TracedBatch, done: Pass, name: str) -> torch.Tensor:
-    packed = traced.trace.output._replace(data=torch.cat([step[name] for step in done.steps]))
+    packed = traced.trace.output._replace(
+        data=torch.cat([step.values[name] for step in done.steps])
+    )
     return pad_packed_sequence(packed, batch_first=True, padding_value=torch.nan)[0]
 
 
@@ -46,7 +48,7 @@ def sequence_heatmap(
         names = [escape(batch.label(b, t)[:14], quote=False) for t in range(length)]
         across = {"tickvals": list(range(length)), "ticktext": names}
     return figure(
-        [_heatmap(z, name, msg("unit").text(language))],
+        [_heatmap(z.float(), name, msg("unit").text(language))],
         msg("tokens of sequence {b}", b=b),
         msg("unit"),
         language,
@@ -62,7 +64,7 @@ def batch_heatmap(
     """One unit of every sequence; a row ends where its sequence does."""
     z = _rows(traced, done, name)[..., unit]
     return figure(
-        [_heatmap(z, name, "b")],
+        [_heatmap(z.float(), name, "b")],
         msg("time step t, for unit {unit}", unit=unit),
         msg("sequence b"),
         language,

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from seqviz.batch import Batch
 from seqviz.draw.tables import as_text, csv_bytes
-from seqviz.lessons.common.network import Architecture
-from seqviz.lessons.lstm.run import TracedBatch, trace_batch
+from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.lstm import build
+from seqviz.lessons.lstm.run import TracedBatch
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,5 +24,5 @@ def labelled_trace(traced: TracedBatch, *, for_spreadsheet: bool = False) -> "pd
     return frame
 
 
-def trace_csv(batch: Batch, architecture: Architecture) -> bytes:
-    return csv_bytes(labelled_trace(trace_batch(batch, architecture), for_spreadsheet=True))
+def trace_csv(batch: Batch, settings: Settings) -> bytes:
+    return csv_bytes(labelled_trace(build(batch, settings).result, for_spreadsheet=True))

@@ -17,7 +17,9 @@ from seqviz.draw.shapes import (
 )
 from seqviz.draw.svg import appears, group, label, lit, path, since
 from seqviz.draw.window import Window, overview
-from seqviz.lessons.common.pack_steps import (
+from seqviz.lessons.common.packing import Packing
+from seqviz.lessons.common.tokens import Tokens, rows_named
+from seqviz.lessons.pack.steps import (
     PACK,
     SORT,
     add_column_steps,
@@ -25,8 +27,6 @@ from seqviz.lessons.common.pack_steps import (
     read_once,
     sort_step,
 )
-from seqviz.lessons.common.packing import Packing
-from seqviz.lessons.common.tokens import Tokens, rows_named
 from seqviz.messages import Message, msg
 
 CELLS_PER_TOKEN = 5
@@ -121,7 +121,7 @@ def pack_scene(packing: Packing, window: Window, code: Mapping[str, str]) -> Sce
     scene.add(panel("padded", "padded", padded_shape, tokens.grid(padded_cell)))
     scene.add(panel("wires", "", "", _wires(packing, tokens, sorted_at, unsorted_at)))
     scene.add(panel("sorted", msg("sorted"), msg("longest first"), staircase))
-    scene.add(data_panel(packing, tokens, packed_at, {}))
+    scene.add(data_panel(packing, tokens, packed_at))
     for b in window.rows:
         scene.details[f"row {b}"] = msg(
             "Row {b} moves to sorted row {row}: `unsorted_indices[{b}]` is {row}, and "

@@ -3,7 +3,9 @@
 from seqviz.batch import Batch
 from seqviz.core import unpacking as core
 from seqviz.draw.window import choose_window
+from seqviz.lessons.common.digits import digit_notes
 from seqviz.lessons.common.lesson import Lesson
+from seqviz.lessons.common.network import input_for
 from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.unpack.run import Unpacking, unpack
 from seqviz.lessons.unpack.scene import CELLS_PER_TOKEN, unpack_scene
@@ -12,15 +14,18 @@ from seqviz.lessons.unpack.script import unpack_script
 
 def build(batch: Batch, settings: Settings) -> Lesson[Unpacking]:
     result = unpack(
-        batch,
+        input_for(batch, settings.architecture),
         settings.architecture,
         batch_first=settings.batch_first,
         value=settings.fill,
         total_length=settings.total_length,
     )
     lines, script = unpack_script(result)
+    read = result.packing.batch
     window = choose_window(
-        batch.lengths, CELLS_PER_TOKEN, settings.rows, settings.steps, result.rows.shape[1]
+        read.lengths, CELLS_PER_TOKEN, settings.rows, settings.steps, result.rows.shape[1]
     )
+    scene = unpack_scene(result, window, lines)
+    scene.notes = digit_notes(batch, read)
     by_hand = (core.pad_packed_sequence, core.last_real_step)
-    return Lesson(result, unpack_scene(result, window, lines), script, window, by_hand)
+    return Lesson(result, scene, script, window, by_hand)

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from seqviz.draw.layout import Block
 from seqviz.draw.scene import Scene, Step, still
-from seqviz.draw.shapes import Cell, Size, grid, listed, number, panel, shape, ticks, typed_number
+from seqviz.draw.shapes import Cell, Size, grid, listed, panel, shape, ticks, typed_number
 from seqviz.draw.svg import appears, lit, since
 from seqviz.draw.window import Window, overview
 from seqviz.lessons.common.network import differs
@@ -192,7 +192,9 @@ def h_n_figure(result: Unpacking, window: Window) -> Scene:
         for b in window.rows:
             end = 0 if direction else lengths[b] - 1
             own = f"{direction} {key(b, end)}" if on_top else f"h_n {row} {b}"
-            cells.append([Cell(number(float(result.h_n[row, b, 0])), b, "lit" * on_top, own)])
+            cells.append(
+                [Cell(tokens.number(float(result.h_n[row, b, 0])), b, "lit" * on_top, own)]
+            )
             half = (f", {hidden}:" if direction else f", :{hidden}") if directions == 2 else ""
             scene.details[own] = (
                 verbatim(f"h_n[{row}, {b}] == unpacked[{_index(result, b, end)}{half}]", code=True)

@@ -1,28 +1,22 @@
-"""What happens to my sequences, start to finish?"""
+"""What goes wrong with a batch of unequal sequences, and how does packing mend it?"""
 
 from seqviz.batch import Batch
 from seqviz.core import packing as core
-from seqviz.draw.window import choose_window
 from seqviz.lessons.common.code import network_lines, packed_run_lines, padding_lines, with_script
+from seqviz.lessons.common.digits import digit_notes
 from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.network import build_network, run_packed
-from seqviz.lessons.common.packing import Packing, pack
 from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.walkthrough.scene import CELLS_PER_TOKEN, walkthrough_scene
+from seqviz.lessons.walkthrough.run import Story, run_story
+from seqviz.lessons.walkthrough.scene import story_scene
 
 
-def build(batch: Batch, settings: Settings) -> Lesson[Packing]:
-    architecture, packing = settings.plain_lstm, pack(batch)
-    output, _ = run_packed(build_network(batch, architecture), packing.packed)
+def build(batch: Batch, settings: Settings) -> Lesson[Story]:
+    story, architecture = run_story(batch, settings), settings.plain_lstm
     lines = dict(zip(("list", "pad"), padding_lines(batch), strict=True))
     lines |= packed_run_lines(batch, architecture)
     lines["unpack"] = "unpacked, _ = pad_packed_sequence(output, batch_first=True)"
-    _, script = with_script(
-        batch,
-        network_lines(batch, architecture),
-        lines,
-        "print(packed.batch_sizes)\nprint(unpacked[..., 0])",
-    )
-    window = choose_window(batch.lengths, CELLS_PER_TOKEN, settings.rows, settings.steps)
-    scene = walkthrough_scene(packing, output, window, lines)
-    return Lesson(packing, scene, script, window, (core.pack_padded_sequence,))
+    shown = "print(packed.batch_sizes)\nprint(h_n)"
+    _, script = with_script(batch, network_lines(batch, architecture), lines, shown)
+    lines["all"] = "\n".join(lines.values())
+    scene = story_scene(story, lines, digit_notes(batch, story.digits.packed.packing.batch))
+    return Lesson(story, scene, script, story.lstm.window, (core.pack_padded_sequence,))

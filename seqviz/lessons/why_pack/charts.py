@@ -15,8 +15,8 @@ from seqviz.draw.charts import (
     whole_ticks,
 )
 from seqviz.draw.shapes import colour
+from seqviz.lessons.common.training import TOKENS, Training
 from seqviz.lessons.why_pack.run import Drift
-from seqviz.lessons.why_pack.training import TOKENS, Training
 from seqviz.messages import msg
 
 
@@ -28,7 +28,7 @@ def _line(
 
 
 def drift_chart(result: Drift, b: int, curve: dict[int, float], language: str) -> go.Figure:
-    counts, packed = list(curve), result.errors(result.packed)[b]
+    counts, packed = list(curve), result.packed.errors[b]
     here = result.packing.batch.longest - result.packing.batch.lengths[b]
     mark = {
         "x": here,
@@ -46,7 +46,7 @@ def drift_chart(result: Drift, b: int, curve: dict[int, float], language: str) -
 
 
 def errors_chart(result: Drift, language: str) -> go.Figure:
-    size, errors = result.packing.batch.size, result.errors(result.padded)
+    size, errors = result.packing.batch.size, result.padded.errors
     bars: dict[str, object] = {
         "type": "bar",
         "y": errors,

@@ -20,7 +20,10 @@ def trace_table(output: PackedSequence, passes: Sequence[Pass]) -> pd.DataFrame:
 
     frames = []
     for done in passes:
-        values = {name: torch.cat([step[name] for step in done.steps]) for name in done.steps[0]}
+        values = {
+            name: torch.cat([step.values[name] for step in done.steps])
+            for name in done.steps[0].values
+        }
         units = max(value.shape[1] for value in values.values())
         columns: dict[str, object] = {
             "layer": done.layer,

@@ -8,6 +8,7 @@
 const TYPING_PAUSE = 300; // the picture follows after this
 const BURST_PAUSE = 3000; // keys closer together than this are one entry
 const WRITE_INTERVAL = 120; // browsers ration history updates
+const NARROW = "(max-width: 1000px)"; // beside the sidebar, that leaves a phone's width
 const PLAYER_PARAMETERS = ["step", "view", "hide"];
 // These hand out what the server last drew, so a click on one waits for the new picture.
 const HANDS_OUT = ".stDownloadButton button, .share, .menu button, .copy";
@@ -35,6 +36,8 @@ function createAddress(first) {
   function url() {
     const parameters = new URLSearchParams(query);
     for (const name of [...PLAYER_PARAMETERS, "embed", "embed_options"]) parameters.delete(name);
+    // A step belongs to a link format's example, so it never stands alone.
+    if (view.length && !parameters.has("v")) parameters.set("v", entry.settings.v);
     for (const pair of [...view, ...pick(["embed", "embed_options"])]) parameters.append(...pair);
     return root + entry.path + `?${parameters}`.replace(/\?$/, "");
   }
@@ -207,5 +210,8 @@ function createAddress(first) {
 
 export default function ({ data, setStateValue }) {
   window.seqvizAddress ??= createAddress(data);
+  const narrow = (window.seqvizNarrow ??= matchMedia(NARROW));
+  narrow.onchange = () => narrow.matches && setStateValue("narrow", true);
+  if (!data.isNarrow) narrow.onchange();
   window.seqvizAddress.connect(data, (request) => setStateValue("request", request));
 }

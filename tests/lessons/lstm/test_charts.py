@@ -5,23 +5,24 @@ import torch
 from torch.testing import assert_close
 
 from seqviz.batch import Batch
-from seqviz.lessons.common.network import Architecture, build_network
+from seqviz.lessons import lstm
+from seqviz.lessons.common.network import build_network
 from seqviz.lessons.common.padding import tensors
+from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.lstm.charts import batch_heatmap, sequence_heatmap
-from seqviz.lessons.lstm.run import trace_batch
 
 BATCH = Batch.of([["<b>", "cat"], ["Yes"], ["we", "like", "hot", "tea"]])
-ARCHITECTURE = Architecture(bidirectional=True)
+SETTINGS = Settings(bidirectional=True)
 
 
 def alone():
-    network = build_network(BATCH, ARCHITECTURE)
+    network = build_network(BATCH, SETTINGS.architecture)
     return [network.rnn(network.embed(row)) for row in tensors(BATCH)]
 
 
 @pytest.mark.parametrize("direction", [0, 1])
 def test_one_sequence_is_its_units_over_its_tokens(direction):
-    traced, (output, (_, c_n)) = trace_batch(BATCH, ARCHITECTURE), alone()[0]
+    traced, (output, (_, c_n)) = lstm.build(BATCH, SETTINGS).result, alone()[0]
     figure = sequence_heatmap(traced, traced.passes[direction], "h", 0, "en")
     [heatmap], expected = figure.data, output.chunk(2, dim=1)[direction].T
     assert_close(torch.tensor(heatmap.z), expected)
@@ -32,7 +33,7 @@ def test_one_sequence_is_its_units_over_its_tokens(direction):
 
 
 def test_one_unit_of_every_sequence_ends_where_the_sequence_does():
-    traced = trace_batch(BATCH, ARCHITECTURE)
+    traced = lstm.build(BATCH, SETTINGS).result
     [heatmap] = batch_heatmap(traced, traced.passes[0], "h", 2, "en").data
     expected = torch.full((3, 4), torch.nan)
     for b, (output, _) in enumerate(alone()):

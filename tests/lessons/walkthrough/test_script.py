@@ -11,7 +11,9 @@ from tests.lessons.helpers import NEAR, run
 
 @given(batches(), networks())
 def test_walkthrough(batch, settings):
-    ran, packing = run(walkthrough.build(batch, settings))
+    ran, story = run(walkthrough.build(batch, settings))
+    packing = story.lstm.packed.packing
     assert ran["packed"].sorted_indices.tolist() == packing.order
     output, h_n = run_packed(build_network(batch, settings.plain_lstm), packing.packed)
     assert_close((ran["output"].data, ran["h_n"]), (output.data, h_n), **NEAR)
+    assert_close(story.lstm.packed.result, h_n, **NEAR)

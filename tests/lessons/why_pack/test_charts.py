@@ -3,10 +3,11 @@
 import pytest
 import torch
 
-from seqviz.lessons.common.network import Architecture
+from seqviz.lessons import why_pack
+from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.common.training import Training
 from seqviz.lessons.why_pack.charts import drift_chart, errors_chart, training_chart
-from seqviz.lessons.why_pack.run import drift, drift_curve
-from seqviz.lessons.why_pack.training import Training
+from seqviz.lessons.why_pack.run import drift_curve
 from tests.batches import SENTENCES
 
 YES = 1
@@ -21,7 +22,7 @@ def error(network, b, pads):
 
 
 def test_the_error_against_the_number_of_pad_steps():
-    result = drift(SENTENCES, Architecture())
+    result = why_pack.build(SENTENCES, Settings()).result
     figure = drift_chart(result, YES, drift_curve(result, YES), "en")
     lines, [mark] = {line.name: line for line in figure.data}, figure.layout.annotations
     assert list(lines["padded"].x) == list(lines["packed"].x) == list(range(13))
@@ -32,14 +33,16 @@ def test_the_error_against_the_number_of_pad_steps():
 
 
 def test_the_error_of_each_sequence():
-    result = drift(SENTENCES, Architecture())
+    result = why_pack.build(SENTENCES, Settings()).result
     [bars] = errors_chart(result, "en").data
     expected = [error(result.network, b, 5 - n) for b, n in enumerate(SENTENCES.lengths)]
     assert list(bars.y) == pytest.approx(expected, abs=1e-5)
 
 
 def test_each_model_has_its_own_accuracy():
-    figure = training_chart(Training([0, 5], padded=[0.1, 0.4], packed=[0.2, 0.9]), "en")
+    figure = training_chart(
+        Training([0, 5], padded=[0.1, 0.4], packed=[0.2, 0.9], models={}, held_out=()), "en"
+    )
     assert {line.name: (line.x, line.y) for line in figure.data} == {
         "padded": ((0, 5), (0.1, 0.4)),
         "packed": ((0, 5), (0.2, 0.9)),

@@ -1,45 +1,49 @@
 """What padding does to a state, held against each sequence run alone."""
 
 import pytest
-import torch
 from hypothesis import given
-from hypothesis import strategies as st
 
-from seqviz.lessons.common.network import Architecture
-from seqviz.lessons.why_pack.run import drift, drift_curve
-from tests.batches import SENTENCES, architectures, batches
+from seqviz.lessons import why_pack
+from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.why_pack.run import drift_curve
+from tests.batches import SENTENCES, batches, networks, sides
 
 YES = 1
 
 
-@given(batches(), architectures(h0=False), st.sampled_from(["right", "left"]))
-def test_packed_equals_alone(batch, architecture, side):
-    result = drift(batch, architecture, side=side)
-    assert max(result.errors(result.packed)) < 1e-5
-    torch.testing.assert_close(result.packed.output, result.alone.output, atol=1e-5, rtol=0)
+def drift(**chosen):
+    return why_pack.build(SENTENCES, Settings(**chosen)).result
+
+
+@given(batches(), networks(), sides)
+def test_packed_equals_alone(batch, settings, side):
+    result = why_pack.build(batch, settings.changed(padding_side=side)).result
+    assert max(result.packed.errors) < 1e-5
     curve = drift_curve(result, 0)
     assert curve[0] < 1e-5
     here = curve[batch.longest - batch.lengths[0]]
-    assert here == pytest.approx(result.errors(result.padded)[0], abs=1e-5)
+    assert here == pytest.approx(result.padded.errors[0], abs=1e-5)
 
 
 @pytest.mark.parametrize(
-    ("architecture", "options", "is_cured"),
+    ("chosen", "is_cured"),
     [
-        (Architecture(), {}, False),
-        (Architecture(zero_pad=True), {}, False),
-        (Architecture(), {"gather": True}, True),
-        (Architecture(bidirectional=True), {"gather": True}, False),
-        (Architecture(), {"side": "left"}, False),
-        (Architecture(zero_pad=True), {"side": "left", "gather": True}, False),
+        ({}, False),
+        ({"zero_pad": True}, False),
+        ({"gather": True}, True),
+        ({"bidirectional": True, "gather": True}, False),
+        ({"padding_side": "left"}, False),
+        ({"zero_pad": True, "padding_side": "left", "gather": True}, False),
     ],
 )
-def test_only_gathering_in_one_direction_cures_the_drift(architecture, options, is_cured):
-    result = drift(SENTENCES, architecture, **options)
-    assert (result.errors(result.padded)[YES] < 1e-5) == is_cured
-    assert result.errors(result.padded)[2] < 1e-5  # the longest row has no padding
+def test_only_gathering_in_one_direction_cures_the_drift(chosen, is_cured):
+    padded = drift(**chosen).padded
+    assert (padded.errors[YES] < 1e-5) == is_cured == (YES not in padded.wrong_rows)
+    assert padded.errors[2] < 1e-5  # the longest row has no padding
 
 
-def test_real_positions_go_wrong_only_with_both_directions():
-    assert drift(SENTENCES, Architecture()).token_errors(YES)[0] < 1e-5
-    assert drift(SENTENCES, Architecture(bidirectional=True)).token_errors(YES)[0] > 0.01
+def test_real_positions_go_wrong_only_where_padding_is_read_first():
+    assert (0, YES, 0) not in drift().padded.astray
+    astray = drift(bidirectional=True).padded.astray
+    assert (1, YES, 0) in astray and (0, YES, 0) not in astray
+    assert (0, YES, 4) in drift(padding_side="left").padded.astray

@@ -1,4 +1,4 @@
-"""The steps and panels of packing, shared by the walkthrough and the page on packing."""
+"""The steps and panels of packing, shared by this lesson and the notebook's round trip."""
 
 from seqviz.draw.layout import Panel
 from seqviz.draw.scene import Scene, Step
@@ -58,14 +58,11 @@ def read_once(step: int, until: int = END) -> Spans:
     return (("lit", step, step + 1), ("dim", step + 1, until))
 
 
-def data_panel(
-    packing: Packing, tokens: Tokens, at: dict[int, int], later: dict[int, int]
-) -> Panel:
-    """`data` fills at the steps in `at`, and each slice is lit again at its step in `later`."""
+def data_panel(packing: Packing, tokens: Tokens, at: dict[int, int]) -> Panel:
+    """`data` fills at the steps in `at`."""
 
     def cell(b: int, t: int) -> Cell:
-        again = (("lit", later[t], later[t] + 1),) if t in later else ()
-        return tokens.cell(b, t, appears(at[t]) + again, "sorted")
+        return tokens.cell(b, t, appears(at[t]), "sorted")
 
     blocks = tokens.strip(packing, cell, lambda t: since(at[t]))
     return panel("data", "packed.data", shape("NF", packing.packed.data.shape), blocks)

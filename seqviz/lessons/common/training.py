@@ -27,6 +27,8 @@ class Training:
     steps: list[int]
     padded: list[float]  # accuracy on held-out sequences after each of `steps`
     packed: list[float]
+    models: "dict[bool, Classifier]"  # by whether it packs
+    held_out: tuple[Tensor, Tensor, Tensor]
 
 
 class Classifier(nn.Module):
@@ -75,7 +77,7 @@ def train(seed: int, progress: Callable[[float], object], steps: int = STEPS) ->
     models = {False: first, True: deepcopy(first)}
     optimizers = {packed: Adam(model) for packed, model in models.items()}
     test_ids, test_lengths, test_labels = examples(TEST_SIZE, generator)
-    result = Training([], [], [])
+    result = Training([], [], [], models, (test_ids, test_lengths, test_labels))
 
     for step in range(steps + 1):
         if step:

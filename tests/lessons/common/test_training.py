@@ -4,7 +4,7 @@ import torch
 from torch.nn.utils import parameters_to_vector
 from torch.testing import assert_close
 
-from seqviz.lessons.why_pack.training import Classifier, train
+from seqviz.lessons.common.training import Classifier, train
 
 
 def test_both_models_start_alike_and_see_the_same_batches(monkeypatch):

@@ -1,0 +1,122 @@
+"""What a cell holds: the digits that it has read, or a stripe for each input."""
+
+from collections.abc import Sequence
+
+from seqviz.draw.svg import Node, group, label, path, rect, text_width
+from seqviz.lessons.common.tokens import key
+from seqviz.lessons.common.unrolled.gradients import Place
+from seqviz.lessons.common.unrolled.run import Run
+from seqviz.messages import Message, msg, verbatim
+
+THINNEST_STRIPE = 2.5
+MOST_NAMED = 4
+MOST_LISTED = 6
+
+
+def rounded(x: float, y: float, width: float, height: float, style: str, radius: float = 5) -> Node:
+    """A box around its middle."""
+    box = rect(x - width / 2, y - height / 2, width, height, style)
+    box.attributes["rx"] = radius
+    return box
+
+
+def token_name(run: Run, b: int, column: int) -> str:
+    if run.placement.is_padding(b, column):
+        return "pad"
+    batch, t = run.packing.batch, run.placement.token(b, column)
+    return f"t={t}" if batch.features else batch.label(b, t)[:24]
+
+
+def spelled(
+    run: Run, place: Place, value: float, x: float, y: float, room: float, font: int
+) -> Node:
+    """The digits that came from padding are in the colour of a fault."""
+    p, b, t = place
+    columns = range(t + 1) if p == 0 else range(run.packing.batch.longest - 1, t - 1, -1)
+    if run.is_packed:
+        columns = range(0)
+    text = f"{value:.0f}"
+    is_pad = [False] * len(text) + [run.placement.is_padding(b, each) for each in columns]
+    digits = list(zip(text, is_pad[-len(text) :], strict=True))
+    font = max(11, min(font, int(room / (0.58 * len(text)))))
+    if len(digits) > (most := int(room / (0.55 * font))):
+        digits = [("…", False), *digits[-max(1, most - 1) :]]
+    parts = [Node("tspan", text=digit, style="bad" * bad) for digit, bad in digits]
+    return Node(
+        "text", {"x": x, "y": y + font * 0.35, "font-size": font}, parts, style="spelled held"
+    )
+
+
+def stripes(run: Run, place: Place, x: float, y: float, width: float, height: float) -> Node:
+    """In the order of the columns. Those too thin to see merge into a paler band."""
+    b, placement = place[1], run.placement
+    shares = run.shares.get(place)
+    left, top = x - width / 2, y - height / 2
+    if not shares or not any(shares):
+        look = "share padding" if placement.is_padding(b, place[2]) else "share rest"
+        return group([rect(left, top, width, height, look)], "held")
+
+    bands: list[tuple[int | None, bool, float]] = []  # a column, or None for several; is it padding
+    for column, share in enumerate(shares):
+        is_pad = placement.is_padding(b, column)
+        if share * width >= THINNEST_STRIPE:
+            bands.append((column, is_pad, share * width))
+        elif bands and bands[-1][:2] == (None, is_pad):
+            bands[-1] = (None, is_pad, bands[-1][2] + share * width)
+        elif share:
+            bands.append((None, is_pad, share * width))
+    nodes, partings = [], ""
+    for own, is_pad, size in bands:
+        if size >= 0.3:
+            look = "share padding" if is_pad else "share rest" if own is None else "share"
+            nodes.append(rect(round(left, 1), top, round(size, 1), height, look))
+            partings += f"M{left:.1f} {top:g}v{height:g}" if len(nodes) > 1 else ""
+        if own is not None and height >= 14:
+            nodes[-1].attributes["data-echo"] = key(b, placement.token(b, own))
+            name = token_name(run, b, own)
+            if not is_pad and text_width(name, 11) <= size:
+                nodes.append(label(round(left + size / 2, 1), y + 4, name, "small"))
+        left += size
+    return group([*nodes, path(partings, "parting")] if partings else nodes, "held")
+
+
+def bars(
+    values: Sequence[float], largest: float, x: float, y: float, width: float, height: float
+) -> Node:
+    """A vector as bars above and below a line."""
+    values = values[: int(width // 4)]
+    pitch, nodes = width / len(values), []
+    for n, value in enumerate(values):
+        size = max(0.5, min(1, abs(value) / largest) * height / 2)
+        left = x - width / 2 + (n + 0.15) * pitch
+        look = "positive" if value > 0 else "negative"
+        nodes.append(rect(left, y - size if value > 0 else y, pitch * 0.7, size, look))
+    return group(nodes)
+
+
+def vector_text(run: Run, values: Sequence[float]) -> Message:
+    if run.is_digits:
+        return verbatim(f"{values[0]:.0f}", code=True)
+    shown = [f"{value:z.2f}".replace("-", "−") for value in values[:MOST_LISTED]]
+    return verbatim(f"[{', '.join(shown)}{', …' * (len(values) > MOST_LISTED)}]", code=True)
+
+
+def state_detail(run: Run, place: Place) -> Message:
+    _, b, t = place
+    h, token = vector_text(run, run.states[place]), token_name(run, b, t)
+    shares = run.shares.get(place)
+    if not shares:
+        return msg("After “{token}”, `h` is {h}. Click to look inside.", token=token, h=h)
+    parts: dict[object, tuple[str, float]] = {}
+    for column, share in enumerate(shares):
+        own = "pad" if run.placement.is_padding(b, column) else column
+        if share > 0:
+            parts[own] = (token_name(run, b, column), share + parts.get(own, ("", 0))[1])
+    largest = sorted(parts.values(), key=lambda part: -part[1])[:MOST_NAMED]
+    made_of = ", ".join(f"{name} {share:.0%}" for name, share in largest)
+    return msg(
+        "After “{token}”, `h` is {h}, made of {parts}. Click to look inside.",
+        token=token,
+        h=h,
+        parts=made_of,
+    )
