@@ -24,14 +24,15 @@ def receive() -> None:
         unpin_reading()
     # Streamlit sends the request again with every run, so an interrupted run loses nothing.
     request, own = st.session_state.get("address", {}).get("request"), session()
-    if not request or request["edit"] <= own.answered:
-        return
-    own.complaints = []
-    if (restoring := request["restoring"]) and restoring["edit"] > own.answered:
-        own.settings = DEFAULTS
-        _apply(restoring["settings"])
-    _apply(request["changes"])
-    own.answered = request["edit"]
+    with own.lock:  # the run that this one interrupted may still be here
+        if not request or request["edit"] <= own.answered:
+            return
+        own.complaints = []
+        if (restoring := request["restoring"]) and restoring["edit"] > own.answered:
+            own.settings = DEFAULTS
+            _apply(restoring["settings"])
+        _apply(request["changes"])
+        own.answered = request["edit"]
 
 
 def _apply(written: Written) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from html import escape
 from typing import Any
 
 import streamlit as st
@@ -17,6 +16,7 @@ from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settin
 from seqviz.messages import Message, msg
 from seqviz.reading import Reading
 from seqviz.ui import links, widgets
+from seqviz.ui.components import component
 from seqviz.ui.contents import PAGES, following, url_path
 from seqviz.ui.outputs import download, mount
 from seqviz.ui.prose import aside, heading, source
@@ -119,10 +119,9 @@ class PageContext:
 
     def link_to(self, page: str, label: Message | None = None) -> None:
         """Not `st.page_link`: a click must go through the address, which has the newest text."""
-        path, text = url_path(page), (label or PAGES[page]).html(language())
-        href = escape(f"./{path}?{links.encode(self.query(page))}")
-        link = f'<a class="seqviz-link" data-path="{path}" href="{href}">{text}</a>'
-        st.html(link, width="content")
+        query, text = links.encode(self.query(page)), tr(label or PAGES[page])
+        data = {"path": url_path(page), "query": query, "label": text}
+        component("link")(key=f"link_to_{page}", data=data, width="content")
 
     def play(self, lesson: Lesson[object]) -> None:
         """The page's main picture, which takes the keys and offers links and exports."""

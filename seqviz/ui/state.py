@@ -1,6 +1,7 @@
 """One visitor's settings and language."""
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
@@ -17,6 +18,7 @@ class Session:
     upload: str | None = None  # the id of the uploaded file, while it is the input
     answered: int = 0  # the number of the browser's last edit
     revision: int = 0  # counts the changes made here, each of which the browser adds to its history
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 def session() -> Session:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -22,6 +23,13 @@ _UNSET: Any = object()
 _serials = itertools.count()
 
 
+@dataclass
+class _Widget:
+    key: str
+    value: object  # what the browser shows
+    was_used: bool = False  # since it was last drawn
+
+
 def _bind(
     name: str,
     shown: object = _UNSET,
@@ -36,25 +44,26 @@ def _bind(
     """
     base = f"{name}_widget{variant}"
     shown = getattr(current(), name) if shown is _UNSET else shown
-    keys = st.session_state.setdefault("widget_keys", {})
-    key = keys.get(base, base)
-    was_used = st.session_state.pop(f"{base}_was_used", False)
-    if st.session_state.get(key, shown) != shown:
-        if was_used:  # its value was corrected, and it keeps the focus
-            st.session_state[key] = shown
+    drawn: dict[str, _Widget] = st.session_state.setdefault("widgets", {})
+    widget = drawn.setdefault(base, _Widget(base, shown))
+    if widget.value != shown or st.session_state.get(widget.key, shown) != shown:
+        if widget.was_used:  # its value was corrected, and it keeps the focus
+            st.session_state[widget.key] = widget.value = shown
         else:
             # The browser sends every widget's value with each request. One that is on its way
             # would look like a change back, so a setting changed from elsewhere gets a new widget.
-            key = keys[base] = f"{base}_{next(_serials)}"
+            widget = drawn[base] = _Widget(f"{base}_{next(_serials)}", shown)
+    widget.was_used = False
     if default is None and shown is not None:
-        st.session_state[key] = shown
+        st.session_state[widget.key] = shown
 
     def changed() -> None:
-        value = st.session_state[key]
-        choose(**{name: store(value) if store else value})
-        st.session_state[f"{base}_was_used"] = True
+        value = st.session_state[widget.key]
+        if widget is drawn[base] and value != widget.value:
+            choose(**{name: store(value) if store else value})
+            widget.value, widget.was_used = value, True
 
-    return {"key": key, "on_change": changed} | ({default: shown} if default else {})
+    return {"key": widget.key, "on_change": changed} | ({default: shown} if default else {})
 
 
 def row() -> "DeltaGenerator":

@@ -185,6 +185,33 @@ def test_the_first_click_after_typing_uses_the_new_text(anyone):
     expect(anyone.player).not_to_have_attribute("data-step", step)
 
 
+def test_a_click_counts_though_the_new_picture_moves_its_target(visitor):
+    page = visitor.open().page
+    link = page.get_by_role("link", name="Next lesson")
+    visitor.type("one")
+    link.hover()
+    before = link.bounding_box()
+    page.mouse.down()
+    shows(visitor, "one")
+    page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")
+    assert link.bounding_box()["y"] > before["y"] + before["height"]
+    page.mouse.up()
+    is_on(visitor, "why_pack")
+
+
+def test_a_late_reply_from_the_page_that_was_left_adds_no_entry(arrive, server):
+    visitor = arrive(server.url, delay=500).open("pad")
+    page = visitor.page
+    entries = page.evaluate("history.length")
+    visitor.type(A).box.press("Control+Enter")
+    page.wait_for_timeout(300)
+    visitor.go_to("Pack")
+    assert page.evaluate("history.length") == entries + 2
+    page.go_back()
+    is_on(visitor, "pad")
+    shows(visitor, A)
+
+
 def test_a_script_changes_settings_and_back_returns_to_the_links_format(visitor):
     page = visitor.open("lstm", v=1, seqs=A).page
     page.evaluate("text => seqvizAddress.change({ seqs: text, bidirectional: true })", B)

@@ -1,0 +1,7 @@
+// A link to a page. It stays the same element, or a reply that arrives during a click would undo it.
+export default function ({ data, parentElement }) {
+  const link = parentElement.querySelector("a") ?? parentElement.appendChild(element("a", { className: "seqviz-link" }));
+  link.href = `./${data.path}?${data.query}`;
+  link.dataset.path = data.path;
+  if (link.textContent !== data.label) link.textContent = data.label;
+}
