@@ -49,7 +49,7 @@ def test_a_click_straight_after_typing_keeps_the_text(anyone):
             (toggle(anyone), "pad"),
             (page.get_by_role("link", name="Walkthrough"), ""),
         ):
-            text = f"mine\nheld for {path}{held}x{len(page.url)}"
+            text = f"mine\nheld {path[:1]}{held}"
             anyone.type(text).hold_click(target, held)
             is_on(anyone, path)
             shows(anyone, text)
@@ -93,14 +93,13 @@ def test_back_and_forward_undo_one_change_each(anyone):
 
 
 def test_back_restores_the_step_of_a_scene_that_a_setting_replaced(visitor):
-    visitor.open("lstm", layers=2, step="l1f.2")
-    layers = visitor.page.get_by_role("spinbutton", name="Layers")
-    layers.fill("1")
-    layers.press("Enter")
-    expect(visitor.page).not_to_have_url(re.compile("layers=2"))
-    visitor.page.go_back()
-    visitor.is_at("l1f.2")
-    expect(layers).to_have_value("2")
+    page = visitor.open("lstm", bidirectional=1, step="l0r.2").page
+    visitor.is_at("l0r.2")
+    page.get_by_text("Both directions").click()
+    expect(page).not_to_have_url(re.compile("bidirectional|l0r"))
+    page.go_back()
+    visitor.is_at("l0r.2")
+    expect(page.get_by_role("switch", name="Both directions")).to_be_checked()
 
 
 def test_the_picture_follows_a_burst_of_typing_which_is_one_entry(anyone):
