@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run quick test lint bench screenshot messages models
+.PHONY: run quick test lint bench animation messages models
 
 run: .venv/installed
 	$(BIN)/python -m seqviz.cli $(ARGS)
@@ -22,8 +22,8 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/python -m scripts.bench $(ARGS)
 
-screenshot: .venv/installed-dev
-	$(BIN)/python -m scripts.screenshot
+animation: .venv/installed-dev
+	$(BIN)/python -m scripts.animation
 
 models: .venv/installed
 	$(BIN)/python -m scripts.models

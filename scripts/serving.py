@@ -1,4 +1,4 @@
-"""A real server on loopback and a real browser, for the tests, the benchmark and the screenshot."""
+"""A real server on loopback and a real browser, for the tests, the benchmark and the animation."""
 
 import os
 import shutil

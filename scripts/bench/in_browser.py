@@ -14,12 +14,24 @@ from scripts.serving import Server, chromium
 IDLE = '[data-test-script-state="notRunning"]'
 PICTURE, TEXT = ".player .cell", "[data-testid=stText]"
 
-# From the event to the end of that frame's script, style, layout and paint.
+WIDEST = {"rows": "0-31", "steps": "0-63"}
+# For each size of batch, the pages with the most to draw: the network, and changing close-ups.
+STEPPED: dict[tuple[int, int], list[tuple[str, dict[str, object]]]] = {
+    (5, 16): [("", {}), ("why_pack", {}), ("lstm", {}), ("pack", {}), ("unpack", {})],
+    (8, 20): [("lstm", {"layers": 2, "bidirectional": 1})],
+    (32, 64): [("", {**WIDEST}), ("pack", {**WIDEST}), ("unpack", {**WIDEST})],
+}
+
+# Every step in turn, or 15 hovers: from the event to the end of that frame's script, style,
+# layout and paint.
 _IN_FRAME = """async (player, kind) => {
   const cells = [...player.querySelectorAll("[data-key]")].filter((c) => !c.closest(".gone"));
   const next = player.querySelector("[data-action=next]"), times = [];
-  for (let n = 0; n < 15; n++) {
-    await new Promise((done) => setTimeout(done, 150));
+  const scrubber = player.querySelector("[type=range]");
+  scrubber.value = 0;
+  scrubber.dispatchEvent(new Event("input"));
+  for (let n = 0; kind === "step" ? next.ariaDisabled !== "true" : n < 15; n++) {
+    await new Promise((done) => setTimeout(done, 80));
     await new Promise(requestAnimationFrame);
     const start = performance.now(), channel = new MessageChannel();
     if (kind === "step") next.click();
@@ -64,25 +76,25 @@ def _until_shown(page: Page, key: str, selector: str, text: str, count: int = 1)
 
 def stepping() -> None:
     with chromium() as browser, hosted() as app, baseline("slider") as slider:
-        for name, rows, steps in (("5 × 16", 5, 16), ("largest scene", 32, 64)):
+        for (rows, steps), pages in STEPPED.items():
             page = _opened(browser, f"{slider.url}/?rows={rows}&steps={steps}", ".gtitle")
             page.get_by_role("slider").focus()
             usual = median(
                 _until_shown(page, "ArrowRight", ".gtitle", f"step {t}", 3) for t in range(1, 11)
             )
             page.close()
-            query = urlencode({"seqs": ragged(rows, steps), "rows": "0-31", "steps": "0-63"})
-            page = _opened(browser, f"{app.url}/?{query}", PICTURE)
-            cells = page.locator(PICTURE).count()
-            times = [page.locator(".player").evaluate(_IN_FRAME, k) for k in ("step", "hover")]
-            step, hover = map(median, times)
-            page.close()
-            report(
-                f"a step and a hover, {name} ({cells:,} cells)",
-                f"{step:.1f} ms and {hover:.1f} ms; {usual / max(step, hover):.0f}× faster; "
-                f"slowest step {max(times[0]):.0f} ms",
-                f"slider at {rows} × {steps}: {usual:.0f} ms",
-            )
+            for path, settings in pages:
+                query = urlencode({"seqs": ragged(rows, steps), **settings})
+                page = _opened(browser, f"{app.url}/{path}?{query}", ".player .caption")
+                player = page.locator(".player").first
+                times, hovers = (player.evaluate(_IN_FRAME, kind) for kind in ("step", "hover"))
+                page.close()
+                report(
+                    f"{len(times)} steps of `/{path}` at {rows} × {steps}",
+                    f"median {median(times):.1f} ms, slowest {max(times):.0f} ms; "
+                    f"a hover {median(hovers):.1f} ms",
+                    f"slider: {usual:.0f} ms",
+                )
 
 
 def editing() -> None:

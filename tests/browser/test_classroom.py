@@ -15,7 +15,9 @@ SENTENCES = "we love tensors\nYes\n<s> is </script> just text"
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_lecturers_twenty_minutes(arrive, server, language, tmp_path):
-    lecturer = arrive(server.url, language=language, viewport=ROOM).open(v=1, seqs="a b\nc")
+    lecturer = arrive(server.url, language=language, viewport=ROOM).open(
+        v=1, seqs="a b\nc", step="pad"
+    )
     lecturer.type(SENTENCES)
     expect(lecturer.caption).to_contain_text("[3, 1, 5]")
     assert bool(re.search("[一-龥]", lecturer.caption.inner_text())) == (language == "zh")
@@ -25,7 +27,7 @@ def test_a_lecturers_twenty_minutes(arrive, server, language, tmp_path):
     lecturer.keys("PageDown", "PageDown")
     lecturer.is_at("sort")
     assert lecturer.player.bounding_box() == {"x": 0, "y": 0, **ROOM}
-    assert lecturer.cell("padded", "0,0").bounding_box()["height"] > 40
+    assert lecturer.player.locator('.lane [data-key="0,0"]:visible').bounding_box()["height"] > 30
     lecturer.keys("Escape")
 
     lecturer.go_to("Pack")
@@ -34,17 +36,17 @@ def test_a_lecturers_twenty_minutes(arrive, server, language, tmp_path):
     lecturer.press("Count")
     expect(lecturer.caption).not_to_contain_text("[3, 2, 2, 1, 1]")
     expect(lecturer.player.locator(".total:visible")).to_have_text(["5", "3", "1"])
-    lecturer.keys("PageDown")
+    lecturer.keys("ArrowRight")
     expect(lecturer.caption).to_contain_text("[3, 2, 2, 1, 1]")
 
     lecturer.go_to("Why pack?")
     lecturer.is_at("start")
     lecturer.press("Hide answers")  # it was still on
-    lecturer.press("Forward")
-    expect(lecturer.caption).to_contain_text("“Yes”")
-    expect(lecturer.player.locator(".wrong:not(.future)")).to_have_count(0)
-    lecturer.keys("PageDown", "PageDown")
-    expect(lecturer.player.locator(".wrong:not(.future)")).to_have_count(2)
+    lecturer.press("Time steps")
+    spoiled = lecturer.player.locator(".run:not(.gone) .turn.astray:not(.ahead)")
+    expect(spoiled).to_have_count(0)
+    lecturer.keys("ArrowRight", "ArrowRight")
+    expect(spoiled).to_have_count(2)
 
     lecturer.go_to("Unpack")
     lecturer.press("Last state")
@@ -84,14 +86,14 @@ def test_exports_work_without_the_server(arrive, visitor, tmp_path):
     reader.page.goto(visitor.export("The lesson as HTML", tmp_path).as_uri())
     reader.keys("ArrowRight")
     reader.is_at("pad")
-    expect(reader.cell("padded", "2,0")).to_have_text("<s>")
-    expect(reader.cell("padded", "2,2")).to_have_text("</script>")
+    expect(reader.cell("network", "2,0").first).to_contain_text("<s>")
+    expect(reader.cell("network", "2,2").first).to_contain_text("</script>")
     assert [url for url in reader.sent if url.startswith("http")] == []
 
 
 def test_a_long_input_is_offered_the_html_export(visitor):
-    visitor.open().type("\n".join(["a fairly long sentence " * 8] * 12))
-    expect(visitor.caption).to_contain_text("All 12 sequences")
+    visitor.open("pad").type("\n".join(["a fairly long sentence " * 8] * 12))
+    expect(visitor.caption).to_contain_text("(B=12, T=32)")
     visitor.press("Copy link")
     status = visitor.player.get_by_role("status")
     expect(status).to_contain_text("too long for a link")

@@ -26,7 +26,9 @@ def test_the_example_notebook_runs_and_its_figures_step_apart(arrive, tmp_path, 
     reader.press("Next step", second)
     reader.keys("ArrowRight")
     expect(first).to_have_attribute("data-step", "pad")
-    expect(second).to_have_attribute("data-step", "l0f.2")
+    expect(second).to_have_attribute("data-step", "cell")
+    expect(second.locator(".inset")).to_contain_text("r = σ(")
+    expect(second.get_by_role("button", name="Next unit")).to_have_count(0)
 
 
 def test_the_wheel_runs_the_whole_app_from_any_folder(arrive, tmp_path, monkeypatch):

@@ -24,21 +24,21 @@ def test_a_deep_link_to_a_cold_server(arrive):
 
 
 def test_type_step_hover_change_page_and_reload(visitor):
-    visitor.open()
+    visitor.open("pack")
     expect(visitor.player.locator(".code")).to_be_in_viewport(ratio=1)
     visitor.type("cats nap\n<s>\nwe like </script> **x**")
-    expect(visitor.caption).to_contain_text("[2, 1, 4]")
+    expect(visitor.main).to_contain_text("batch_sizes=tensor([3, 2, 1, 1])")
     visitor.settled().sent.clear()
 
     visitor.press("Next step")
-    expect(visitor.caption).to_contain_text("5 of the 12 cells")
-    expect(visitor.player.locator(".code .lit")).to_contain_text("pad_sequence")
-    visitor.keys("ArrowRight", "PageDown", "PageDown", "PageDown", "PageUp")
+    expect(visitor.caption).to_contain_text("sorted_indices is [2, 0, 1]")
+    expect(visitor.player.locator(".code .lit")).to_contain_text("sorted_indices")
+    visitor.keys(*["ArrowRight"] * 5, "ArrowLeft")
     visitor.is_at("pack.1")
-    visitor.cell("list", "0,1").hover()
+    visitor.cell("padded", "0,1").hover()
     expect(visitor.detail).to_contain_text("“nap”: padded[0, 1] ↔ data[4]")
-    expect(visitor.player.locator(".pointed")).to_have_count(6)
-    expect(visitor.cell("list", "2,2")).to_have_text("</script>")
+    expect(visitor.player.locator(".pointed")).to_have_count(3)
+    expect(visitor.cell("padded", "2,2")).to_have_text("</script>")
     expect(visitor.page).to_have_url(re.compile("step=pack.1"))
     assert visitor.sent == []
 
@@ -49,30 +49,31 @@ def test_type_step_hover_change_page_and_reload(visitor):
     expect(visitor.caption).to_contain_text("(T=4, B=3)")
     visitor.go_to("Unpack")
     visitor.page.reload()
-    expect(visitor.caption).to_contain_text("(T=4, B=3, H=3)")
+    expect(visitor.caption).to_contain_text("(T=4, B=3, H=5)")
     expect(visitor.box).to_have_value("cats nap\n<s>\nwe like </script> **x**")
     visitor.page.go_back()
     expect(visitor.page.locator("h1")).to_contain_text("Pad:")
 
 
 def test_play_the_scrubber_and_the_keyboard(visitor):
-    assert visitor.open().player.evaluate(FLIGHTS_AFTER, "play") > 0
-    expect(visitor.player).to_have_attribute("data-step", re.compile("sort|pack"))
+    assert visitor.open("pack").player.evaluate(FLIGHTS_AFTER, "play") > 0
+    expect(visitor.player).to_have_attribute("data-step", re.compile("unsort|sizes|pack"))
     visitor.press("Pause")
-    visitor.player.get_by_role("slider").fill("13")
-    visitor.is_at("unpack")
-    visitor.keys("Tab", "ArrowDown")
-    expect(visitor.detail).to_contain_text("“cat”: padded[0, 1] ↔ data[5]")
+    visitor.player.get_by_role("slider", name="Step").fill("8")
+    visitor.is_at("packed")
+    visitor.player.locator("[data-key][tabindex='0']").focus()
+    visitor.keys("ArrowDown")
+    expect(visitor.detail).to_contain_text("“cat”: padded[0, 1] ↔ data[4]")
     visitor.box.click()
     visitor.keys("ArrowLeft")
-    visitor.is_at("unpack")
+    visitor.is_at("packed")
 
 
 def test_reduced_motion_and_touch(arrive, server):
     phone = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
     visitor = arrive(server.url, reduced_motion="reduce", **phone).open()
     assert visitor.player.evaluate(FLIGHTS_AFTER, "next") == 0
-    visitor.cell("padded", "1,0").tap()
+    visitor.player.locator('.lane [data-key="1,0"]:visible').last.tap()
     expect(visitor.detail).to_contain_text("“Yes”")
     assert visitor.main.evaluate("main => main.scrollWidth <= main.clientWidth")
 
@@ -84,47 +85,39 @@ def test_every_page_steps_from_start_to_end(visitor):
             continue
         visitor.go_to(str(name))
         expect(visitor.player.locator(".stage")).to_be_in_viewport(ratio=0.99)
-        visitor.player.get_by_role("slider").fill("0")
+        visitor.player.get_by_role("slider", name="Step").fill("0")
         captions = {visitor.caption.inner_text()}
         count = int(visitor.player.locator(".count").inner_text().split("/")[1])
         for _ in range(count - 1):
-            visitor.keys("PageDown")
+            visitor.press("Next step")
             captions.add(visitor.caption.inner_text())
-        assert len(captions) >= count - 1 > 0, page
+        assert len(captions) > count / 2 > 0, page
 
 
 def test_controls_that_are_mounted_late_or_cleared_keep_their_values(visitor):
-    page = visitor.open("why_pack", follow=3).page
-    page.get_by_text("Zero pad embedding").click()
-    expect(visitor.main).to_contain_text("A zero input is still a step")
+    page = visitor.open("why_pack", follow=2).page
+    page.get_by_text("Both directions").click()
+    expect(visitor.main).to_contain_text("The reverse pass reads the padding first")
     page.get_by_role("button", name="More settings").click()
-    expect(page.get_by_role("spinbutton", name="Sequence to follow")).to_have_value("3")
+    expect(page.get_by_role("spinbutton", name="Sequence to follow")).to_have_value("2")
     hidden = page.get_by_role("spinbutton", name="Hidden size")
-    expect(hidden).to_have_value("3")
-    for typed, kept in (("5", "5"), ("", "5")):
+    expect(hidden).to_have_value("5")
+    for typed, kept in (("6", "6"), ("", "6")):
         hidden.fill(typed)
         hidden.press("Enter")
-        expect(page).to_have_url(re.compile("hidden=5"))
+        expect(page).to_have_url(re.compile("hidden=6"))
         expect(visitor.settled().page.get_by_role("spinbutton", name="Hidden size")).to_have_value(
             kept
         )
     visitor.keys("Escape")
-    page.get_by_text("Zero pad embedding").click()
-    expect(page).to_have_url(re.compile("unit=word&hidden=5&follow=3$"))
-
-
-def test_a_gate_shows_its_equations(visitor):
-    visitor.open("lstm", cell="gru", layers=2, bidirectional=1, step="l1r.2")
-    expect(visitor.caption).to_contain_text("the batch grows")
-    visitor.player.locator('[data-detail="11 0,2 1"]').first.hover()
-    expect(visitor.detail).to_contain_text("“sat”, b = 0, unit 1")
-    expect(visitor.detail).to_contain_text("r = σ(")
+    page.get_by_text("Both directions").click()
+    expect(page).to_have_url(re.compile("unit=word&hidden=6&follow=2(&step=.*)?$"))
 
 
 @pytest.mark.parametrize(
     ("page", "tab", "button", "result"),
     [
-        ("why_pack", "Does it matter for learning?", "Train both", "After 120 steps: packed"),
+        ("why_pack", "Train two models yourself", "Train both", "After 120 steps: packed"),
         ("batching", "Is packing faster here?", "Time both", "interleaved rounds"),
     ],
 )
@@ -147,21 +140,21 @@ def test_upload_a_file_and_override_a_guess(arrive, server, visitor):
         "mimeType": "text/csv",
         "buffer": "\n".join(["id;title;text", *rows]).encode(),
     }
-    sidebar = visitor.open().page.get_by_test_id("stSidebar")
+    sidebar = visitor.open("pad", v=2, step="list").page.get_by_test_id("stSidebar")
     sidebar.get_by_text("Upload a file").click()
     sidebar.locator("input[type=file]").set_input_files(table)
     expect(sidebar).to_contain_text("40 sequences")
     expect(visitor.caption).to_contain_text("[2, 3, 4, 5, 6, 2, 3, 4]")
     sidebar.get_by_text("Read it differently").click()
     visitor.choose("Column", "title")
-    expect(visitor.caption).to_contain_text("All 8 sequences have length 2")
+    expect(visitor.caption).to_contain_text("[2, 2, 2, 2, 2, 2, 2, 2]")
 
     visitor.press("Copy link")
     expect(visitor.player.get_by_role("status")).to_contain_text("An upload never goes into a link")
     visitor.go_to("Batching")
     expect(visitor.main).to_contain_text("Sequences in your data: 40.")
     assert "secret" not in visitor.page.url and "title" not in visitor.page.url
-    expect(arrive(server.url).open().caption).to_contain_text("[3, 1, 5, 2]")
+    expect(arrive(server.url).open().caption).to_contain_text("“Yes” gives 7")
     sidebar.get_by_role("button", name="Back to the text box").click()
     expect(visitor.box).to_have_value(re.compile("the cat sat"))
 

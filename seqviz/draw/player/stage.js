@@ -1,10 +1,11 @@
 // Draws a scene at a step. It knows elements, spans of steps and layouts, and nothing of PyTorch.
 
-const MOST_FLIGHTS = 120;
+const MOST_FLIGHTS = 24;
 // Below 1, a phone's labels would be too small to read; it scrolls instead.
 const SCALES = { desk: [0.78, 1.45], phone: [1, 1.2], projector: [0.62, 3] };
-// A new scale lays out every label again, so a scene with more than these keeps one scale.
-const MOST_RESCALED = 200;
+// A new scale or size lays out every label again, so a scene with more keeps one of each.
+const MOST_RESCALED = 160;
+const MOST_ANIMATED = 5000; // elements; with more, every frame of a motion would be slow
 const OUT_OF_SIGHT = [-1e5, 0];
 
 function createStage(frame, scene) {
@@ -16,8 +17,11 @@ function createStage(frame, scene) {
   const byKey = Map.groupBy(cells, (cell) => cell.dataset.key);
   const echoes = Map.groupBy(svg.querySelectorAll("[data-echo]"), (part) => part.dataset.echo);
   const keepsScale = svg.querySelectorAll("text").length > MOST_RESCALED;
+  const isAnimated = svg.querySelectorAll("*").length <= MOST_ANIMATED;
+  svg.classList.toggle("large", keepsScale);
   const seek = createTimeline(svg);
   let layout = null;
+  let left = 0; // centres the layout in a larger picture
   let pointed = [];
   let tabStop = null;
   let flights = [];
@@ -96,17 +100,22 @@ function createStage(frame, scene) {
     show(index, layoutIndex, room, moving) {
       for (const flight of flights) flight.cancel();
       flights = [];
-      if (layout !== scene.layouts[layoutIndex]) {
-        layout = scene.layouts[layoutIndex];
+      const next = scene.layouts[layoutIndex];
+      const sizes = (keepsScale ? layoutsFor(room) : [next]).map((each) => each.size);
+      const size = [0, 1].map((axis) => Math.max(...sizes.map((each) => each[axis])));
+      const scale = scaleFor(next, room);
+      const [width, height] = size.map((side) => Math.floor(side * scale));
+      const margin = width > room.width ? 0 : (size[0] - next.size[0]) / 2;
+      if (layout !== next || margin !== left) {
+        [layout, left] = [next, margin];
         // Moved away and not hidden: showing a block again would lay out all its labels.
         blocks.forEach((block, n) => {
+          const [x, y] = layout.places[n] ?? OUT_OF_SIGHT;
           block.toggleAttribute("data-away", !layout.places[n]);
           block.ariaHidden = layout.places[n] ? null : "true";
-          block.setAttribute("transform", `translate(${layout.places[n] ?? OUT_OF_SIGHT})`);
+          block.setAttribute("transform", `translate(${x + left} ${y})`);
         });
       }
-      const scale = scaleFor(layout, room);
-      const [width, height] = layout.size.map((side) => Math.floor(side * scale));
       // Even an unchanged size would make the browser lay out every label again.
       const frameOf = { width, height, viewBox: `0 0 ${width / scale} ${height / scale}` };
       for (const [name, value] of Object.entries(frameOf))
@@ -114,7 +123,7 @@ function createStage(frame, scene) {
 
       const { changed, move } = seek(index);
       if (width > room.width || height > room.height) follow(changed);
-      if (moving && wantsMotion()) {
+      if (moving && isAnimated && wantsMotion()) {
         flights = move();
         const shown = changed.filter(({ name, on }) => !on && ["future", "gone"].includes(name));
         fly(shown.map((span) => span.element).filter((element) => element.dataset.source));

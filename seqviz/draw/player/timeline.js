@@ -1,7 +1,7 @@
 // Puts a drawing's elements into their state at a step: classes by span, and changing attributes.
 
 const MOTION = { duration: 620, easing: "cubic-bezier(.45, 0, .2, 1)", fill: "backwards" };
-const MOST_MOVES = 160;
+const MOST_MOVES = 90;
 // An attribute's value as the CSS that animates it.
 const AS_CSS = {
   transform: (value) => value.replace(/([-\d.]+) ([-\d.]+)/, "$1px, $2px"),
@@ -35,6 +35,7 @@ function createTimeline(root) {
       const [from, [, to]] = [element.getAttribute(name), values.findLast(([start]) => start <= index)];
       if (from === to) continue;
       element.setAttribute(name, to);
+      if (element.closest(".gone, .unseen")) continue;
       moves.push(() => element.animate({ [name]: [from, to].map(AS_CSS[name]) }, MOTION));
     }
     return { changed, move: () => (moves.length > MOST_MOVES ? [] : moves.map((move) => move())) };

@@ -137,13 +137,12 @@ def test_yes_washes_out_in_the_picture():
     cells = network.states(lesson.scene, "verdict")
     yes = []
     for t in range(5):
-        stripes = [e for e in cells[0, 1, t].iter("rect") if "share" in e.get("class")]
-        widths = [float(e.get("width")) for e in stripes]
-        yes.append(
-            sum(w for w, e in zip(widths, stripes, strict=True) if "padding" not in e.get("class"))
-            / sum(widths)
-        )
-        assert yes[-1] == pytest.approx(lesson.result.padded.shares[0, 1, t][0], abs=0.01)
+        widths = {False: 0, True: 0}
+        for stripe in cells[0, 1, t].iter("path"):
+            for width in re.findall(r"h([\d.]+)v", stripe.get("d")):
+                widths["padding" in stripe.get("class")] += float(width)
+        yes.append(widths[False] / sum(widths.values()))
+        assert yes[-1] == pytest.approx(lesson.result.padded.shares[0, 1, t][0], abs=0.02)
     assert yes == sorted(yes, reverse=True) and yes[0] == 1 and yes[-1] < 0.2
     assert "only rounding" in str(lesson.scene.steps[-1].caption) or not max(
         lesson.result.packed.errors

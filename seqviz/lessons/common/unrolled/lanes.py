@@ -1,11 +1,12 @@
 """One sequence's lane: its tokens, and for each run its cells and the wires between them."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from seqviz.draw.shapes import GAP, Cell, Size, draw_cell
-from seqviz.draw.svg import Node, Span, during, group, kind, label, path, varying
+from seqviz.draw.svg import Node, Span, during, group, kind, label, path, rect, varying
 from seqviz.lessons.common.tokens import Tokens
 from seqviz.lessons.common.unrolled.geometry import Geometry
 from seqviz.lessons.common.unrolled.gradients import Place
@@ -57,32 +58,40 @@ class Lanes:
 
     def shown(self, run: Run) -> Spans:
         if run not in self._known:
-            gone = when(self.moments, "gone", lambda m: m.run is not run or m.is_grid)
-            back = when(self.moments, "backward", lambda m: m.run is run and m.reached is not None)
-            self._known[run] = gone + back
+            self._known[run] = when(self.moments, "gone", lambda m: m.run is not run or m.is_grid)
         return self._known[run]
+
+    @cached_property
+    def _own_moments(self) -> dict[Run, list[Moment]]:
+        """While a run is out of sight it waits as it will next be seen, so no step changes much."""
+        found = {}
+        for run in self.runs:
+            seen = [n for n, m in enumerate(self.moments) if m.run is run and not m.is_grid] or [0]
+            nearest = (
+                seen[min(bisect_left(seen, n), len(seen) - 1)] for n in range(len(self.moments))
+            )
+            found[run] = [self.moments[n] for n in nearest]
+        return found
 
     def _computed(self, run: Run, turn: int) -> Spans:
         if (run, turn) not in self._known:
-            own = [m if m.run is run else None for m in self.moments]
-            ahead = when(self.moments, "ahead", lambda m: m.run is run and m.done <= turn)
-            lit = tuple(
-                ("lit", n, n + 1)
-                for n, m in enumerate(own)
-                if m and m.is_running and m.done == turn + 1
+            own = self._own_moments[run]
+            ahead = during("ahead", [m.done <= turn for m in own])
+            self._known[run, turn] = ahead + during(
+                "lit", [m.is_running and m.done == turn + 1 for m in own]
             )
-            self._known[run, turn] = ahead + lit
         return self._known[run, turn]
 
-    def _reached(self, turn: int) -> Spans:
-        if turn not in self._known:
-            self._known[turn] = when(
-                self.moments, "gone", lambda m: m.reached is None or m.reached > turn
+    def _reached(self, run: Run, turn: int) -> Spans:
+        if (turn, run) not in self._known:
+            own = self._own_moments[run]
+            self._known[turn, run] = during(
+                "gone", [m.reached is None or m.reached > turn for m in own]
             )
-        return self._known[turn]
+        return self._known[turn, run]
 
     def draw(self, b: int) -> list[Node]:
-        networks = [group(self._network(run, b), spans=self.shown(run)) for run in self.runs]
+        networks = [group(self._network(run, b), "run", self.shown(run)) for run in self.runs]
         return [*networks, *(self.token(b, t) for t in self._tokens_in_view(b))]
 
     def _tokens_in_view(self, b: int) -> list[int]:
@@ -174,11 +183,17 @@ class Lanes:
                         b,
                         f"M{edge:g} {y:g}H{end:g}",
                         run.backward.at_the_loss,
-                        self._reached(last + 1),
+                        self._reached(run, last + 1),
                     )
                 )
             if g.marker:
                 nodes.append(self._first_state(run, p, start + way * 11))
+        if flows:  # one veil dims the way forward, which is quicker than restyling each cell
+            veil = rect(
+                g.lane_start - 1, -2, g.lane_end - g.lane_start + 2, g.token_top + 2, "veil"
+            )
+            veil.spans = self._reached(run, len(self._turns))
+            flows.insert(0, veil)
         return nodes + flows
 
     def _first_state(self, run: Run, p: int, x: float) -> Node:
@@ -250,12 +265,13 @@ class Lanes:
         if not run.backward:
             return []
         g, (p, b, t) = self.geometry, place
-        x, y, spans = g.x(t), g.y(p), self._reached(self._turns[p, t])
+        x, y, spans = g.x(t), g.y(p), self._reached(run, self._turns[p, t])
         nodes = [
             self._thick(run, b, f"M{edge:g} {y:g}H{arrival:g}", run.backward.wires[place], spans)
         ]
         if p == 0:
             share = run.backward.share(b, t)
+            under = rounded(x, y, g.cell_width - 3, g.cell_height - 3, "badge", 4)
             level = rounded(x, y, g.cell_width - 3, g.cell_height - 3, "arrived", 4)
             level.attributes["fill-opacity"] = 0.06 + 0.5 * share
             spout = min(g.token_width / 2, 2 + 20 * share**0.5)
@@ -266,7 +282,7 @@ class Lanes:
             text = label(
                 x, y + 4, percent(share), "reading middle" if g.cell_width > 44 else "small"
             )
-            nodes.append(group([level, funnel, text], "gradient", spans))
+            nodes.append(group([under, level, funnel, text], "gradient", spans))
         return nodes
 
 

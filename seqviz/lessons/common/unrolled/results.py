@@ -76,7 +76,7 @@ def exits(lanes: Lanes, b: int, slots: list[int]) -> Iterator[Node]:
 def results(lanes: Lanes, run: Run, b: int) -> Node:
     nodes = [_result(lanes.geometry, run, p, b) for p in range(run.passes)]
     ahead = when(lanes.moments, "ahead", lambda m: not m.has_results)
-    return group([group(nodes, spans=ahead), *_on_padding(lanes, run, b)], spans=lanes.shown(run))
+    return group([group(nodes, spans=ahead), *_on_padding(lanes, run, b)], "run", lanes.shown(run))
 
 
 def result_key(run: Run, p: int, b: int) -> str:

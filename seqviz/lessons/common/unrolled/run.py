@@ -104,7 +104,7 @@ def network_window(
     budget = min(MAX_DRAWN_STATES, max(30 * passes, MAX_SHARE_WORK // work)) // passes
     window = choose_window(batch.lengths, 1, budget=min(budget, most))
     if window.is_needed:  # a part need not be as large as a batch that can be seen whole
-        budget = min(budget, most, MAX_WINDOW_STATES // passes) // cell_cost(batch)
+        budget = min(budget, most // 2, MAX_WINDOW_STATES // passes) // cell_cost(batch)
         window = choose_window(batch.lengths, 1, rows, steps, around=around, budget=budget)
     return window
 

@@ -1,6 +1,7 @@
 """What a cell holds: the digits that it has read, or a stripe for each input."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from seqviz.draw.svg import Node, group, label, path, rect, text_width
 from seqviz.lessons.common.tokens import key
@@ -9,6 +10,8 @@ from seqviz.lessons.common.unrolled.run import Run
 from seqviz.messages import Message, msg, verbatim
 
 THINNEST_STRIPE = 2.5
+PARTING = 1
+ROOMY = 20  # the height from which a cell names its stripes
 MOST_NAMED = 4
 MOST_LISTED = 6
 
@@ -41,7 +44,11 @@ def spelled(
     font = max(11, min(font, int(room / (0.58 * len(text)))))
     if len(digits) > (most := int(room / (0.55 * font))):
         digits = [("…", False), *digits[-max(1, most - 1) :]]
-    parts = [Node("tspan", text=digit, style="bad" * bad) for digit, bad in digits]
+    runs = [
+        ("".join(digit for digit, _ in alike), bad)
+        for bad, alike in groupby(digits, lambda d: d[1])
+    ]
+    parts = [Node("tspan", text=text, style="bad" * bad) for text, bad in runs]
     return Node(
         "text", {"x": x, "y": y + font * 0.35, "font-size": font}, parts, style="spelled held"
     )
@@ -65,19 +72,27 @@ def stripes(run: Run, place: Place, x: float, y: float, width: float, height: fl
             bands[-1] = (None, is_pad, bands[-1][2] + share * width)
         elif share:
             bands.append((None, is_pad, share * width))
-    nodes, partings = [], ""
-    for own, is_pad, size in bands:
-        if size >= 0.3:
-            look = "share padding" if is_pad else "share rest" if own is None else "share"
-            nodes.append(rect(round(left, 1), top, round(size, 1), height, look))
-            partings += f"M{left:.1f} {top:g}v{height:g}" if len(nodes) > 1 else ""
-        if own is not None and height >= 14:
-            nodes[-1].attributes["data-echo"] = key(b, placement.token(b, own))
+    outlines, named = {"share": "", "share rest": "", "share padding": ""}, []
+    for n, (own, is_pad, size) in enumerate(bands):
+        look = "share padding" if is_pad else "share rest" if own is None else "share"
+        drawn = size - PARTING if n < len(bands) - 1 and size > 2 * PARTING else size
+        outline = f"M{left:.1f} {top:g}h{drawn:.1f}v{height:g}h{-drawn:.1f}z"
+        if own is not None and height >= ROOMY:  # a part of its own lights up with its token
+            named.append(path(outline, look))
+            named[-1].attributes["data-echo"] = key(b, placement.token(b, own))
             name = token_name(run, b, own)
-            if not is_pad and text_width(name, 11) <= size:
-                nodes.append(label(round(left + size / 2, 1), y + 4, name, "small"))
+            font = 13 if height > 24 and text_width(name, 13) + 4 <= size else 11
+            if not is_pad and text_width(name, font) <= size:
+                named.append(
+                    label(
+                        round(left + size / 2, 1), y + 4, name, "small" if font == 11 else "medium"
+                    )
+                )
+        elif size >= 0.3:
+            outlines[look] += outline
         left += size
-    return group([*nodes, path(partings, "parting")] if partings else nodes, "held")
+    nodes = [*(path(outline, look) for look, outline in outlines.items() if outline), *named]
+    return group(nodes, "held")
 
 
 def bars(
@@ -85,13 +100,13 @@ def bars(
 ) -> Node:
     """A vector as bars above and below a line."""
     values = values[: int(width // 4)]
-    pitch, nodes = width / len(values), []
+    pitch, outlines = width / len(values), {"positive": "", "negative": ""}
     for n, value in enumerate(values):
-        size = max(0.5, min(1, abs(value) / largest) * height / 2)
+        size = max(0.5, min(1, abs(value) / largest) * height / 2) * (-1 if value > 0 else 1)
         left = x - width / 2 + (n + 0.15) * pitch
-        look = "positive" if value > 0 else "negative"
-        nodes.append(rect(left, y - size if value > 0 else y, pitch * 0.7, size, look))
-    return group(nodes)
+        outline = f"M{left:.1f} {y:g}v{size:.1f}h{pitch * 0.7:.1f}v{-size:.1f}z"
+        outlines["positive" if value > 0 else "negative"] += outline
+    return group([path(outline, look) for look, outline in outlines.items() if outline])
 
 
 def vector_text(run: Run, values: Sequence[float]) -> Message:

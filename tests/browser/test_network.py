@@ -1,0 +1,120 @@
+"""The unrolled network and the story, as they are really drawn."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
+LONG = (
+    "the quick brown fox jumps over it\nwe like tea\na long sentence that goes on and on for ever"
+)
+
+# At every step: each wire that passes through a label, and the smallest label in pixels.
+INSPECT = """(player) => {
+  const scrubber = player.querySelector("[type=range]"), crossings = new Set();
+  const shown = (selector) => [...player.querySelectorAll(`.stage ${selector}`)].filter(
+    (e) => !e.closest(".gone, [data-away]") && getComputedStyle(e).visibility === "visible");
+  let smallest = Infinity;
+  for (let step = 0; step <= +scrubber.max; step++) {
+    scrubber.value = step;
+    scrubber.dispatchEvent(new Event("input"));
+    const labels = shown("text").map((text) => [text, text.getBoundingClientRect()]);
+    for (const [text] of labels)
+      smallest = Math.min(smallest, parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a);
+    for (const wire of shown("[data-kind=wire]")) {
+      const [length, matrix] = [wire.getTotalLength(), wire.getScreenCTM()];
+      for (let along = 0; along <= length; along += 5) {
+        const { x, y } = wire.getPointAtLength(along).matrixTransform(matrix);
+        for (const [text, box] of labels)  // a line's box is taller than its letters
+          if (x > box.left && x < box.right && Math.abs(y - box.y - box.height / 2) < box.height / 4)
+            crossings.add(`${player.dataset.step}: ${text.textContent}`);
+      }
+    }
+  }
+  return { crossings: [...crossings], smallest };
+}"""
+
+
+@pytest.mark.parametrize(
+    ("path", "query", "device"),
+    [
+        ("", {}, {}),
+        ("", {}, PHONE),
+        ("lstm", {}, PHONE),
+        ("lstm", {"layers": 2, "bidirectional": 1, "seqs": "a b\nc"}, {}),
+        ("why_pack", {"cell": "digits", "bidirectional": 1, "gather": 1}, {}),
+    ],
+)
+def test_no_wire_crosses_a_label_and_none_is_tiny(arrive, server, path, query, device):
+    found = arrive(server.url, **device).open(path, **query).player.evaluate(INSPECT)
+    assert found["crossings"] == [] and found["smallest"] >= 10.95
+
+
+def test_pack_moves_the_same_lanes_without_the_server(visitor):
+    visitor.open("why_pack", cell="digits", seqs="4 5\n7\n1 2 3").sent.clear()
+    results = visitor.player.locator(".run:not(.gone) .result .spelled")
+    expect(results).to_have_text(["450", "700", "123"])
+    lanes = visitor.player.locator(".lane").element_handles()
+    before = [lane.get_attribute("transform") for lane in lanes]
+    visitor.press("Pack")
+    expect(results).to_have_text(["45", "7", "123"])
+    assert [lane.get_attribute("transform") for lane in lanes] == [*before[1:], before[0]]
+    assert visitor.sent == []
+
+
+def test_a_cell_opens_beat_by_beat_and_a_link_holds_it(arrive, visitor):
+    visitor.open("lstm", cell="gru", layers=2, bidirectional=1).sent.clear()
+    inset = visitor.player.locator(".inset")
+    visitor.cell("network", "p1.0.2").click()
+    expect(inset).to_contain_text("“sat” · b = 0, t = 2 · Layer 0 reverse · unit 0 of 5")
+    expect(visitor.caption).to_contain_text("two gates")
+    visitor.keys("ArrowRight", "ArrowRight")
+    expect(visitor.caption).to_contain_text("blends")
+    expect(inset.locator(".later")).to_have_count(0)
+    assert visitor.sent == [] and "{" not in inset.inner_text()
+
+    visitor.press("Next unit")
+    expect(inset).to_contain_text("unit 1 of 5")
+    friend = arrive()
+    friend.page.goto(visitor.copy_link())
+    expect(friend.player.locator(".inset svg").last).to_have_text(
+        inset.locator("svg").last.text_content()
+    )
+
+    visitor.keys("Escape")
+    expect(inset).to_be_hidden()
+    visitor.player.locator("[data-key][tabindex='0']").focus()
+    for _ in range(8):
+        if visitor.player.locator("[data-kind=cell]:focus").count():
+            break
+        visitor.keys("ArrowDown")
+    visitor.keys("Enter")
+    expect(inset).to_be_visible()
+    visitor.keys("Escape")
+    expect(visitor.player.locator("[data-kind=cell]:focus")).to_have_count(1)
+
+
+def test_on_a_phone_the_picture_follows_the_step(arrive, server):
+    visitor = arrive(server.url, **PHONE).open("lstm", seqs=LONG, step="l0f.0")
+    lit = visitor.player.locator(".run:not(.gone) .turn.lit .box").first
+    for step in range(1, 10):
+        visitor.press("Next step")
+        visitor.is_at(f"l0f.{step}")
+        expect(lit).to_be_in_viewport(ratio=1)
+    visitor.press("Inside a cell")
+    assert visitor.player.locator(".inset > svg").bounding_box()["width"] >= 350
+
+
+def test_the_story_asks_twice_and_answers(visitor):
+    visitor.open()
+    expect(visitor.caption).to_contain_text("it gives 7000")
+    visitor.keys(*["ArrowRight"] * 3)
+    visitor.press("“like”")
+    expect(visitor.caption).to_contain_text(re.compile("No, “the”. .* column by column"))
+    visitor.keys("ArrowRight", "ArrowRight")
+    visitor.press("7")
+    expect(visitor.caption).to_contain_text(re.compile("Yes. .* keeps its 7"))
+    expect(visitor.player.locator(".run:not(.gone) .turn:not(.ahead)")).to_have_count(8)
+    visitor.keys("ArrowLeft")
+    visitor.is_at("predict")
