@@ -190,6 +190,6 @@ def hatching() -> Node:
     }
     patterns = [
         Node("pattern", {"id": f"seqviz-{name}", **tile}, [path("M3 0V6", style)])
-        for name, style in (("hatch", "hatch"), ("wrong-hatch", "hatch wrong"))
+        for name, style in (("hatch", "hatch"), ("wrong-hatch", "hatch astray"))
     ]
     return Node("defs", children=patterns)

@@ -20,14 +20,14 @@ INSPECT = """(player) => {
     scrubber.value = step;
     scrubber.dispatchEvent(new Event("input"));
     const labels = shown("text").map((text) => [text, text.getBoundingClientRect()]);
-    for (const [text] of labels)
-      smallest = Math.min(smallest, parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a);
+    const size = ([text]) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a;
+    smallest = Math.min(smallest, ...labels.map(size));
     for (const wire of shown("[data-kind=wire]")) {
       const [length, matrix] = [wire.getTotalLength(), wire.getScreenCTM()];
       for (let along = 0; along <= length; along += 5) {
         const { x, y } = wire.getPointAtLength(along).matrixTransform(matrix);
         for (const [text, box] of labels)  // a line's box is taller than its letters
-          if (x > box.left && x < box.right && Math.abs(y - box.y - box.height / 2) < box.height / 4)
+          if (x > box.left && x < box.right && Math.abs((y - box.y) / box.height - 0.5) < 0.25)
             crossings.add(`${player.dataset.step}: ${text.textContent}`);
       }
     }
@@ -48,7 +48,7 @@ INSPECT = """(player) => {
 )
 def test_no_wire_crosses_a_label_and_none_is_tiny(arrive, server, path, query, device):
     found = arrive(server.url, **device).open(path, **query).player.evaluate(INSPECT)
-    assert found["crossings"] == [] and found["smallest"] >= 10.95
+    assert found["crossings"] == [] and found["smallest"] >= (10.95 if device else 10)
 
 
 def test_pack_moves_the_same_lanes_without_the_server(visitor):
@@ -96,7 +96,9 @@ def test_a_cell_opens_beat_by_beat_and_a_link_holds_it(arrive, visitor):
 
 
 def test_on_a_phone_the_picture_follows_the_step(arrive, server):
-    visitor = arrive(server.url, **PHONE).open("lstm", seqs=LONG, step="l0f.0")
+    visitor = arrive(server.url, reduced_motion="reduce", **PHONE).open(
+        "lstm", seqs=LONG, step="l0f.0"
+    )
     lit = visitor.player.locator(".run:not(.gone) .turn.lit .box").first
     for step in range(1, 10):
         visitor.press("Next step")

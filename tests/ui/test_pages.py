@@ -29,6 +29,7 @@ VIEWS = {
     "why_pack": [
         {"tab": "drift", "bidirectional": "1", "padding_side": "left", "follow": "9"},
         {"tab": "cells", "gather": "1", "zero_pad": "1"},
+        {"cell": "digits", "gather": "1"},
     ],
     "pad": [
         {"tab": "tensor", "padding_value": "2.5"},
@@ -41,11 +42,14 @@ VIEWS = {
         {"tab": "equations", "cell": "rnn", "at_b": "99", "at_t": "99", "at_unit": "9"},
         {"tab": "heatmaps", "cell": "gru", "layers": "2", "bidirectional": "1", "at_pass": "5"},
         {"tab": "table", "h0": "1"},
+        {"tab": "features", "cell": "digits", "bidirectional": "1"},
+        {"tab": "heatmaps", "cell": "digits"},
     ],
     "unpack": [
         {"tab": "h_n", "layers": "2", "bidirectional": "1", "total_length": "70"},
         {"tab": "round_trip", "batch_first": "0"},
         {"tab": "list"},
+        {"tab": "h_n", "cell": "digits"},
     ],
     "masks": [
         {"case": case, "stride": "2"} for case in ("mean", "max", "conv", "attention", "loss")

@@ -52,8 +52,9 @@ function createStage(frame, scene) {
   // Brings into view what the step points at, or else what it adds.
   function follow(changed) {
     const shown = (parts) => [...parts].filter((part) => placeOf(part) && !part.closest(".gone, .unseen"));
+    const last = (selector) => shown(svg.querySelectorAll(selector)).at(-1);
     const added = changed.filter(({ name, on }) => name === "future" && !on).map((span) => span.element);
-    const part = shown(svg.querySelectorAll(".spot"))[0] ?? shown(svg.querySelectorAll(".cell.lit")).at(-1) ?? shown(added)[0];
+    const part = last(".spot") ?? last(".focus") ?? last(".cell.lit") ?? shown(added)[0];
     if (!part) return;
     const [box, view] = [part, frame].map((element) => element.getBoundingClientRect());
     const offset = (low, high, start, end) => (low >= start && high <= end ? 0 : high - Math.min(high - low, end - start) / 2 - (start + end) / 2);

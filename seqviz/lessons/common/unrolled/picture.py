@@ -20,7 +20,6 @@ from seqviz.messages import Message, msg
 
 NETWORK = "network"
 MOST_STACKED = 12  # rows whose bars are drawn one by one
-MOST_FOR_PHONE = (6, 40)  # steps and cells; a larger picture scrolls there
 _LEGENDS = {
     "digits": msg(
         "Each cell holds the state after the token below it: `h = 10·h + x`. Click one to look "
@@ -64,8 +63,7 @@ def add_network(
     digits = max((run.packing.batch.longest for run in runs if run.is_digits), default=0)
     shape = (window, first.rnn.num_layers, first.directions, max(50, 9 * digits + 16))
     scene.add(_panel(name, Lanes(Geometry(*shape), moments)))
-    steps, cells = len(window.steps), len(window.steps) * len(window.rows)
-    if first.passes == 1 and steps <= MOST_FOR_PHONE[0] and cells <= MOST_FOR_PHONE[1]:
+    if first.rnn.num_layers == 1:  # a narrow result has its verdict where the next layer's would be
         scene.for_phone.append(
             lambda: _panel(name, Lanes(Geometry(*shape, is_narrow=True), moments))
         )
@@ -85,7 +83,7 @@ def add_network(
 def _panel(name: str, lanes: Lanes) -> Panel:
     g, moments = lanes.geometry, lanes.moments
     steps = g.window.steps
-    nodes = [_spot(lanes), results.headings(lanes)]
+    nodes = [results.headings(lanes)]
     nodes += [
         label(g.x(t), 14, tick, "tick") for t, tick in zip(steps, ticks("t", steps), strict=True)
     ]
@@ -106,11 +104,12 @@ def _panel(name: str, lanes: Lanes) -> Panel:
     if any(moment.form == "close" for moment in moments):
         data, bottom = _data(lanes)
         nodes, height = [*nodes, data], max(height, bottom)
+    nodes.append(_spot(lanes))
     return Panel(name, Block(group([]), 0, 0), [Block(group(nodes), g.width, height)])
 
 
 def _spot(lanes: Lanes) -> Node:
-    """A band behind what the caption speaks of."""
+    """A band over what the caption speaks of."""
     g = lanes.geometry
 
     def outline(moment: Moment) -> str:

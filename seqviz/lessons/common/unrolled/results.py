@@ -169,4 +169,5 @@ def headings(lanes: Lanes) -> Node:
         nodes.append(label(edge + way * box / 2, 14, name, "heading"))
         if not g.is_narrow:
             nodes.append(label(edge + way * (1.5 * box + 7), 14, msg("alone"), "tick"))
+    nodes[0].spans = when(lanes.moments, "focus", lambda m: m.has_results)
     return group(nodes, spans=when(lanes.moments, "gone", lambda m: m.is_grid))
