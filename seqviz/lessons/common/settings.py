@@ -71,7 +71,7 @@ class Settings:
     gather: bool = _setting(False, Flag(), "why_pack")
 
     at_b: int = _setting(0, Whole(0, MAX_ROWS - 1), "lstm")
-    at_t: int = _setting(1, Whole(0, MAX_STEPS - 1), "lstm")
+    at_t: int = _setting(2, Whole(0, MAX_STEPS - 1), "lstm")
     at_unit: int = _setting(0, Whole(0, 31), "lstm")
     at_pass: int = _setting(0, Whole(0, 5), "lstm")  # a row of h_n
 
@@ -167,7 +167,7 @@ def reading_settings(options: Options) -> dict[str, object]:
 DEFAULTS = Settings()
 # Where an earlier link format's defaults differ from today's.
 OLD_DEFAULTS: dict[int, dict[str, Any]] = {
-    1: {"seqs": "the cat sat\nYes\nwe like hot green tea\ndogs bark", "hidden": 3}
+    1: {"seqs": "the cat sat\nYes\nwe like hot green tea\ndogs bark", "hidden": 3, "at_t": 1}
 }
 
 
