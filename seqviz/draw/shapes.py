@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from seqviz.draw.layout import Block, Panel
 from seqviz.draw.svg import Node, Span, group, label, rect, shortened, text_width
+from seqviz.draw.touch import touchable_token
 from seqviz.messages import Message
 
 # Okabe and Ito's colour-blind-safe set, less its black and pale yellow, plus two of Tol's.
@@ -36,6 +37,7 @@ class Cell:
     heat: float | None = None  # from -1 to 1, on a scale centred on zero
     detail: str = ""  # the key of its detail, where that is not `key`
     vector: tuple[float, ...] = ()  # drawn in place of the text, each value like `heat`
+    token: tuple[int, int] | None = None  # the (b, t) of the input that it lets a learner change
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def draw_cell(cell: Cell, x: float, y: float, size: Size) -> Node:
     for name, value in (("key", cell.key), ("source", cell.source), ("detail", cell.detail)):
         if value:
             node.attributes[f"data-{name}"] = value
-    return node
+    return touchable_token(group([node]), *cell.token) if cell.token else node
 
 
 def stripe(outline: str, heat: float) -> Node:

@@ -11,7 +11,8 @@ import streamlit as st
 
 from seqviz.draw.export import player_script, player_style, to_html
 from seqviz.messages import Message
-from seqviz.ui.components import component
+from seqviz.ui import touch
+from seqviz.ui.components import component, web_file
 from seqviz.ui.scheduling import turn
 from seqviz.ui.state import tr
 
@@ -48,5 +49,6 @@ def table(columns: Mapping[Message | str, Sequence[object]]) -> None:
 
 
 def mount(payload: str, key: str, **page: object) -> None:
-    player = component("player", js_before=player_script(), css=player_style())
-    player(key=key, data={"scene": payload, **page})
+    script = player_script() + web_file("morph.js") + web_file("touch.js")
+    player = component("player", js_before=script, css=player_style() + web_file("touch.css"))
+    player(key=key, data={"scene": payload, **page}, on_edit_change=partial(touch.receive, key))

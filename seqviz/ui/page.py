@@ -15,7 +15,7 @@ from seqviz.lessons.common.lesson import Lesson, source_of
 from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settings
 from seqviz.messages import Message, msg
 from seqviz.reading import Reading
-from seqviz.ui import links, widgets
+from seqviz.ui import links, touch, widgets
 from seqviz.ui.components import component
 from seqviz.ui.contents import PAGES, following, url_path
 from seqviz.ui.outputs import download, mount
@@ -136,6 +136,7 @@ class PageContext:
             path=url_path(self.path),
             link=links.encode(query),
             noLink=tr(reason) if reason else None,
+            touch=touch.offer(self.input),
         )
 
     def figure(self, scene: Scene) -> None:

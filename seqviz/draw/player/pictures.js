@@ -9,7 +9,7 @@ const PAINT = [
 function flattened(element) {
   const style = getComputedStyle(element);
   if (style.display === "none" && element.tagName !== "defs") return null;
-  if (style.visibility === "hidden" || element.matches("[data-away], .gone")) return null;
+  if (style.visibility === "hidden" || element.matches("[data-away], .gone, .added")) return null;
   const copy = element.cloneNode(!element.firstElementChild);
   for (const name of copy.getAttributeNames())
     if (/^(data-|aria-|class|role|tabindex)/.test(name)) copy.removeAttribute(name);

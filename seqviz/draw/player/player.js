@@ -414,6 +414,9 @@ function createPlayer(root) {
       redraw();
     },
 
+    pause: () => timer && setPlaying(false),
+    focus: (cell) => (cell ? stage.focusable(cell.dataset.key, cell) : player).focus({ preventScroll: true }),
+
     setPage(newPage) {
       page = newPage;
       page.remember?.(state());

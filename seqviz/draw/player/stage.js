@@ -90,8 +90,8 @@ function createStage(frame, scene) {
     svg,
     part: (key) => byKey.get(key)?.find(placeOf),
 
-    focusable(key) {
-      setTabStop(byKey.get(key)?.find(isDrawn) ?? tabStop);
+    focusable(key, cell = byKey.get(key)?.find(isDrawn)) {
+      setTabStop(cell ?? tabStop);
       return tabStop;
     },
 

@@ -1,14 +1,16 @@
 """The views of a batch's tokens that several scenes share: a list, a grid and packed `data`."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from seqviz.batch import Batch, format_value
 from seqviz.draw.layout import Block
 from seqviz.draw.shapes import Cell, Size, Totals, grid, number, slices, ticks, typed_number
 from seqviz.draw.svg import Span
+from seqviz.draw.touch import new_row_place, touchable_rows
 from seqviz.draw.window import Window
+from seqviz.lessons.common.digits import MAX_DIGITS
 from seqviz.lessons.common.packing import Packing
 from seqviz.messages import Message, msg, verbatim
 
@@ -32,6 +34,11 @@ def quoted(batch: Batch, b: int, t: int) -> Message:
 def cell_cost(batch: Batch) -> int:
     """How many plain cells one token's cell counts as in a scene's budget: stripes take bytes."""
     return 1 + min(batch.features or 0, 6) // 3
+
+
+def most_tokens(batch: Batch) -> int | None:
+    """A longer row would not be drawn as it is."""
+    return MAX_DIGITS if batch.kind == "digits" else None
 
 
 def rows_named(rows: Sequence[int]) -> str:
@@ -114,6 +121,21 @@ class Tokens:
             cells = [[cell(b, t) for b in rows] for t in steps]
             names, across = ticks("t", steps), ticks("b", rows)
         return grid(cells, self.size, names, across, row_spans=row_spans, side=side, foot=foot)
+
+    def input_grid(
+        self, cell: CellAt, *, batch_first: bool = True, side: Totals | None = None
+    ) -> Block:
+        """A `grid` of tokens from t = 0, whose rows the app lets a learner change."""
+
+        def marked(b: int, t: int) -> Cell | None:
+            drawn = cell(b, t)
+            return replace(drawn, token=(b, t)) if drawn and self.is_real(b, t) else drawn
+
+        block = self.grid(marked, batch_first=batch_first, side=side)
+        block.node.children.append(new_row_place(14, block.height + 7))
+        pitch = (self.size.width, 0) if batch_first else (0, self.size.height)
+        node = touchable_rows(block.node, self.batch.lengths, pitch, most_tokens(self.batch))
+        return Block(node, block.width, block.height + 12)
 
     def in_view(self, order: Sequence[int] | None = None) -> list[int]:
         rows = self.window.rows

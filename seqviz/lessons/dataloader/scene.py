@@ -50,7 +50,9 @@ def loader_scene(result: Loading, window: Window) -> Scene:
 
     labels = [Cell(str(result.labels[b]), b) for b in window.rows]
     scene.add(overview(window))
-    scene.add(panel("dataset", "dataset", "", tokens.grid(stored, side=Totals("label", labels))))
+    scene.add(
+        panel("dataset", "dataset", "", tokens.input_grid(stored, side=Totals("label", labels)))
+    )
     if not shown:
         return scene
 

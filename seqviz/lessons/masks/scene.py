@@ -132,7 +132,7 @@ def masks_scene(result: Comparison, window: Window, code: Mapping[str, str]) -> 
         side = Totals(msg("length after the stride"), cells)
 
     scene.add(overview(window))
-    scene.add(panel("input", "padded", "", tokens.grid(tokens.cell, side=side)))
+    scene.add(panel("input", "padded", "", tokens.input_grid(tokens.cell, side=side)))
     scene.break_line()
     for name, title, values, at in (
         ("unmasked", msg("Unmasked"), result.unmasked, UNMASKED_AT),

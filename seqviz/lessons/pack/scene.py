@@ -118,7 +118,7 @@ def pack_scene(packing: Packing, window: Window, code: Mapping[str, str]) -> Sce
     )
     scene.add(overview(window))
     padded_shape = shape("BTF", padding.padded.shape)
-    scene.add(panel("padded", "padded", padded_shape, tokens.grid(padded_cell)))
+    scene.add(panel("padded", "padded", padded_shape, tokens.input_grid(padded_cell)))
     scene.add(panel("wires", "", "", _wires(packing, tokens, sorted_at, unsorted_at)))
     scene.add(panel("sorted", msg("sorted"), msg("longest first"), staircase))
     scene.add(data_panel(packing, tokens, packed_at))

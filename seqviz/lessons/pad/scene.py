@@ -127,9 +127,9 @@ def pad_scene(padding: Padding, window: Window, code: Mapping[str, str]) -> Scen
     lengths = [Cell(str(batch.lengths[b]), style="total") for b in window.rows]
     scene.add(overview(window))
     if batch.tokens:
-        ragged = words.grid(lambda b, t: words.cell(b, t) if words.is_real(b, t) else None)
+        ragged = words.input_grid(lambda b, t: words.cell(b, t) if words.is_real(b, t) else None)
         scene.add(panel("tokens", "tokens", "", ragged))
-    ids = tokens.grid(listed_value, side=Totals("lengths", lengths))
+    ids = tokens.input_grid(listed_value, side=Totals("lengths", lengths))
     scene.add(panel("list", "sequences", msg("a list of {n}", n=batch.size), ids))
     scene.break_line()
     padded = tokens.grid(padded_cell, batch_first=padding.batch_first)

@@ -162,7 +162,7 @@ def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> 
         packing.order,
         batch_first=result.batch_first,
     )
-    restored = tokens.grid(unpacked_cell, batch_first=result.batch_first)
+    restored = tokens.input_grid(unpacked_cell, batch_first=result.batch_first)
     scene.add(overview(window))
     scene.add(panel("output", "output.data", note, strip))
     scene.add(panel("sorted", msg("sorted"), "", ordered))

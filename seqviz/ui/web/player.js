@@ -54,14 +54,17 @@ function followAddress(held, address) {
   remember(held);
 }
 
-export default function ({ data, parentElement }) {
+export default function ({ data, parentElement, setTriggerValue }) {
   const isNew = !players.has(parentElement);
   if (isNew) players.set(parentElement, { player: createPlayer(parentElement), path: data.path });
   const held = players.get(parentElement);
   const page = data.isFigure ? { isFigure: true } : leadingPage(data, held);
   held.isLoading = true;
-  if (held.scene === data.scene) held.player.setPage(page);
-  else held.player.show(JSON.parse(data.scene), page);
+  held.touch ??= createTouch(parentElement, held.player);
+  held.touch.update(data.touch, (edit) => setTriggerValue("edit", edit), () => {
+    if (held.scene === data.scene) held.player.setPage(page);
+    else held.player.show(JSON.parse(data.scene), page);
+  });
   held.isLoading = false;
   held.scene = data.scene;
   if (isNew && !data.isFigure) watchAddress(parentElement, (address) => followAddress(held, address));

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from seqviz.draw.shapes import GAP, Cell, Size, draw_cell
 from seqviz.draw.svg import Node, Span, during, group, kind, label, path, rect, varying
+from seqviz.draw.touch import touchable_token
 from seqviz.lessons.common.tokens import Tokens
 from seqviz.lessons.common.unrolled.geometry import Geometry
 from seqviz.lessons.common.unrolled.gradients import Place
@@ -118,6 +119,7 @@ class Lanes:
                 self.moments, "faint", lambda m: is_pad and m.run.is_packed
             )
         node = group(self.faces(b, t), spans=self._known[is_pad, columns])
+        node = node if is_pad else touchable_token(node, b, t)
         stands = [(column, m.form) for column, m in zip(columns, self.moments, strict=True)]
         places = {
             (column, form): moved(g.x(column), g.token_top, g.zoom(form))

@@ -7,8 +7,9 @@ from seqviz.draw.layout import Block, Panel
 from seqviz.draw.scene import Scene
 from seqviz.draw.shapes import colour, ticks
 from seqviz.draw.svg import Node, Span, during, group, kind, label, path, rect, varying
+from seqviz.draw.touch import new_row_place, touchable_rows
 from seqviz.draw.window import Window
-from seqviz.lessons.common.tokens import Tokens
+from seqviz.lessons.common.tokens import Tokens, most_tokens
 from seqviz.lessons.common.unrolled import results
 from seqviz.lessons.common.unrolled.geometry import BARS, HEADER, Geometry
 from seqviz.lessons.common.unrolled.lanes import Lanes, moved
@@ -99,13 +100,19 @@ def _panel(name: str, lanes: Lanes) -> Panel:
         parts = [*results.entry(lanes, b, slots), *results.exits(lanes, b, slots), *ends, lane]
         nodes.append(Node("g", {"color": colour(b)}, parts))
     below = (f"translate(0 {g.bottom(moment.form):g})" for moment in moments)
-    nodes.append(varying(group(_sizes(lanes)), "transform", below))
+    nodes.append(
+        varying(
+            group([*_sizes(lanes), new_row_place(max(8, g.entry - 18), 10)]), "transform", below
+        )
+    )
     height = g.bottom() + BARS
     if any(moment.form == "close" for moment in moments):
         data, bottom = _data(lanes)
         nodes, height = [*nodes, data], max(height, bottom)
     nodes.append(_spot(lanes))
-    return Panel(name, Block(group([]), 0, 0), [Block(group(nodes), g.width, height)])
+    most = min(filter(None, (most_tokens(run.packing.batch) for run in lanes.runs)), default=None)
+    rows = touchable_rows(group(nodes), g.window.lengths, (g.pitch, 0), most)
+    return Panel(name, Block(group([]), 0, 0), [Block(rows, g.width, height)])
 
 
 def _spot(lanes: Lanes) -> Node:
