@@ -57,8 +57,10 @@ class Step:
     positions: tuple[str, ...] = ()  # of the scene's switches
     twin: str = ""  # a switch leads to the step with the same `twin`, or else to the last
     opens: str = ""  # the key of a part whose inset is open, and plays its beats
-    is_passing: bool = False  # stepping runs through it, as motion towards the next step
+    is_passing: bool = False  # stepping never stops here; on its way, it runs through as motion
     guesses: Sequence[tuple[Message, Message]] = ()  # answers to the caption, each with its reply
+    choices: Sequence[tuple[Message, str]] = ()  # answers that lead to the step of that name
+    link: tuple[Message, str] | None = None  # to another page; an export leaves it out
 
 
 @dataclass
@@ -124,6 +126,8 @@ class Scene:
                     "positions": step.positions,
                     "twin": step.twin,
                     "opens": step.opens,
+                    "choices": [(name.text(language), to) for name, to in step.choices],
+                    "link": step.link and (step.link[0].text(language), step.link[1]),
                     "isPassing": step.is_passing,
                     "guesses": [[each.html(language) for each in pair] for pair in step.guesses],
                 }

@@ -8,7 +8,7 @@ SECTIONS: list[tuple[Message, dict[str, Message]]] = [
     (
         msg("Learn"),
         {
-            HOME: msg("Walkthrough"),
+            HOME: msg("The story"),
             "why_pack": msg("Why pack?"),
             "pad": msg("Pad"),
             "pack": msg("Pack"),

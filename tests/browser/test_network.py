@@ -120,3 +120,13 @@ def test_the_story_asks_twice_and_answers(visitor):
     expect(visitor.player.locator(".run:not(.gone) .turn:not(.ahead)")).to_have_count(8)
     visitor.keys("ArrowLeft")
     visitor.is_at("predict")
+
+
+def test_do_i_need_to_pack_leads_to_code_and_a_lesson(visitor):
+    visitor.open(v=2, step="code").keys("ArrowRight")
+    for answer in ("LSTM, GRU, RNN", "No"):
+        visitor.press(answer)
+    expect(visitor.caption).to_contain_text("No need to pack")
+    expect(visitor.player.locator(".code .lit")).to_contain_text("lengths - 1")
+    visitor.press("Open the lesson")
+    expect(visitor.page.locator("h1")).to_contain_text("Unpack")

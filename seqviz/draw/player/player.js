@@ -2,7 +2,8 @@
 //
 // `page` is what the surrounding page offers, all of it optional: `isFigure` (no tools), `start`
 // and `remember` (the step and view, as kept in the address), `link`, `noLink` (why there is
-// none), `download` (the page's button for a kind of file) and `change` (of settings, by name).
+// none), `download` (the page's button for a kind of file) `change` (of settings, by name) and
+// `open` (another page, by its path).
 
 const PLAY_INTERVAL = 1700;
 const PASSING_INTERVAL = 430;
@@ -33,7 +34,7 @@ function createPlayer(root) {
   const state = () => ({ step: place(), projector: isProjected(), hide: hiding });
   const stops = () => scene.steps.flatMap((step, index) => (step.isPassing ? [] : [index]));
   const stopBefore = (index) => stops().findLast((stop) => stop < index) ?? 0;
-  const isAtEnd = () => at === scene.steps.length - 1 && !covered && !inset;
+  const isAtEnd = () => at >= stops().at(-1) && !covered && !inset;
   const isOnTrack = (step, positions = scene.steps[at].positions) => `${step.positions}` === `${positions}`;
 
   function stepFor({ step: name, hide }) {
@@ -96,7 +97,9 @@ function createPlayer(root) {
       option.ariaPressed = step.positions.includes(option.dataset.position);
     const guesses = (covered ? [] : step.guesses).map((_, guess) => actionButton("", { action: "guess", guess }));
     guesses.forEach((element, n) => (element.innerHTML = step.guesses[n][0]));
-    find(".guesses").replaceChildren(...guesses);
+    const choices = (covered ? [] : step.choices).map(([name, to]) => actionButton(name, { action: "choose", to }));
+    if (step.link && page.open) choices.unshift(actionButton(step.link[0], { action: "leave" }));
+    find(".guesses").replaceChildren(...guesses, ...choices);
   }
 
   function draw(moving = false, from = at) {
@@ -106,7 +109,7 @@ function createPlayer(root) {
     const caption = covered ? (step.question ?? scene.words.question) : step.caption;
     find(".caption").innerHTML = inset ? inset.show(beat) : reply ? `<b>${reply}</b> ${caption}` : caption;
     control("reveal").hidden = !covered || Boolean(inset);
-    const [count, total] = [stops().filter((stop) => stop < at).length + 1, stops().length];
+    const [count, total] = [Math.min(stops().filter((stop) => stop < at).length + 1, stops().length), stops().length];
     scrubber.value = at;
     scrubber.ariaValueText = `${count} / ${total}: ${step.stage}`;
     find(".count").textContent = `${count}/${total}`;
@@ -127,11 +130,11 @@ function createPlayer(root) {
     if (detail && cell?.matches(":focus")) cell.ariaLabel = find(".detail").textContent;
   }
 
-  function go(index, { isStep = false, moving = isStep, answer = "" } = {}) {
+  function go(index, { isStep = false, moving = isStep, answer = "", isChosen = Boolean(answer) } = {}) {
     const target = Math.max(0, Math.min(index, scene.steps.length - 1));
     if (target === at && !inset) return;
     const from = at;
-    covered = hiding && target > at && !answer && !scene.steps[target].guesses.length;
+    covered = hiding && target > at && !isChosen && !scene.steps[target].guesses.length;
     [at, reply] = [target, answer];
     const { opens } = scene.steps[at];
     open(covered ? null : opens, 0, stage.part(opens));
@@ -263,6 +266,11 @@ function createPlayer(root) {
       player.focus({ preventScroll: true });
       byHand(() => advance(1, scene.steps[at].guesses[dataset.guess][1]));
     },
+    choose({ dataset }) {
+      byHand(() => go(stepFor({ step: dataset.to }), { isChosen: true }));
+      (find(".guesses button") ?? player).focus({ preventScroll: true });
+    },
+    leave: () => page.open(scene.steps[at].link[1]),
     beat({ dataset }) {
       beat = +dataset.beat;
       byHand(draw);
@@ -383,7 +391,9 @@ function createPlayer(root) {
       for (const element of player.querySelectorAll("[data-action]"))
         if (words[element.dataset.action] && !element.closest(".inset")) nameButton(element, words[element.dataset.action]);
       player.classList.toggle("story", scene.isStory);
-      find(".switches").replaceChildren(...scene.switches.map(switchElement));
+      // A button that is replaced while it is pressed loses its click.
+      if (find(".switches").textContent !== scene.switches.flat().map(([, name]) => name).join(""))
+        find(".switches").replaceChildren(...scene.switches.map(switchElement));
       find(".code").replaceChildren(...scene.code.map((line) => textElement("span", line)));
       scrubber.max = steps.length - 1;
       scrubber.ariaLabel = words.step;

@@ -102,7 +102,7 @@ function createStage(frame, scene) {
       for (const flight of flights) flight.cancel();
       flights = [];
       const next = scene.layouts[layoutIndex];
-      const sizes = (keepsScale ? layoutsFor(room) : [next]).map((each) => each.size);
+      const sizes = (keepsScale && room.screen !== "phone" ? layoutsFor(room) : [next]).map((each) => each.size);
       const size = [0, 1].map((axis) => Math.max(...sizes.map((each) => each[axis])));
       const scale = scaleFor(next, room);
       const [width, height] = size.map((side) => Math.floor(side * scale));

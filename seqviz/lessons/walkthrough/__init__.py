@@ -6,6 +6,7 @@ from seqviz.lessons.common.code import network_lines, packed_run_lines, padding_
 from seqviz.lessons.common.digits import digit_notes
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.walkthrough.decision import WAYS
 from seqviz.lessons.walkthrough.run import Story, run_story
 from seqviz.lessons.walkthrough.scene import story_scene
 
@@ -16,7 +17,9 @@ def build(batch: Batch, settings: Settings) -> Lesson[Story]:
     lines |= packed_run_lines(batch, architecture)
     lines["unpack"] = "unpacked, _ = pad_packed_sequence(output, batch_first=True)"
     shown = "print(packed.batch_sizes)\nprint(h_n)"
-    _, script = with_script(batch, network_lines(batch, architecture), lines, shown)
+    others = [f"# Or {key}.\n{way.code}" for key, way in WAYS.items() if key != "pack"]
+    _, script = with_script(batch, network_lines(batch, architecture), lines, shown, *others)
     lines["all"] = "\n".join(lines.values())
+    lines |= {f"do_{key}": way.code for key, way in WAYS.items()}
     scene = story_scene(story, lines, digit_notes(batch, story.digits.packed.packing.batch))
     return Lesson(story, scene, script, story.lstm.window, (core.pack_padded_sequence,))

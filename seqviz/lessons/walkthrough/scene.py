@@ -15,6 +15,7 @@ from seqviz.lessons.common.unrolled.picture import NETWORK, add_network
 from seqviz.lessons.common.unrolled.run import Run
 from seqviz.lessons.common.unrolled.timeline import PAD_OR_PACK, Timeline, turn_caption
 from seqviz.lessons.walkthrough import proof
+from seqviz.lessons.walkthrough.decision import decision_panel, decision_steps
 from seqviz.lessons.walkthrough.run import BothWays, Story
 from seqviz.messages import Message, msg, verbatim
 
@@ -44,6 +45,8 @@ def story_scene(story: Story, code: Mapping[str, str], notes: Sequence[Message])
             add_network(scene, own, ways.window, name=name)
     else:
         add_network(scene, moments, story.lstm.window)
+    scene.add(decision_panel(scene.steps, 860))
+    scene.for_phone.append(partial(decision_panel, scene.steps, 352))
     scene.add(overview(story.lstm.window))
     for is_packed in (False, True):
         scene.add(proof.proof_panel(is_packed, pitch=20))
@@ -284,19 +287,20 @@ class _Cards:
                 msg("Proof"),
                 caption,
                 panels=proof.PANELS,
+                detail="proof",
                 question=msg("Will a network just learn to ignore the padding?"),
             ),
             end,
         )
-        steps = self.timeline.scene.steps
-        steps[-1] = replace(steps[-1], detail="proof")
         self.timeline.scene.details["proof"] = msg(
             "Each mark is one sequence, and a cross is a miss. This is one toy task, one seed and "
             "{steps} training steps; it does not predict your model.",
             steps=STEPS,
         )
-        caption = msg(
-            "In your own code, it is these few lines. But not every model needs them: see “Do I "
-            "need to pack?” below."
-        )
+        caption = msg("In your own code, it is these few lines: pad, embed, pack, run, unpack.")
         self.add(Step("code", msg("Your code"), caption, "all"), end)
+        for step in decision_steps():
+            self.add(replace(step, detail="need"), end)
+        self.timeline.scene.details["need"] = msg(
+            "Whatever you choose, a sequence must get the same answer in a batch as it gets alone."
+        )

@@ -37,6 +37,7 @@ function leadingPage(data, held) {
       if (!held.isLoading || !held.remembered) remember(held);
     },
     change: (settings) => window.seqvizAddress?.change(settings),
+    open: (path) => window.seqvizAddress?.change({ tab: null }, path),
     noLink: data.noLink,
     link(state) {
       // Community Cloud serves the app in a frame under /~/+.

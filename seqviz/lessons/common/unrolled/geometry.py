@@ -107,7 +107,15 @@ class Geometry:
     def pitch(self) -> int:
         fixed = self.lane_start + self.marker * self.directions + self.crossing + self.results
         room = (PHONE_WIDTH if self.is_narrow else DESK[0] - 10) - fixed
-        return int(min(136, max(46 if self.is_narrow else 38, room / len(self.window.steps))))
+        return int(
+            min(
+                136,
+                max(
+                    52 - 5 * self.directions if self.is_narrow else 38,
+                    room / len(self.window.steps),
+                ),
+            )
+        )
 
     @cached_property
     def cell_width(self) -> int:

@@ -28,7 +28,7 @@ class Timeline:
 
     def add(self, step: Step, moment: Moment) -> int:
         self.moments.append(moment)
-        return self.scene.add_step(replace(step, detail=legend(moment)))
+        return self.scene.add_step(replace(step, detail=step.detail or legend(moment)))
 
     def add_turns(
         self, run: Run, name: Callable[[int, int], str], line: str, positions: tuple[str, ...]
