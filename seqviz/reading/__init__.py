@@ -1,18 +1,18 @@
 """Pasted text and files → sequences or lengths. docs/inputs.md says what is read, and how."""
 
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading.dispatch import read_source
-from seqviz.reading.files import read_bytes
-from seqviz.reading.limits import MAX_FILE_BYTES
+from seqviz.reading.limits import MAX_FILE_BYTES, check_file_size
 from seqviz.reading.options import FORMATS, TOKENIZERS, UNITS, Options
-from seqviz.reading.printed.exact import read_array
+from seqviz.reading.printed.arrays import read_array
 from seqviz.reading.result import Reading
-from seqviz.reading.source import Progress, Source
+from seqviz.reading.source import Source, gunzip, to_utf8
 from seqviz.reading.subwords import TokenizerUnavailable, load_tokenizer
+from seqviz.reading.tables.workbook import read_workbook
 
 __all__ = [
     "FORMATS",
@@ -67,5 +67,24 @@ def read(
     return read_bytes(data, path.name, options)
 
 
-def read_text(text: str, options: Options, progress: Progress | None = None) -> Reading:
-    return read_source(Source.of_text(text, progress), options)
+def read_text(text: str, options: Options) -> Reading:
+    return read_source(Source.of_text(text), options)
+
+
+def read_bytes(
+    data: bytes, name: str, options: Options, *, max_bytes: int = MAX_FILE_BYTES
+) -> Reading:
+    """Open a file by what it is, not by what it is called: gzip, a workbook, or text."""
+    check_file_size(len(data), max_bytes)
+    name = name.lower()
+    if data.startswith(b"\x1f\x8b"):
+        data, name = gunzip(data, max_bytes), name.removesuffix(".gz")
+    if data.startswith(b"PK\x03\x04"):
+        return read_workbook(data, options, max_bytes)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            msg("This is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
+        )
+    data, remarks = to_utf8(data)
+    source = Source(data, PurePath(name).suffix)
+    return read_source(source, options).explained(remarks=remarks)

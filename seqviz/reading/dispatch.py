@@ -1,26 +1,24 @@
 """Chooses the format: the user's if it fits, else the first that the text gives evidence for."""
 
-import json
 import re
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
-from seqviz.reading import conll, fasta
-from seqviz.reading.lines import read_lines
+from seqviz.reading.lines import read_conll, read_fasta, read_lines
 from seqviz.reading.options import FORMATS, Options
+from seqviz.reading.printed.literals import LiteralError
 from seqviz.reading.printed.script import read_script, unread_remarks
-from seqviz.reading.printed.statements import Script, looks_like_code, parse_script
+from seqviz.reading.printed.statements import Script, parse_script
 from seqviz.reading.printed.values import Array, Packed, Shape
 from seqviz.reading.result import Reading
 from seqviz.reading.source import Source
-from seqviz.reading.tables import sniffing
-from seqviz.reading.tables.json_file import JsonError, read_json
-from seqviz.reading.tables.records import read_records
-from seqviz.reading.tables.table import read_table
+from seqviz.reading.tables.delimited import TABLE_SUFFIXES, read_delimited
+from seqviz.reading.tables.records import read_json, read_records, values_by_line
 
+FASTA_SUFFIXES = (".fasta", ".fa", ".fna", ".faa", ".ffn", ".fas")
+CONLL_SUFFIXES = (".conll", ".conllu", ".conllx", ".iob", ".iob2", ".bio", ".bmes")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 _RECORDS_START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
@@ -31,8 +29,6 @@ _JSON_LINES = re.compile(rb'\s*+(?:"|[\[{][^\n]*[\]}][ \t]*+\n\s*+[\[{])')
 def read_source(source: Source, options: Options) -> Reading:
     reading = _read_as_asked(source, options) or _read_as_guessed(source, options)
     found = str(reading.resolved.format)
-    if found in ("conll", "fasta"):
-        reading = reading.explained(FORMATS[found])
     if options.format in (None, found) or {options.format, found} == {"python", "json"}:
         return reading
     remark = msg(
@@ -49,40 +45,32 @@ def _read_as_asked(source: Source, options: Options) -> Reading | None:
             return read_lines(source, options)
         case "python" | "json":
             return _read_values(source, options, declared=True)
-        case "fasta" if fasta.is_fasta(source, declared=True):
-            return fasta.read_fasta(source)
-        case "conll" if conll.is_conll(source, declared=True):
-            return conll.read_conll(source, options)
+        case "fasta":
+            return read_fasta(source, declared=True)
+        case "conll":
+            return read_conll(source, options, declared=True)
         case "table" | "rows":
-            return _read_delimited(source, options, declared=True)
+            return read_delimited(source, options, declared=True)
     return None
 
 
 def _read_as_guessed(source: Source, options: Options) -> Reading:
-    suffix = source.suffix
-    if fasta.is_fasta(source, declared=suffix in fasta.SUFFIXES):
-        return fasta.read_fasta(source)
-    if suffix in conll.SUFFIXES and conll.is_conll(source, declared=True):
-        return conll.read_conll(source, options)
-    is_table = suffix in sniffing.SUFFIXES
-    if not is_table and (reading := _read_values(source, options, suffix in JSON_SUFFIXES)):
-        return reading
-    if conll.is_conll(source, declared=False):
-        return conll.read_conll(source, options)
-    return _read_delimited(source, options, is_table) or read_lines(source, options)
-
-
-def _read_delimited(source: Source, options: Options, declared: bool) -> Reading | None:
-    dialect = sniffing.find_dialect(source, declared=declared)
-    if dialect is None:
-        return None
-    return read_table(partial(dialect.rows, source), options, source.report, dialect)
+    """A reader gives None for text that is not its own. A file's suffix makes it less strict."""
+    suffix, is_table = source.suffix, source.suffix in TABLE_SUFFIXES
+    return (
+        read_fasta(source, suffix in FASTA_SUFFIXES)
+        or (suffix in CONLL_SUFFIXES and read_conll(source, options, declared=True))
+        or (not is_table and _read_values(source, options, suffix in JSON_SUFFIXES))
+        or read_conll(source, options, declared=False)
+        or read_delimited(source, options, is_table)
+        or read_lines(source, options)
+    )
 
 
 def _read_values(source: Source, options: Options, declared: bool) -> Reading | None:
     """JSON or Python. Small text can be parsed whole, which allows for far more forms."""
     head, not_json = source.head, None
-    by_line = partial(read_records, partial(_values_by_line, source), options, source.report)
+    by_line = partial(read_records, partial(values_by_line, source), options)
     is_strings = source.suffix in JSON_SUFFIXES and head.lstrip().startswith('"')
     is_array = not source.is_small and _ARRAY_START.match(head)
     if _RECORDS_START.match(head) or is_strings or is_array:
@@ -90,21 +78,19 @@ def _read_values(source: Source, options: Options, declared: bool) -> Reading | 
             is_lines = _JSON_LINES.match(source.data)
             if reading := by_line() if is_lines else read_json(source, options):
                 return reading
-        except JsonError as error:
+        except LiteralError as error:
             if not source.is_small and (declared or not is_array or _is_code(source)):
                 raise
             not_json = error
-    if not (declared or looks_like_code(head)):
-        return None
     if not source.is_small:
         return by_line() if _is_code(source) else None
-    script = parse_script(source.data.decode(), declared=declared, report=source.report)
+    script = parse_script(source.data.decode(), declared=declared)
     if script is None:
         if not_json and declared:
             raise not_json
         return None
     if records := _records_in(script):
-        reading = read_records(lambda: iter(records), options, source.report)
+        reading = read_records(lambda: iter(records), options)
         return reading.explained(remarks=unread_remarks(script))
     return read_script(script, options)
 
@@ -132,21 +118,3 @@ def _is_code(source: Source) -> bool:
         return parse_script("\n".join(source.head_lines(20))) is not None
     except InputError:
         return True
-
-
-def _values_by_line(source: Source) -> Iterator[tuple[int, Any]]:
-    """JSON Lines, or one Python value on each line."""
-    for number, line in source.lines():
-        if not line.strip():
-            continue
-        try:
-            values = [json.loads(line, strict=False)]
-        except (ValueError, RecursionError):
-            try:
-                script = parse_script(line, first_line=number)
-            except InputError as error:
-                raise JsonError(error.message) from None
-            values = [variable.value for variable in script.variables] if script else []
-        if len(values) != 1:
-            raise JsonError(msg("Line {line} is not one whole JSON or Python value.", line=number))
-        yield number, values[0]

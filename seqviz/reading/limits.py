@@ -1,7 +1,10 @@
-"""How much the reader takes, and the refusals that say so."""
+"""How much the reader takes, and the refusals that all formats share."""
+
+import re
+import reprlib
 
 from seqviz.batch import InputError
-from seqviz.messages import msg
+from seqviz.messages import Message, msg
 
 MB = 2**20
 MAX_PASTED_BYTES = MB
@@ -13,11 +16,20 @@ MAX_RECORD_CHARS = 2_000_000
 # A million such lengths still add up within int64.
 MAX_LENGTH = 10**12
 
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
 
 def excerpt(text: str, limit: int = 40) -> str:
     """User text, cut to a size and alphabet that a message can quote."""
     shown = "".join(char if char.isprintable() else " " for char in text[:limit])
     return shown + "…" if len(text) > limit else shown
+
+
+def bad_value(line: int, value: object, wanted: Message) -> InputError:
+    text = excerpt(value if isinstance(value, str) else reprlib.repr(value))
+    return InputError(
+        msg("Line {line} has `{text}` in place of {wanted}.", line=line, text=text, wanted=wanted)
+    )
 
 
 def check_count(count: int) -> None:
@@ -47,11 +59,10 @@ def too_deep(line: int) -> InputError:
 
 
 def record_too_long(line: int) -> InputError:
+    limit = MAX_RECORD_CHARS
     return InputError(
         msg(
-            "The row or record at line {line} is longer than {limit:,} characters.",
-            line=line,
-            limit=MAX_RECORD_CHARS,
+            "The record at line {line} is longer than {limit:,} characters.", line=line, limit=limit
         )
     )
 
@@ -60,13 +71,14 @@ def nothing_to_read() -> InputError:
     return InputError(msg("The input is empty. Give at least one sequence."))
 
 
-def nul_character(line: int) -> InputError:
-    return InputError(
-        msg("Line {line} holds a NUL character: this is binary data, not text.", line=line)
-    )
-
-
-def lone_surrogate(line: int) -> InputError:
-    return InputError(
-        msg("Line {line} holds half of a character (a lone surrogate). Retype it.", line=line)
-    )
+def check_text(text: str, line: int) -> str:
+    """Escapes in JSON and Python can spell characters that no text has."""
+    if found := _NOT_TEXT.search(text):
+        raise InputError(
+            msg("Line {line} holds a NUL character: this is binary data, not text.", line=line)
+            if found[0] == "\0"
+            else msg(
+                "Line {line} holds half of a character (a lone surrogate). Retype it.", line=line
+            )
+        )
+    return text

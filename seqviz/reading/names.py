@@ -33,22 +33,32 @@ def role(name: str) -> str | None:
     return next((r for r in ("mask", "duration") if r in roles), roles[-1] if roles else None)
 
 
-def find_column(names: Sequence[str], wanted: str | int | None) -> tuple[int | None, list[Message]]:
-    """The index that the `column` option asks for, or a remark that there is no such column."""
-    if wanted is None:
-        return None, []
+def find_column(names: Sequence[str], wanted: str | int | None) -> int | None:
+    """The index that the `column` option asks for, if there is such a column."""
     if isinstance(wanted, str):
         if wanted in names:
-            return names.index(wanted), []
+            return names.index(wanted)
         folded = [name.casefold() for name in names]
         if wanted.strip().casefold() in folded:
-            return folded.index(wanted.strip().casefold()), []
-        if wanted.isdecimal() and len(wanted) < 10:
-            wanted = int(wanted)
-    if isinstance(wanted, int) and wanted < len(names):
-        return wanted, []
-    shown = excerpt(wanted) if isinstance(wanted, str) else min(wanted, 10**9)
-    return None, [msg("There is no column `{name}`, so one was chosen for you.", name=shown)]
+            return folded.index(wanted.strip().casefold())
+        wanted = int(wanted) if wanted.isdecimal() and len(wanted) < 10 else None
+    return wanted if wanted is not None and wanted < len(names) else None
+
+
+def choose(
+    names: Sequence[str], wanted: str | int | None, likeliest: int, has_rival: bool = False
+) -> tuple[int, list[Message]]:
+    """The one asked for, or else the likeliest, with a remark where another could be meant."""
+    if (index := find_column(names, wanted)) is not None:
+        return index, []
+    if wanted is not None:
+        shown = excerpt(wanted) if isinstance(wanted, str) else min(wanted, 10**9)
+        remark = msg("There is no column `{name}`, so one was chosen for you.", name=shown)
+        return likeliest, [remark]
+    remark = msg(
+        "There are several to choose from; `{name}` is read.", name=excerpt(names[likeliest])
+    )
+    return likeliest, [remark] if has_rival else []
 
 
 def distinct(names: Sequence[str]) -> list[str]:

@@ -1,11 +1,11 @@
-"""Numbers as people write them, and the checks that they must pass."""
+"""Numbers as people and spreadsheets write them, and the checks that they must pass."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from seqviz.batch import MAX_FLOAT, MAX_INTEGER, InputError
+from seqviz.batch import MAX_FLOAT, MAX_INTEGER
 from seqviz.messages import msg
-from seqviz.reading.limits import MAX_LENGTH, excerpt
+from seqviz.reading.limits import MAX_LENGTH, bad_value
 
 Number = int | float
 
@@ -14,6 +14,14 @@ _GAP = r"[\s,;，；、]"
 _ONE = re.compile(NUMBER)
 _MANY = re.compile(rf"{_GAP}*+(?:{NUMBER}(?:{_GAP}++|\Z))*+")
 _MAY_BE_UNUSABLE = re.compile(r"[eEnN]|(?<![\d.])\d{16}")
+
+# Only where a number is expected. In a column of text these are words.
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "null", "<na>", "-", "–", "—", "?"})
+
+_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([,.'’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_FULL_WIDTH = str.maketrans("．－＋", ".-+")
+_ACCOUNTING = re.compile(r"\((\d+|\d[\d,]*\.\d+)\)|(\d[\d,.]*)-")  # (2.5) and 2.5- are negative
+_DECIMAL_COMMA = re.compile(r"[-+−]?\d+,\d+(?:[eE][-+]?\d+)?")
 
 
 def is_number(text: str) -> bool:
@@ -25,7 +33,7 @@ def is_numbers(text: str) -> bool:
     return _MANY.fullmatch(text) is not None
 
 
-def split_numerals(text: str) -> list[str]:
+def _split_numerals(text: str) -> list[str]:
     for gap in ",;，；、":
         text = text.replace(gap, " ")
     return text.split()
@@ -39,26 +47,19 @@ def to_number(numeral: str) -> Number:
 
 
 def split_numbers(text: str) -> list[Number]:
-    return [to_number(numeral) for numeral in split_numerals(text)]
+    return [to_number(numeral) for numeral in _split_numerals(text)]
 
 
-def check_numerals(text: str, line: int) -> None:
+def count_numbers(text: str, line: int) -> int:
     if _MAY_BE_UNUSABLE.search(text):
         check_numbers(split_numbers(text), line)
+    return len(_split_numerals(text))
 
 
-def check_numbers(numbers: Iterable[Number], line: int) -> None:
+def check_numbers(numbers: Sequence[Number], line: int) -> None:
     for number in numbers:
         if not abs(number) <= (MAX_INTEGER if isinstance(number, int) else MAX_FLOAT):
-            raise InputError(
-                msg(
-                    "Line {line} holds `{number}`, which is too large or not finite. "
-                    "Numbers must lie within ±{limit:g}.",
-                    line=line,
-                    number=excerpt(str(number)),
-                    limit=MAX_FLOAT,
-                )
-            )
+            raise bad_value(line, number, msg("a finite number within ±{limit:g}", limit=MAX_FLOAT))
 
 
 def is_length(value: object) -> bool:
@@ -67,12 +68,48 @@ def is_length(value: object) -> bool:
 
 def to_length(value: Number, line: int) -> int:
     if not is_length(value):
-        raise InputError(
-            msg(
-                "Line {line} holds `{value}`, but a length is a whole number from 0 to {limit:,}.",
-                line=line,
-                value=excerpt(str(value)),
-                limit=MAX_LENGTH,
-            )
-        )
+        wanted = msg("a length, a whole number from 0 to {limit:,}", limit=MAX_LENGTH)
+        raise bad_value(line, value, wanted)
     return int(value)
+
+
+class NumberStyle:
+    """Tells 1,204 the count from 1,204 the decimal by the other cells of the table."""
+
+    def __init__(self, sample: Iterable[str]) -> None:
+        with_comma = [cell for cell in sample if "," in cell and is_numeric(cell)]
+        self.has_decimal_commas = any(
+            not (grouped := _GROUPED.fullmatch(cell)) or grouped[1] != "," for cell in with_comma
+        )
+        self.remarks = (
+            [msg("Commas in numbers are read as marking thousands.")] if with_comma else []
+        )
+        if self.has_decimal_commas:
+            self.remarks = [msg("Commas in numbers are read as decimal points.")]
+
+    def numeral(self, cell: str, line: int) -> str:
+        """The cell as Python would write it."""
+        cell = _with_plain_signs(cell)
+        if is_number(cell):
+            return cell
+        is_decimal = _DECIMAL_COMMA.fullmatch(cell)
+        if (grouped := _GROUPED.fullmatch(cell)) and not (is_decimal and self.has_decimal_commas):
+            return cell.replace(grouped[1], "").replace(",", ".")
+        if is_decimal:
+            return cell.replace(",", ".")
+        raise bad_value(line, cell, msg("a number. Correct it, or choose another column or header"))
+
+
+def _with_plain_signs(cell: str) -> str:
+    if cell.endswith((")", "-")) and (negative := _ACCOUNTING.fullmatch(cell)):
+        return "-" + (negative[1] or negative[2])
+    return cell if cell.isascii() else cell.translate(_FULL_WIDTH)
+
+
+def is_numeric(cell: str) -> bool:
+    cell = _with_plain_signs(cell)
+    return bool(is_number(cell) or _DECIMAL_COMMA.fullmatch(cell) or _GROUPED.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    return len(cell) < 5 and cell.lower() in _MISSING

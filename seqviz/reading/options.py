@@ -53,7 +53,12 @@ class Options:
         for name in ("header", "batch_first"):
             if not isinstance(getattr(self, name), bool | None):
                 raise _invalid(name, getattr(self, name), msg("`True` or `False`"))
-        column, pad, rate = map(self._plain, ("column", "padding_value", "frame_rate"))
+        for name in ("column", "padding_value", "frame_rate"):
+            value = getattr(self, name)
+            if isinstance(value, Real) and not isinstance(value, bool):  # such as NumPy's scalars
+                plain = int(value) if isinstance(value, Integral) else float(value)
+                object.__setattr__(self, name, plain)
+        column, pad, rate = self.column, self.padding_value, self.frame_rate
         if not (isinstance(column, str | None) or (type(column) is int and column >= 0)):
             raise _invalid("column", column, msg("a name or an index from 0"))
         if pad is not None and not _is_within(pad, -MAX_INTEGER, MAX_INTEGER):
@@ -61,14 +66,6 @@ class Options:
         if rate is not None and not (rate and _is_within(rate, 0, MAX_FRAME_RATE)):
             wanted = msg("a number above 0 and up to {limit:,}", limit=MAX_FRAME_RATE)
             raise _invalid("frame_rate", rate, wanted)
-
-    def _plain(self, name: str) -> object:
-        """The field, with a NumPy scalar turned into Python's."""
-        value = getattr(self, name)
-        if isinstance(value, Real) and not isinstance(value, bool):
-            plain = int(value) if isinstance(value, Integral) else float(value)
-            object.__setattr__(self, name, plain)
-        return getattr(self, name)
 
 
 def _is_within(value: object, low: float, high: float) -> bool:

@@ -1,6 +1,6 @@
 """What was read, and what was guessed on the way."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -14,7 +14,39 @@ from seqviz.batch import Batch, InputError, check_size
 from seqviz.messages import Message, joined, msg, msg_n
 from seqviz.reading.limits import MAX_SEQUENCES, check_count, nothing_to_read
 from seqviz.reading.options import Options
-from seqviz.reading.rows import Rows
+from seqviz.reading.subwords import Subwords
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rows(Sequence[list[Any]]):
+    """A read-only list of lists. Each is kept as text, which takes a tenth of the memory."""
+
+    texts: Sequence[str]
+    steps: Callable[[str], Iterable[Any]]  # of one text; ids, where there is a tokenizer
+    tokenizer: Subwords | None = None
+
+    def row(self, index: int, limit: int | None = None) -> list[Any]:
+        steps = list(islice(self.steps(self.texts[index]), limit))
+        return self.tokenizer.tokens(steps) if self.tokenizer else steps
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, index: int | slice) -> list[Any]:
+        chosen = range(len(self))[index]
+        return self.row(chosen) if isinstance(chosen, int) else [self.row(n) for n in chosen]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, list | tuple | Rows):
+            return NotImplemented
+        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
+
+    def __repr__(self) -> str:
+        rows = (self.row(index, 21) for index in range(min(len(self), 10)))
+        shown = [repr(row) if len(row) <= 20 else f"{repr(row[:20])[:-1]}, ...]" for row in rows]
+        if len(self) > len(shown):
+            shown.append(f"... {len(self) - len(shown):,} more")
+        return f"[{', '.join(shown)}]"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,10 +104,6 @@ class Reading:
         count = msg_n("{n:,} sequence", "{n:,} sequences", len(self.length_array))
         return joined([count, *self.details])
 
-    @property
-    def nbytes(self) -> int:
-        return self.length_array.nbytes + (self.sequences.nbytes if self.sequences else 0)
-
     def batch(self, rows: Sequence[int], max_steps: int) -> Batch:
         """These rows, each cut to `max_steps`."""
         count, max_steps = len(self.length_array), max(max_steps, 0)
@@ -90,7 +118,8 @@ class Reading:
             return Batch.of([_placeholders(b, length) for b, length in enumerate(lengths)])
         check_size(lengths, self.features or 1)
         if tokenizer := self.sequences.tokenizer:
-            ids = tuple(tuple(islice(self.sequences.steps(row), max_steps)) for row in rows)
+            texts, steps = self.sequences.texts, self.sequences.steps
+            ids = tuple(tuple(islice(steps(texts[row]), max_steps)) for row in rows)
             tokens = tuple(tuple(tokenizer.tokens(list(row))) for row in ids)
             return Batch("tokens", ids, tokens, tokenizer.pad_id, tokenizer.pad_token)
         chosen = [self.sequences.row(row, max_steps) for row in rows]
@@ -98,6 +127,15 @@ class Reading:
 
     def __repr__(self) -> str:
         return f"<Reading: {self.summary}>"
+
+
+def skipped(what: Message, line: int | None = None) -> list[Message]:
+    """A remark on what was left out, from `line` on. `what` counts it, and may count none."""
+    if not dict(what.arguments)["n"]:
+        return []
+    if line is None:
+        return [msg("Skipped {what}.", what=what)]
+    return [msg("Skipped {what}, starting at line {line}.", what=what, line=line)]
 
 
 def _placeholders(b: int, length: int) -> list[str]:

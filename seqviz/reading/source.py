@@ -1,57 +1,46 @@
 """The text being read, held as UTF-8: a `str` with one emoji in it takes four times as much."""
 
+import gzip
 import io
 import re
-from collections.abc import Callable, Iterator
-from itertools import chain, starmap
+import zlib
+from collections.abc import Iterator
 
 from seqviz.batch import InputError
-from seqviz.messages import msg
+from seqviz.messages import Message, msg
 from seqviz.reading import limits
 
-Progress = Callable[[float], object]
-
 HEAD_CHARS = 65_536
-CHUNK_BYTES = 2**17
 
-_COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*m")  # left in output saved from a terminal
-
-
-def substitute(
-    pattern: re.Pattern[bytes], replace: Callable[[re.Match[bytes]], bytes], data: bytes
-) -> bytes:
-    """As `re.sub`, which would hold some 200 bytes for each of millions of matches."""
-    result, end = io.BytesIO(), 0
-    for match in pattern.finditer(data):
-        result.write(data[end : match.start()] + replace(match))
-        end = match.end()
-    return result.getvalue() + data[end:]
+_COLOUR_CODE = re.compile(rb"(\x1b\[[\d;]*m)")  # left in output saved from a terminal
+_MARKED = ["utf_16", "utf_32"]  # these open with a byte-order mark
+# Each with bytes that such a file has. Offered all, charset_normalizer takes "don’t" for Chinese.
+_UNMARKED = {
+    "cp1252": ("Windows-1252", rb""),
+    "gb18030": ("GB18030", rb"[\x80-\xff]{4}|(?<![A-Za-z\x80-\xff])[\x80-\xff]{2}(?![A-Za-z])"),
+    "utf_16_le": ("UTF-16", rb"\0"),
+    "utf_16_be": ("UTF-16", rb"\0"),
+}
 
 
 class Source:
-    def __init__(self, data: bytes, suffix: str = "", progress: Progress | None = None) -> None:
+    def __init__(self, data: bytes, suffix: str = "") -> None:
         data = data.removeprefix("\ufeff".encode()).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        self.data = substitute(_COLOUR_CODE, lambda _: b"", data)
-        if (position := self.data.find(0)) >= 0:
-            raise limits.nul_character(self.line_at(position))
+        self.data = without(_COLOUR_CODE, data)
         self.suffix = suffix  # such as ".csv", a hint at the format
         self.head = self.data[: 4 * HEAD_CHARS].decode(errors="ignore")[:HEAD_CHARS]
         self.is_small = len(self.data) <= limits.MAX_PASTED_BYTES
-        self._progress = progress if len(self.data) > 100_000 else None
-        self._reported = 0.0
+        for number, line in self.lines(any_length=True) if b"\0" in data else ():
+            limits.check_text(line, number)
 
     @classmethod
-    def of_text(cls, text: str, progress: Progress | None = None) -> "Source":
-        try:
-            data = text[: limits.MAX_PASTED_BYTES + 1].encode()
-        except UnicodeEncodeError as error:
-            raise limits.lone_surrogate(text.count("\n", 0, error.start) + 1) from None
-        if len(data) > limits.MAX_PASTED_BYTES:
+    def of_text(cls, text: str) -> "Source":
+        text = text[: limits.MAX_PASTED_BYTES + 1]
+        for number, line in enumerate(text.split("\n"), 1):
+            limits.check_text(line, number)
+        if len(data := text.encode()) > limits.MAX_PASTED_BYTES:
             raise InputError(msg("The pasted text is larger than 1 MB. Give it as a file."))
-        return cls(data, progress=progress)
-
-    def line_at(self, position: int) -> int:
-        return self.data.count(b"\n", 0, position) + 1
+        return cls(data)
 
     def head_lines(self, limit: int = 200) -> list[str]:
         """The first lines, to guess the format from."""
@@ -59,22 +48,53 @@ class Source:
         is_cut = len(lines) > limit or len(self.head) == HEAD_CHARS
         return lines[:-1] if is_cut and len(lines) > 1 else lines
 
-    def chunks(self) -> Iterator[tuple[list[str], int]]:
-        """Some whole lines at a time, with the number of the first."""
-        stream, number = io.BytesIO(self.data), 1
-        while chunk := stream.read(CHUNK_BYTES) + stream.readline():
-            lines = chunk.removesuffix(b"\n").decode().split("\n")
-            yield lines, number
-            number += len(lines)
-            self.report(0.6 * stream.tell() / len(self.data))  # the rest is for counting tokens
-
     def lines(self, *, any_length: bool = False) -> Iterator[tuple[int, str]]:
-        for number, line in chain.from_iterable(starmap(enumerate, self.chunks())):
-            if len(line) > limits.MAX_RECORD_CHARS and not any_length:
+        for number, line in enumerate(io.BytesIO(self.data), 1):
+            text = line.removesuffix(b"\n").decode()
+            if len(text) > limits.MAX_RECORD_CHARS and not any_length:
                 raise limits.record_too_long(number)
-            yield number, line
+            yield number, text
 
-    def report(self, fraction: float) -> None:
-        if self._progress and fraction >= self._reported + 0.02:
-            self._reported = fraction
-            self._progress(min(fraction, 1.0))
+
+def without(pattern: re.Pattern[bytes], data: bytes) -> bytes:
+    """Delete the first group of each match. `re.sub` would hold 200 bytes for every one."""
+    kept, end = io.BytesIO(), 0
+    for match in pattern.finditer(data):
+        kept.write(data[end : match.start(1)])
+        end = match.end(1)
+    return kept.getvalue() + data[end:]
+
+
+def gunzip(data: bytes, max_bytes: int) -> bytes:
+    try:
+        with gzip.open(io.BytesIO(data)) as stream:
+            unpacked = stream.read(max_bytes + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(msg("This gzip file is damaged or cut short.")) from error
+    limits.check_file_size(len(unpacked), max_bytes, unpacked=True)
+    return unpacked
+
+
+def to_utf8(data: bytes) -> tuple[bytes, list[Message]]:
+    """Valid UTF-8 is never put to a guess, which takes text of many symbols for something else."""
+    try:
+        position = data.find(0, 0, 4096) if data.decode() else -1
+    except UnicodeDecodeError as error:
+        position = error.start
+    if position < 0:
+        return data, []
+    from charset_normalizer import from_bytes
+
+    names = {key: name for key, (name, sign) in _UNMARKED.items() if re.search(sign, data)}
+    match = from_bytes(data, cp_isolation=[*_MARKED, *names]).best()
+    if match is None or data.startswith(b"%PDF"):
+        raise InputError(
+            msg(
+                "Line {line} is binary data, or text that is not in UTF-8, UTF-16, Windows-1252 "
+                "or GB18030. Save the file as UTF-8 text, CSV, JSON or xlsx.",
+                line=data.count(b"\n", 0, position) + 1,
+            )
+        )
+    name = names.get(match.encoding)
+    remark = msg("The file is not UTF-8, so it was read as {encoding}.", encoding=name)
+    return str(match).encode(), [remark] if name else []

@@ -1,45 +1,131 @@
-"""Rows of text, from whichever format, measured in the chosen unit."""
+"""Rows of text, from whichever format, split into tokens by a unit that is given or guessed."""
 
+import re
+import unicodedata
 from array import array
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from seqviz.reading.numerals import check_numerals, split_numerals
+from seqviz.messages import Message, msg
+from seqviz.reading.limits import check_count
+from seqviz.reading.numerals import count_numbers, is_numbers, split_numbers
 from seqviz.reading.options import TOKENIZERS
-from seqviz.reading.result import Reading
-from seqviz.reading.rows import Rows
-from seqviz.reading.source import Progress
-from seqviz.reading.store import TextStore
-from seqviz.reading.subwords import Subwords, load_tokenizer
-from seqviz.reading.units import SPLITTERS, Splitter, choose_unit, describe_unit
+from seqviz.reading.result import Reading, Rows
+from seqviz.reading.subwords import load_tokenizer
+
+PIECE_CHARS = 2**17
+
+# Han and kana. Korean is written with spaces, so it splits by word.
+_CJK = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
+_CJK_PUNCTUATION = "\u3001-\u303f\uff01-\uff0f\uff1a-\uff20\uff5e“”…"
+_CJK_CHARACTER = re.compile(f"[{_CJK}]")
+_CJK_TOKEN = re.compile(rf"[^\s{_CJK}{_CJK_PUNCTUATION}]+|\S")
+_SPACED_CJK = re.compile(f"[{_CJK}] +[{_CJK}]")
+_NOT_FOR_CHARACTERS = re.compile(r"\s|[A-Za-z]{2}")
+# `\w` leaves out combining marks, such as accents and the vowels of Indian scripts.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0x1100)) if unicodedata.category(c)[0] == "M")
+_WORD_OR_PUNCTUATION = re.compile(
+    rf"</?\w+>|\[[A-Z]+\]|[\w{_MARKS}]++(?:(?:['’-]|(?<=\d)[.,](?=\d))[\w{_MARKS}]++)*+|\S"
+)
+_COMMA_INSIDE_NUMBER = re.compile(r"\d,\d+[ \t;]+[-+]?\d|\d[ \t;]+[-+]?\d+,\d")
+
+Splitter = Callable[[str], Sequence[Any]]
+
+# Each unit's way to split, and its words in the summary.
+_UNITS: dict[str, tuple[Splitter, Message]] = {
+    "word": (str.split, msg("by word")),
+    "word_punct": (_WORD_OR_PUNCTUATION.findall, msg("by word and punctuation")),
+    "char": (str, msg("by character")),  # a string is already the sequence of its characters
+    "cjk": (_CJK_TOKEN.findall, msg("by Chinese character and word")),
+    "number": (split_numbers, msg("numbers")),
+}
 
 
-def read_texts(
-    store: TextStore,
-    wanted_unit: str | None,
-    report: Progress | None = None,
-    split: Splitter | None = None,
-) -> Reading:
+class Texts(list[str]):
+    """Rows of text, with the line that each came from."""
+
+    def __init__(self, rows: Iterable[tuple[int, str]] = ()) -> None:
+        self.lines = array("I")
+        for line, text in rows:
+            self.add(line, text)
+
+    def add(self, line: int, text: str) -> None:
+        self.append(text)
+        self.lines.append(line)
+        check_count(len(self))
+
+    def pieces(self) -> Iterator[tuple[int, str]]:
+        """Every piece with the index of its row."""
+        return ((row, piece) for row, text in enumerate(self) for piece in _pieces(text))
+
+
+def read_texts(texts: Texts, wanted_unit: str | None, split: Splitter | None = None) -> Reading:
     """Count the tokens of every row, and keep none of them."""
-    unit, remarks = choose_unit(store, wanted_unit)
+    unit, remarks = _choose_unit(texts, wanted_unit)
     tokenizer = load_tokenizer(unit) if unit in TOKENIZERS else None
-    split = tokenizer.encode if tokenizer else split or SPLITTERS[unit]
-    to_count = split_numerals if unit == "number" else split
-    lengths = array("q", [len(tokenizer.special_ids) if tokenizer else 0]) * len(store)
-    for row, piece in store.all_pieces():
-        lengths[row] += len(to_count(piece))
-        if unit == "number":
-            check_numerals(piece, store.line_numbers[row])
-        if report and (row % 1000 == 0 or len(piece) > 1000):
-            report(0.6 + 0.4 * row / len(store))
-    rows = Rows(len(store), store.nbytes, partial(_steps, store, split, tokenizer), tokenizer)
-    return Reading.of(lengths, rows).explained(describe_unit(unit), remarks=remarks, unit=unit)
+    if tokenizer:
+        usual_split: Splitter = tokenizer.encode
+        detail, special = msg("by `{tokenizer}`", tokenizer=unit), tokenizer.special_ids
+    else:
+        (usual_split, detail), special = _UNITS[unit], []
+    split = split or usual_split
+
+    def steps(text: str) -> Iterable[Any]:
+        return chain(special[:1], chain.from_iterable(map(split, _pieces(text))), special[1:])
+
+    lengths = [len(special)] * len(texts)
+    for row, piece in texts.pieces():
+        line = texts.lines[row]
+        lengths[row] += count_numbers(piece, line) if unit == "number" else len(split(piece))
+    reading = Reading.of(lengths, Rows(texts, steps, tokenizer))
+    return reading.explained(detail, remarks=remarks, unit=unit)
 
 
-def _steps(
-    store: TextStore, split: Splitter, tokenizer: Subwords | None, row: int
-) -> Iterable[Any]:
-    special = tokenizer.special_ids if tokenizer else []
-    return chain(special[:1], chain.from_iterable(map(split, store.pieces(row))), special[1:])
+def has_cjk(text: str) -> bool:
+    return _CJK_CHARACTER.search(text) is not None
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Parts that end between tokens, so that a huge row is never split at once."""
+    start = 0
+    while len(text) - start > PIECE_CHARS:
+        gaps = (text.rfind(gap, start + 1, start + PIECE_CHARS) for gap in "\t \n,;")
+        end = next((gap for gap in gaps if gap > 0), start + PIECE_CHARS)
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def _choose_unit(texts: Texts, wanted: str | None) -> tuple[str, list[Message]]:
+    """The unit to split by, with a remark where that is a real guess."""
+    if wanted not in (None, "number"):
+        return str(wanted), []
+    sample = [text[:2000] for text in texts[:: max(1, len(texts) // 500)] if text]
+    if any(re.search(r"\d", text) for text in sample):
+        odd_row = next((row for row, text in texts.pieces() if not is_numbers(text)), None)
+        if odd_row is None:
+            remark = msg(
+                "A comma separates two numbers here. Write decimals with a point, as in `1.5`."
+            )
+            return "number", [remark] if any(map(_COMMA_INSIDE_NUMBER.search, sample)) else []
+        if sum(map(is_numbers, sample)) > len(sample) / 2:
+            line = texts.lines[odd_row]
+            return "word", [
+                msg("Line {line} is not all numbers, so every line is read as words.", line=line)
+            ]
+    if chinese := [text for text in sample if has_cjk(text)]:
+        return _unit_for_chinese(sample, chinese)
+    if sample and all(len(text.split()) == 1 for _, text in texts.pieces() if text):
+        return "char", [msg("Every sequence is a single word, so it is split into characters.")]
+    return "word", []
+
+
+def _unit_for_chinese(sample: list[str], chinese: list[str]) -> tuple[str, list[Message]]:
+    if len(chinese) < len(sample) / 20:  # a few names in a text of another language
+        return "word", []
+    words = [word for text in chinese for word in text.split()]
+    spaced = sum(len(_SPACED_CJK.findall(text)) for text in chinese)
+    if spaced >= len(chinese) and sum(map(len, words)) <= 2.5 * len(words):
+        return "word", [msg("This text already has spaces between words, so it is split at them.")]
+    return ("cjk" if any(map(_NOT_FOR_CHARACTERS.search, sample)) else "char"), []

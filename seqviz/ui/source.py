@@ -21,7 +21,6 @@ from seqviz.reading import (
 from seqviz.reading.limits import MB
 from seqviz.ui.scheduling import turn
 from seqviz.ui.state import choose, current, session, tr, update
-from seqviz.ui.work import Progress
 
 LONG_TEXT = 4_000
 USUAL_PICK = 8
@@ -71,24 +70,20 @@ def _read(options: Options) -> Reading:
     inputs, last = (options, file.file_id if file else hash(text)), _last_reading()
     if (result := last.get(inputs)) is None:
         last.clear()
-        with Progress(msg("Reading…")) as progress:
-            progress(0)
-            with turn():
-                result = last[inputs] = _read_large(file or text, options, progress)
+        with st.spinner(tr(msg("Reading…"))), turn():
+            result = last[inputs] = _read_large(file or text, options)
     if isinstance(result, Message):
         raise InputError(result)
     return result
 
 
-def _read_large(
-    source: UploadedFile | str, options: Options, progress: Progress
-) -> Reading | Message:
+def _read_large(source: UploadedFile | str, options: Options) -> Reading | Message:
     """An error is kept as its message, because its traceback would hold the data."""
     try:
         if isinstance(source, str):
-            return read_text(source, options, progress)
+            return read_text(source, options)
         limit = st.get_option("server.maxUploadSize") * MB
-        return read_bytes(source.getvalue(), source.name, options, progress, max_bytes=limit)
+        return read_bytes(source.getvalue(), source.name, options, max_bytes=limit)
     except InputError as error:
         return error.message
 

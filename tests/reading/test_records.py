@@ -61,7 +61,7 @@ def test_padded_records_are_cut_by_their_mask_or_their_zeros():
         ('{"text": "a"}\n{"text": "b"', "line 2 is never closed"),
         ('{"text": "a"}\n{"text": "\\ud800"}', "Line 2.*surrogate"),
         ('{"duration": 1}\n{"duration": -1}', "Line 2.*negative"),
-        ('{"x": [[1, 2]]}\n{"x": [[1]]}', "Line 2 has a frame of width 1"),
+        ('{"x": [[1, 2]]}\n{"x": [[1]]}', "Line 2 has .1. in place of a frame of width 2"),
     ],
 )
 def test_bad_records_are_refused_by_line(text, cause):
@@ -87,5 +87,5 @@ def test_a_trailing_comma_is_allowed_and_text_like_it_is_kept():
 
 @pytest.mark.parametrize("number", ["9" * 5000, "-Infinity"], ids=["huge", "infinite"])
 def test_an_unusable_number_in_json_is_named(number):
-    with pytest.raises(InputError, match=r"Line 2 holds -?inf"):
+    with pytest.raises(InputError, match=r"Line 2 has -?inf"):
         read(f'[{{"ids": [0.{"5" * 5000}]}},\n{{"ids": [{number}]}}]')

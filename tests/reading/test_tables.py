@@ -67,8 +67,8 @@ def test_titles_and_empty_rows_are_skipped_and_counted():
     for data, name in ((saved(rows).encode(), "r.csv"), (workbook([["Cover"]], rows), "r.xlsx")):
         reading = read_bytes(data, name, Options())
         assert reading.sequences == WORDS
-        assert "1 row above the table was skipped." in reading.notes
-        assert "1 row with no value was skipped (line 5)." in reading.notes
+        assert "Skipped 1 title row." in reading.notes
+        assert "Skipped 1 row with no value, starting at line 5." in reading.notes
 
 
 def test_quotes_in_a_file_that_does_not_quote_never_merge_rows():
@@ -123,7 +123,7 @@ def test_lists_saved_in_a_column():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"id,text,label\n1,a, b,0\n2,c,1", "Line 2 has 4 cells"),
+        (b"id,text,label\n1,a, b,0\n2,c,1", "Line 2 has 1,a, b,0 in place of 3 cells"),
         (b'id,text,label\n1,a,0\n2,"c d\n3,e,1', "quote on line 3"),
         (b"file,length\na,5\nb,many\nc,7", "Line 3 has many"),
         (b"file;length\na;1.204\nb;7", "Line 2.*whole number"),

@@ -83,8 +83,8 @@ def test_numbers_can_be_lengths_or_one_sequence():
     ("text", "cause"),
     [
         (" \n", "empty"),
-        ("1 2\n3 1e999", "Line 2.*not finite"),
-        ("1 2\n\n3 " + "9" * 5000, "Line 3.*too large"),
+        ("1 2\n3 1e999", "Line 2.*finite number"),
+        ("1 2\n\n3 " + "9" * 5000, "Line 3.*finite number within"),
         ("a\nb\ud800", "Line 2.*surrogate"),
         ("a\nb\0", "Line 2.*NUL"),
     ],
@@ -100,3 +100,7 @@ def test_typed_lines_import_nothing_heavy():
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "seqviz.reading" in modules
     assert not {"torch", "pandas", "python_calamine", "tokenizers", "streamlit"} & set(modules)
+
+
+def test_a_tensor_far_down_does_not_turn_prose_into_code():
+    assert read("one two three\n" * 5_000 + "tensor([1, 2])").lengths == [3] * 5_000 + [2]

@@ -1,27 +1,85 @@
 """A parser for the values that Python, torch and NumPy print. Nothing is ever evaluated.
 
-`ast.literal_eval` cannot serve: printed values have no commas, `<...>` and `...` in them.
+`ast` cannot serve: printed values have `<...>` in them and may have no commas, and a Chinese
+keyboard types full-width brackets.
 """
 
+import codecs
 import re
 from bisect import bisect_right
+from dataclasses import dataclass
 from typing import Any
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading import limits
-from seqviz.reading.numerals import split_numbers, to_number
-from seqviz.reading.printed import syntax
-from seqviz.reading.printed.values import Array, Expression, Record, Shape, Variable, apply_call
-from seqviz.reading.source import Progress
+from seqviz.reading.numerals import NUMBER, split_numbers, to_number
+from seqviz.reading.printed.values import Array, Expression, Record, Shape, apply_call
+
+NAME = r"[^\W\d]\w*+(?:\.[^\W\d]\w*+)*+"
+STRING = (
+    r"""[ubr]?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')|“[^”\n]{0,5000}+”|‘[^’\n]{0,5000}+’"""
+)
+_TOKEN = re.compile(
+    rf"(?P<ellipsis>\.\.\.|…)|(?P<number>{NUMBER}(?![\w.+*/-]))|(?P<string>{STRING})"
+    rf"|(?P<bracket>[\[({{［【（])|(?P<angled><[^<>\n]{{1,80}}>)|(?P<name>{NAME})"
+)
+# A whole innermost list at once: far quicker than token by token.
+_ONLY_NUMBERS = re.compile(rf"\s*+(?:{NUMBER}(?:\s*+,\s*+|\s++|(?=\])))++(?=\])")
+# After a newline, "... " is the prompt for a continued line; an elision is indented.
+GAP = re.compile(r"(?:\n\.\.\.(?= )|[\s\u200b]|#[^\n]*+)*+")
+_COMMA = re.compile(rf"{GAP.pattern}[,，、]")
+_COLON = re.compile(r"\s*+[:：]\s*+")
+_KEYWORD = re.compile(r"([^\W\d]\w*+) *+= *+")
+_ASSIGNMENT = re.compile(rf"=|{_KEYWORD.pattern}")
+_OPEN_CALL = re.compile(r"\(")
+_METHOD = re.compile(r"\.(\w++)(?:\([^()\n]*+\))?")
+_ESCAPE = re.compile(
+    r"""\\(?:(/)|[ntrfb\\'"]|(?:x|(?:u|U000[\da-fA-F])[\da-fA-F]{2})[\da-fA-F]{2})""", re.ASCII
+)
+
+_CLOSERS = {
+    "[": ("]", "］", "】"),
+    "［": ("]", "］"),
+    "【": ("]", "】"),
+    "(": (")", "）"),
+    "（": (")", "）"),
+    "{": ("}",),
+}
+_CONSTANTS: dict[str, Any] = {
+    "True": 1,
+    "true": 1,
+    "np.True_": 1,
+    "False": 0,
+    "false": 0,
+    "np.False_": 0,
+    "None": None,
+    "null": None,
+    "np.nan": float("nan"),
+    "np.inf": float("inf"),
+}
+# Methods that leave the sequences as they were written.
+_HARMLESS_METHODS = frozenset(
+    {"to", "cuda", "cpu", "long", "int", "float", "double", "half", "type", "astype"}
+    | {"detach", "clone", "contiguous", "numpy", "tolist", "requires_grad_"}
+)
+
+
+@dataclass
+class Variable:
+    name: str  # empty for a value that stands alone
+    value: Any
+    chars: int = 0
+    depth: int = 0
+    is_nested: bool = False  # listed inside a later value
 
 
 class LiteralError(InputError):
-    """Text that is not a value. It may still be prose."""
+    """Text that is not a value. It may still be prose or, if it is not JSON, Python."""
 
 
 class Parser:
-    def __init__(self, text: str, first_line: int = 1, report: Progress | None = None) -> None:
+    def __init__(self, text: str, first_line: int = 1) -> None:
         self.text = text
         self.position = 0
         self.variables: dict[str, Variable] = {}
@@ -32,7 +90,6 @@ class Parser:
         self._first_line = first_line
         self._line_ends = [match.end() for match in re.finditer("\n", text)]
         self._open: list[int] = []
-        self._report = report
 
     def line_at(self, position: int) -> int:
         return self._first_line + bisect_right(self._line_ends, position)
@@ -50,41 +107,35 @@ class Parser:
 
     def unexpected(self) -> LiteralError:
         rest = self.text[self.position : self.position + 41].partition("\n")[0]
+        line = self.line_at(self.position)
         if self._open and (not rest or rest[0] in ")]}="):
-            start = self._open[-1]
-            bracket, line = self.text[start], self.line_at(start)
-            return LiteralError(
-                msg("The `{bracket}` on line {line} is never closed.", bracket=bracket, line=line)
-            )
-        line, shown = self.line_at(self.position), limits.excerpt(rest)
-        if rest[:1] in (")", "]", "}"):
-            problem = msg(
-                "The `{bracket}` on line {line} closes nothing.", bracket=rest[0], line=line
-            )
+            mark, line = self.text[self._open[-1]], self.line_at(self._open[-1])
+            problem = msg("The `{mark}` on line {line} is never closed.", mark=mark, line=line)
+        elif rest[:1] in (")", "]", "}"):
+            problem = msg("The `{mark}` on line {line} closes nothing.", mark=rest[0], line=line)
         elif rest[:1] in ("'", '"'):
             problem = msg("The quote on line {line} is never closed.", line=line)
         else:
-            problem = msg(
-                "Line {line} has `{text}` where a value should be.", line=line, text=shown
-            )
+            problem = limits.bad_value(line, rest, msg("a value")).message
         return LiteralError(problem)
 
     def _value(self) -> Any:
         start = self.position
-        token = self.take(syntax.TOKEN)
+        token = self.take(_TOKEN)
+        text = self.text[start : self.position]
         match token.lastgroup if token else None:
             case "number":
-                return to_number(self.text[start : self.position])
+                return to_number(text)
             case "string":
-                return syntax.unquote(self.text[start : self.position], self.line_at(start))
+                return _unquote(text, self.line_at(start))
             case "ellipsis":
                 return ...
             case "angled":
-                return Expression(self.text[start : self.position], self.line_at(start))
+                return Expression(text, self.line_at(start))
             case "bracket":
                 return self._container()
             case "name":
-                return self._named(self.text[start : self.position], start)
+                return self._named(text, start)
         raise self.unexpected()
 
     def _container(self) -> Any:
@@ -102,32 +153,27 @@ class Parser:
         """What stands between the bracket just taken and its partner."""
         start = self.position - 1
         opener = self.text[start]
-        items, keywords = Array(), Record()
-        items.line = self.line_at(start)
+        items, keywords = Array(line=self.line_at(start)), Record()
         self._open.append(start)
         self._check_depth(0, start)
-        if self._report:
-            self._report(start / len(self.text))
-        if opener == "[" and (numbers := self.take(syntax.ONLY_NUMBERS)):
+        if opener == "[" and (numbers := self.take(_ONLY_NUMBERS)):
             items.extend(split_numbers(numbers[0]))
         while True:
-            self.take(syntax.GAP)
-            if self.text.startswith(syntax.CLOSERS[opener], self.position):
+            self.take(GAP)
+            if self.text.startswith(_CLOSERS[opener], self.position):
                 break
-            if not nests and (keyword := self.take(syntax.KEYWORD)):
+            if not nests and (keyword := self.take(_KEYWORD)):
                 keywords[keyword[1]] = self._value()
-            elif self.text.startswith("=", self.position) or syntax.KEYWORD.match(
-                self.text, self.position
-            ):
+            elif self.take(_ASSIGNMENT):
                 self.position = len(self.text)  # the next statement has begun
                 raise self.unexpected()
             else:
                 value = self._value()
-                if opener == "{" and self.take(syntax.COLON):
+                if opener == "{" and self.take(_COLON):
                     keywords[str(value)] = self._value()
                 else:
                     items.append(value)
-            self.take(syntax.COMMA)
+            self.take(_COMMA)
         self.position += 1
         self._open.pop()
         return items, keywords
@@ -141,14 +187,14 @@ class Parser:
 
     def _named(self, name: str, start: int) -> Any:
         line = self.line_at(start)
-        if self.take(syntax.OPEN_CALL):
+        if self.take(_OPEN_CALL):
             value = apply_call(name, *self._items(nests=False), line)
-            while method := self.take(syntax.METHOD):
-                if method[1] not in syntax.HARMLESS_METHODS:
+            while method := self.take(_METHOD):
+                if method[1] not in _HARMLESS_METHODS:
                     value = Expression(f"{name}(…).{method[1]}", line)
             return value
-        if name in syntax.CONSTANTS:
-            return syntax.CONSTANTS[name]
+        if name in _CONSTANTS:
+            return _CONSTANTS[name]
         if name not in self.variables:
             return Expression(name, line)
         variable = self.variables[name]
@@ -158,10 +204,17 @@ class Parser:
             raise InputError(
                 msg("The names on line {line} stand for more than 1 MB of values.", line=line)
             )
-        if (
-            self._open
-            and self.text[self._open[-1]] == "["
-            and isinstance(variable.value, Array | Shape | str)
-        ):
+        is_item = self._open and self.text[self._open[-1]] == "["
+        if is_item and isinstance(variable.value, Array | Shape | str):
             self.listed.append(variable)
         return variable.value
+
+
+def _unquote(literal: str, line: int) -> str:
+    body = literal.lstrip("ubr")[1:-1]
+    if "\\" not in body or literal[0] == "r":
+        return body
+    text = _ESCAPE.sub(lambda escape: escape[1] or codecs.decode(escape[0], "unicode_escape"), body)
+    # JSON writes an emoji as two halves, which this joins.
+    joined = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    return limits.check_text(joined, line)

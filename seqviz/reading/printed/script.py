@@ -1,28 +1,27 @@
 """Pasted Python and printed tensors: which value holds the sequences, and which describe it."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
-from seqviz.batch import InputError
 from seqviz.messages import Message, msg, msg_n, verbatim
-from seqviz.reading.limits import excerpt, nothing_to_read
-from seqviz.reading.names import distinct, find_column, role
+from seqviz.reading.limits import bad_value, excerpt, nothing_to_read
+from seqviz.reading.names import choose, distinct, role
 from seqviz.reading.options import Options
 from seqviz.reading.printed import padded
 from seqviz.reading.printed.arrays import holds_tensors, read_lengths, read_value
-from seqviz.reading.printed.packed import read_packed
+from seqviz.reading.printed.literals import Variable
 from seqviz.reading.printed.statements import Script
-from seqviz.reading.printed.steps import hidden_values
 from seqviz.reading.printed.values import (
     Array,
     Packed,
     Shape,
-    Variable,
     depth,
     is_elided,
     is_integers,
+    not_steps,
 )
-from seqviz.reading.result import Reading
+from seqviz.reading.result import Reading, skipped
 
 
 def read_script(script: Script, options: Options) -> Reading:
@@ -32,12 +31,11 @@ def read_script(script: Script, options: Options) -> Reading:
     main = [v for v in variables if role(v.name) not in ("lengths", "mask", "other")]
     is_asked_for = options.format in ("python", "json")
     if not is_asked_for and _are_numpy_shapes(variables):
-        shapes = Array(Shape(tuple(v.value), v.line) for v in variables)
+        shapes = Array(Shape(tuple(v.value), v.value.line) for v in variables)
         remark = msg("Each tuple is read as the shape of one sequence.")
         reading = read_value(shapes, "", options).explained(remarks=[remark], format="lengths")
     elif _are_sequences(main):
-        rows = Array(v.value for v in main)
-        rows.line = main[0].line
+        rows = Array((v.value for v in main), main[0].value.line)
         reading = read_value(rows, "", replace(options, format=None), may_be_padded=False)
     else:
         reading = _read_one_of(variables, options)
@@ -47,16 +45,8 @@ def read_script(script: Script, options: Options) -> Reading:
 
 def unread_remarks(script: Script) -> list[Message]:
     lines = [*script.unread_lines, *(expression.line for expression in script.computed)]
-    if not lines:
-        return []
-    return [
-        msg_n(
-            "{n:,} line that is not a plain value was skipped (line {line}).",
-            "{n:,} lines that are not plain values were skipped, the first at line {line}.",
-            len(lines),
-            line=min(lines),
-        )
-    ]
+    what = msg_n("{n:,} line that is not a value", "{n:,} lines that are not values", len(lines))
+    return skipped(what, min(lines, default=0))
 
 
 def _variables(script: Script) -> list[Variable]:
@@ -80,9 +70,9 @@ def _variables(script: Script) -> list[Variable]:
 def _unpacked(variable: Variable) -> list[Variable]:
     value = variable.value
     if isinstance(value, dict):
-        parts = [Variable(key, item, getattr(item, "line", 1)) for key, item in value.items()]
+        parts = [Variable(key, item) for key, item in value.items()]
     elif isinstance(value, Array) and _is_return_tuple(value):
-        parts = [Variable("", item, getattr(item, "line", 1)) for item in value]
+        parts = [Variable("", item) for item in value]
     else:
         return [variable]
     return [inner for part in parts for inner in _unpacked(part)]
@@ -128,13 +118,9 @@ def _read_one_of(variables: list[Variable], options: Options) -> Reading:
     names = distinct([variable.name for variable in variables])
     if len(variables) == 1:
         return _read_variable(variables[0], [], options)
-    index, remarks = find_column(names, options.column)
-    if index is None:
-        ranks = [_rank(variable, options) for variable in variables]
-        index = ranks.index(max(ranks))
-        if sum(rank[:2] == ranks[index][:2] for rank in ranks) > 1:
-            name = excerpt(names[index])
-            remarks.append(msg("Several values could be the batch; `{name}` is read.", name=name))
+    ranks = [_rank(variable, options) for variable in variables]
+    has_rival = sum(rank[:2] == max(ranks)[:2] for rank in ranks) > 1
+    index, remarks = choose(names, options.column, ranks.index(max(ranks)), has_rival)
     chosen = variables[index]
     reading = _read_variable(chosen, [v for v in variables if v is not chosen], options)
     details = [verbatim(excerpt(chosen.name), code=True)] if chosen.name else []
@@ -156,30 +142,26 @@ def _rank(variable: Variable, options: Options) -> tuple[int, int, bool]:
 def _read_variable(variable: Variable, others: list[Variable], options: Options) -> Reading:
     value = variable.value
     if isinstance(value, Packed):
-        return read_packed(value)
+        return padded.read_packed(value)
     if isinstance(value, Shape):
         if len(value.sizes) > 2:
-            raise InputError(
-                msg(
-                    "Line {line} gives the shape of a whole batch, not its lengths. "
-                    "Paste the lengths, or the shape of each sequence.",
-                    line=value.line,
-                )
-            )
+            wanted = msg("the lengths, or each sequence's shape. It is a whole batch's shape")
+            raise bad_value(value.line, value.sizes, wanted)
         return read_value(Array([value]), variable.name, options)
     if depth(value) < 2 or options.format == "sequence":
         if depth(value) == 1 and (mask := _mask_for([value], others, flat=True)):
-            value = Array(step for step, flag in zip(value, mask[0], strict=True) if flag)
+            value = Array(compress(value, mask[0]), value.line)
         return read_value(value, variable.name, options)
     lengths = _lengths_for(value, others)
     if any(row is ... or (isinstance(row, list) and ... in row) for row in value):
         if lengths is None:
-            raise hidden_values(value.line)
-        remark = msg("`...` hides some values, so only the lengths are read.")
-        return read_lengths(lengths).explained(remarks=[remark])
+            raise not_steps([...], value.line)
+        return read_lengths(lengths).explained(remarks=[padded.ONLY_LENGTHS])
     if padded.is_rectangle(value):
         if lengths is not None:
-            return padded.unpad_by_lengths(value, read_lengths(lengths).lengths, options)
+            return padded.unpad_by_lengths(
+                value, read_lengths(lengths).lengths, lengths.line, options
+            )
         if mask := _mask_for(value, others):
             if variable.name == "input_ids" and options.batch_first is None:
                 options = replace(options, batch_first=True)  # as Hugging Face always has it

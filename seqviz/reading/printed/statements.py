@@ -2,15 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
 from seqviz.reading.numerals import NUMBER, split_numbers
-from seqviz.reading.printed import syntax
-from seqviz.reading.printed.literals import LiteralError, Parser
-from seqviz.reading.printed.steps import not_steps
-from seqviz.reading.printed.syntax import NAME, STRING
-from seqviz.reading.printed.values import WRAPPERS, Array, Expression, Variable, first_expression
-from seqviz.reading.source import Progress
+from seqviz.reading.printed.literals import GAP, NAME, STRING, LiteralError, Parser, Variable
+from seqviz.reading.printed.values import WRAPPERS, Array, Expression, first_expression, not_steps
+from seqviz.reading.source import HEAD_CHARS
 
 _PROMPT = r"(?:>>>|In ?\[\d*\]:|Out ?\[\d*\]:|\(i?[Pp]db\)|\.\.\.:?(?= ))"
 _DATA_CALL = rf"(?:\w+\.){{0,4}}(?:{WRAPPERS}|PackedSequence|Size|pa(?:d|ck)_sequence)\("
@@ -34,12 +30,14 @@ _POSSIBLE = (
     rf"|\((?:{_CALL}|{_OPEN}|{NUMBER},|(?:{STRING}),)"
 )
 
-PROMPT = re.compile(rf"(?:{_PROMPT}[^\S\n]*+)?")
-LABEL = re.compile(_LABEL)
-CERTAIN_VALUE = re.compile(_CERTAIN)
+_TYPED = re.compile(rf"{_PROMPT}[^\S\n]*+")
+_CERTAIN_VALUE = re.compile(_CERTAIN)
 VALUE = re.compile(f"{_CERTAIN}|{_POSSIBLE}")
-_TENSOR_LINE = re.compile(rf"^[^\S\n]*+{PROMPT.pattern}(?:{_LABEL})?[\[(]?(?:{_CALL})", re.M)
-_ASSIGNABLE = re.compile(rf"{_OPEN}|\{{|{STRING}")
+_TENSOR_LINE = re.compile(rf"^[^\S\n]*+(?:{_TYPED.pattern})?(?:{_LABEL})?[\[(]?(?:{_CALL})", re.M)
+# Reaches to where a value starts, past its label if it has one.
+_UP_TO_VALUE = re.compile(
+    rf"(?={VALUE.pattern})|(?>{_LABEL})(?={VALUE.pattern}|(?(assigned)(?:{_OPEN}|\{{|{STRING})|(?!)))"
+)
 _OTHER_CODE = re.compile(
     r"(?:import [\w.]+(?: as \w+|(?:, ?[\w.]+)*)|from [\w.]+ import .+|```\w*"
     rf"|{NAME}(?:, ?{NAME})* *= *\S.*|{NAME}\(.*\)) *(?:#.*)?$",
@@ -59,106 +57,65 @@ class Script:
     computed: list[Expression] = field(default_factory=list)  # values that only running would tell
 
 
-def looks_like_code(head: str) -> bool:
-    """A quick test that lets typed sentences pass without parsing."""
-    return bool(re.search(r"[\[({［【]", head) or _BARE_LENGTHS.match(head)) and (
-        _opens_with_value(head) or _TENSOR_LINE.search(head) is not None
-    )
-
-
-def parse_script(
-    text: str, *, declared: bool = False, first_line: int = 1, report: Progress | None = None
-) -> Script | None:
+def parse_script(text: str, *, declared: bool = False, first_line: int = 1) -> Script | None:
     """The values in `text`, or None if it is prose that merely has brackets in it."""
-    parser, script, echoed = Parser(text, first_line, report), Script(), ""
-    while parser.take(syntax.GAP) and parser.position < len(text):
-        prompt = parser.take(PROMPT)
-        has_prompt = bool(prompt and prompt[0])
+    parser, script, echoed = Parser(text, first_line), Script(), ""
+    # A value must come before any prose, unless a tensor is printed near the top.
+    may_be_code = declared or _TENSOR_LINE.search(text[:HEAD_CHARS]) is not None
+    while parser.take(GAP) and parser.position < len(text):
+        has_prompt = parser.take(_TYPED)
         start = parser.position
-        if found := _statement(parser, echoed):
-            for variable in found:
-                if expression := first_expression(variable.value):
-                    script.computed.append(expression)
-                else:
-                    script.variables.append(variable)
-
+        found = _statement(parser, echoed)
+        may_be_code = may_be_code or bool(found or _UP_TO_VALUE.match(text, start))
+        for variable in found:
+            if expression := first_expression(variable.value):
+                script.computed.append(expression)
+            else:
+                script.variables.append(variable)
+        if found:
             echoed = ""
             continue
         parser.position = start
         if has_prompt and (echo := _ECHO.match(text, start)):
             echoed = echo[1] or echo[2]
         elif not has_prompt and not _OTHER_CODE.match(text, start):
+            if not may_be_code:
+                return None
             script.unread_lines.append(parser.line_at(start))
         parser.take(_REST)
     values = [v for v in script.variables if not isinstance(v.value, str)]
-    is_surely_code = (
-        declared
-        or _TENSOR_LINE.search(text)
-        or any(v.depth > 1 or isinstance(v.value, dict) for v in values)
-    )
-    if not values:
-        if script.computed and (_TENSOR_LINE.search(text) or CERTAIN_VALUE.search(text)):
-            raise not_steps(script.computed, 1)
-        return None
-    return script if is_surely_code or not script.unread_lines else None
-
-
-def _opens_with_value(head: str) -> bool:
-    """Whether a value comes before the first line of prose."""
-    parser = Parser(head)
-    while parser.take(syntax.GAP) and parser.position < len(head):
-        prompt = parser.take(PROMPT)
-        start = parser.position
-        if _BARE_LENGTHS.match(head, start) or _take_label(parser) is not None:
-            return True
-        parser.position = start
-        if not (prompt and prompt[0]) and not _OTHER_CODE.match(head, start):
-            return False
-        parser.take(_REST)
-    return False
-
-
-def _take_label(parser: Parser) -> str | None:
-    """Step to the value that starts here and give its name, or None if no value does."""
-    if VALUE.match(parser.text, parser.position):
-        return ""
-    label = parser.take(LABEL)
-    if label is None:
-        return None
-    is_assigned = label["assigned"] and _ASSIGNABLE.match(parser.text, parser.position)
-    if is_assigned or VALUE.match(parser.text, parser.position):
-        return label["assigned"] or label["printed"] or label["beside"]
-    return None
+    has_tensor = _TENSOR_LINE.search(text) is not None
+    if not values and script.computed and (has_tensor or _CERTAIN_VALUE.search(text)):
+        raise not_steps(script.computed, 1)
+    is_nested = any(v.depth > 1 or isinstance(v.value, dict) for v in values)
+    is_code = declared or has_tensor or is_nested or not script.unread_lines
+    return script if values and is_code else None
 
 
 def _statement(parser: Parser, echoed: str) -> list[Variable]:
     """The values from here to the end of their line; none if anything else stands there."""
     if bare := parser.take(_BARE_LENGTHS):
-        lengths = Array(split_numbers(bare[2]))
-        lengths.line = parser.line_at(bare.start())
-        return [Variable(bare[1], lengths, lengths.line)]
+        return [Variable(bare[1], Array(split_numbers(bare[2]), parser.line_at(bare.start())))]
     found: list[Variable] = []
     is_sure = False
     while not found or not parser.take(_LINE_END):
-        before = parser.position
-        name = _take_label(parser)
-        if name is None:
-            parser.position = before
+        label = parser.take(_UP_TO_VALUE)
+        if label is None:
             # Words after a value make the line a sentence; a stray sign is a slip.
-            if is_sure and parser.text[before] in ")]}*+":
+            if is_sure and parser.text[parser.position] in ")]}*+":
                 raise parser.unexpected()
             return []
         start, expanded = parser.position, parser.expanded_chars
-        is_sure = is_sure or CERTAIN_VALUE.match(parser.text, start) is not None
+        is_sure = is_sure or _CERTAIN_VALUE.match(parser.text, start) is not None
         try:
-            value: Any = parser.top_value()
+            value = parser.top_value()
         except LiteralError:
             if is_sure:
                 raise
-            parser.position = before
             return []
         chars = parser.position - start + parser.expanded_chars - expanded
-        found.append(Variable(name or echoed, value, parser.line_at(start), chars, parser.deepest))
+        name = label["assigned"] or label["printed"] or label["beside"] or echoed
+        found.append(Variable(name, value, chars, parser.deepest))
         for part in parser.listed if parser.listed and not first_expression(value) else ():
             part.is_nested = True
         echoed = ""

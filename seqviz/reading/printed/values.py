@@ -1,10 +1,13 @@
-"""What parsed text is made of, and what the calls in it stand for."""
+"""What parsed text is made of, what the calls in it stand for, and what cannot be a step."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from seqviz.batch import InputError
+from seqviz.messages import msg
+from seqviz.reading.limits import bad_value
 from seqviz.reading.numerals import is_number, to_number
 
 WRAPPERS = r"(?:\w*[tT]ensor|(?:as|nd)?array|Array|from_numpy|Variable|Parameter|BatchEncoding)"
@@ -20,9 +23,9 @@ class Array(list[Any]):
     # A paste can hold a quarter of a million of these; a `__dict__` each would triple its cost.
     __slots__ = ("is_tensor", "is_tuple", "line")
 
-    def __init__(self, items: Iterable[Any] = ()) -> None:
+    def __init__(self, items: Iterable[Any] = (), line: int = 1) -> None:
         super().__init__(items)
-        self.line, self.is_tensor, self.is_tuple = 1, False, False
+        self.line, self.is_tensor, self.is_tuple = line, False, False
 
 
 class Record(dict[str, Any]):
@@ -49,16 +52,6 @@ class Expression:
 
     text: str
     line: int
-
-
-@dataclass
-class Variable:
-    name: str  # empty for a value that stands alone
-    value: Any
-    line: int
-    chars: int = 0
-    depth: int = 0
-    is_nested: bool = False  # listed inside a later value
 
 
 def apply_call(name: str, arguments: Array, keywords: Record, line: int) -> Any:
@@ -108,3 +101,27 @@ def first_expression(value: Any) -> Expression | None:
 
 def is_integers(value: Any) -> bool:
     return isinstance(value, list) and all(type(item) is int for item in value)
+
+
+def not_steps(items: Iterable[Any], line: int) -> InputError:
+    for item in items:
+        if isinstance(item, Expression):
+            wanted = msg(
+                "a value, and code is never run. Put a word in quotes, or paste what `print` gives"
+            )
+            return bad_value(item.line, item.text, wanted)
+        if item is None:
+            return bad_value(line, None, msg("a value"))
+        if item is ...:
+            wanted = msg(
+                "the values that it hides. Paste the lengths, from "
+                "`print((x != pad_id).sum(1).tolist())`, or everything, from `print(x.tolist())`"
+            )
+            return bad_value(line, "...", wanted)
+    return InputError(
+        msg(
+            "Line {line} mixes kinds of values. Each sequence must be a list, and its steps "
+            "all tokens, all numbers or all frames of numbers, as in the other sequences.",
+            line=line,
+        )
+    )

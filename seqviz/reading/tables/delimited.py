@@ -1,21 +1,38 @@
-"""CSV, TSV and their kin: splitting lines into cells."""
+"""CSV, TSV and their kin: whether text is such a table, and how its lines split into cells."""
 
-import csv
+import _csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from importlib.abc import Loader
+from importlib.util import module_from_spec
+from itertools import chain
+from statistics import mode
+from typing import cast
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
-from seqviz.reading.limits import MAX_RECORD_CHARS, record_too_long
-from seqviz.reading.source import Source, substitute
-from seqviz.reading.tables.header import Row
+from seqviz.reading.limits import MAX_FILE_BYTES, MAX_RECORD_CHARS, record_too_long
+from seqviz.reading.names import role
+from seqviz.reading.numerals import is_missing, is_numbers, is_numeric
+from seqviz.reading.options import Options
+from seqviz.reading.result import Reading
+from seqviz.reading.source import Source
+from seqviz.reading.tables.table import Row, has_known_names, is_header, read_table, without_titles
 
-# pandas fills every row out to the widest, and a row costs as much as 20 cells.
-MAX_QUOTED_CELLS = 100_000_000
-MAX_QUOTED_COLUMNS = 50_000
+TABLE_SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
+
+_SEPARATORS = "\t|;,"
+# A header from pandas, or decimal commas.
+_NOT_BARE_NUMBERS = re.compile(r"^[,;\t]0[,;\t]1|\d,\d+[\t;][-+]?\d|\d[\t;][-+]?\d+,\d")
+_KEY = re.compile(r"[\w./\\:-]*(?:[\d_]|\.\w{2,4}$)[\w./\\:-]*", re.ASCII)  # an id or a path
+
+# A copy of the `csv` module's reader, since its limit on a cell's size holds for a whole program.
+csv = module_from_spec(_csv.__spec__)
+cast(Loader, _csv.__spec__.loader).exec_module(csv)
+csv.field_size_limit(MAX_FILE_BYTES)
 
 
 @dataclass(frozen=True)
@@ -25,39 +42,26 @@ class Dialect:
 
     def rows(self, source: Source) -> Iterator[Row]:
         """Each row with the line on which it starts."""
-        lines = source.lines()
-        if not self._has_quoting(source.data):
-            yield from ((number, line.split(self.separator)) for number, line in lines)
-            return
-        for cells, (number, line) in zip(self._read_csv(source.data), lines, strict=False):
-            if '"' not in line:  # so a space after a separator may be part of a sentence
+        return self._split(source.lines(), self._has_quoting(source.data))
+
+    def first_rows(self, lines: list[str]) -> list[Row]:
+        try:
+            return list(
+                self._split(enumerate(lines, 1), self._has_quoting("\n".join(lines).encode()))
+            )
+        except InputError:  # the lines may end inside a quoted cell
+            return list(self._split(enumerate(lines, 1), has_quoting=True))[:-1]
+
+    def _split(self, lines: Iterator[tuple[int, str]], has_quoting: bool) -> Iterator[Row]:
+        for number, line in lines:
+            if not (has_quoting and '"' in line):  # a space after a separator may be text
                 yield number, line.split(self.separator)
                 continue
-            if len(text := "".join(cells)) > MAX_RECORD_CHARS:
+            onward = (f"{text}\n" for _, text in chain([(number, line)], lines))
+            cells = next(csv.reader(onward, delimiter=self.separator, skipinitialspace=True))
+            if sum(map(len, cells)) > MAX_RECORD_CHARS:
                 raise record_too_long(number)
             yield number, cells
-            for _ in islice(lines, text.count("\n")):
-                pass
-
-    def first_rows(self, lines: list[str]) -> Iterator[Row]:
-        """The rows of a few lines, which may be typed prose, and so must not wait for pandas."""
-        text, has_quoting, is_cut = "\n".join(lines), True, False
-        try:
-            has_quoting = self._has_quoting(text.encode())
-        except InputError:  # the lines may end inside a quoted cell
-            is_cut = True
-        quote = '"' if has_quoting else None
-        reader = csv.reader(
-            io.StringIO(text), delimiter=self.separator, quotechar=quote, skipinitialspace=True
-        )
-        start = 0
-        for cells in reader:
-            if not (is_cut and reader.line_num == len(lines)):
-                yield (
-                    start + 1,
-                    cells if '"' in lines[start] else lines[start].split(self.separator),
-                )
-            start = reader.line_num
 
     def _quoted_cell(self) -> re.Pattern[bytes]:
         """A quote that opens a cell; the group `rest` is there if another closes the cell."""
@@ -86,30 +90,90 @@ class Dialect:
                     return False
         return cell is not None
 
-    def _read_csv(self, data: bytes) -> Iterator[list[str]]:
-        import pandas as pd
 
-        unquoted = io.BytesIO(substitute(self._quoted_cell(), lambda _: b"_", data))
-        widths = [line.count(ord(self.separator)) + 1 for line in unquoted]
-        widest = max(widths)
-        if widest > MAX_QUOTED_COLUMNS or (widest + 20) * len(widths) > MAX_QUOTED_CELLS:
-            raise InputError(
-                msg(
-                    "With {rows:,} rows of up to {columns:,} cells, the table is too large. "
-                    "Use a part of it.",
-                    rows=len(widths),
-                    columns=widest,
-                )
-            )
-        chunks = pd.read_csv(
-            io.BytesIO(data),
-            sep=self.separator,
-            names=range(widest),
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            chunksize=max(20_000 // widest, 100),
-        )
-        rows = (row for chunk in chunks for row in chunk.to_numpy().tolist())
-        return (row[:width] for row, width in zip(rows, widths, strict=False))
+def read_delimited(source: Source, options: Options, declared: bool) -> Reading | None:
+    if dialect := _find_dialect(source, declared):
+        return read_table(lambda: dialect.rows(source), options, dialect.separator, dialect.width)
+    return None
+
+
+def _find_dialect(source: Source, declared: bool) -> Dialect | None:
+    """Unless the user or the file's name says "table", the text has to prove that it is one."""
+    lines = source.head_lines()
+    filled = [line for line in lines if line.strip()]
+    if not filled:
+        return None
+    if not declared and all(map(is_numbers, filled)) and not _NOT_BARE_NUMBERS.search(source.head):
+        return None
+    even, proven = dict[str, Dialect](), dict[Dialect, tuple[bool, int]]()
+    for separator in (s for s in _SEPARATORS if s in source.head):
+        rows = Dialect(separator, mode(n.count(separator) + 1 for n in filled)).first_rows(lines)
+        if not (top := without_titles([row for row in rows if any(map(str.strip, row[1]))])):
+            continue
+        width, count = Counter(len(cells) for _, cells in top).most_common(1)[0]
+        is_even = width > 1 and count >= 0.8 * len(top)
+        if is_even and (len(top) > 1 or separator == TABLE_SUFFIXES.get(source.suffix)):
+            even[separator] = Dialect(separator, width)
+        if _is_numeric_rows(top) or _is_named(top) or (is_even and _is_data(top, separator)):
+            proven[Dialect(separator, width)] = len(top[0][1]) > 1, -top[0][0]
+    if proven:
+        return max(proven, key=proven.__getitem__)
+    if declared and even:
+        return next(iter(even.values()))
+    has_title = role(filled[0]) in ("lengths", "duration") and len(filled[0].split()) <= 2
+    is_named_column = has_title and filled[1:] and all(is_numeric(n.strip()) for n in filled[1:])
+    return (
+        Dialect(TABLE_SUFFIXES.get(source.suffix, "\t"), 1) if declared or is_named_column else None
+    )
+
+
+def _is_named(rows: list[Row]) -> bool:
+    """A header such as `id,text,label`, over rows that have as many cells."""
+    names = [cell.strip() for cell in rows[0][1]]
+    is_filled = sum(len(cells) >= len(names) for _, cells in rows[1:]) > (len(rows) - 1) / 2
+    known = sum(has_known_names([name]) for name in names)
+    is_spaced = any(cell.startswith(" ") for cell in rows[0][1])
+    has_numbers = any(is_numeric(cell.strip()) for _, cells in rows[1:2] for cell in cells)
+    if is_spaced:  # as in prose, so one familiar word is not enough
+        is_sure = known > 1 and (has_numbers or "sequence" in map(role, names))
+    else:
+        is_sure = known > 1 or (known > 0 and (has_numbers or "sequence" in map(role, names)))
+    return len(names) > 1 and is_filled and is_sure and is_header(rows)
+
+
+def _is_numeric_rows(rows: list[Row]) -> bool:
+    """Numbers in rows of any length, perhaps under a header and after a name."""
+    cells = [cell.strip() for _, row in rows[is_header(rows) :] for cell in row[1:]]
+    present = [cell for cell in cells if not is_missing(cell)]
+    is_wide = max(len(row) for _, row in rows) > 2 and len(rows) > 1
+    is_keyed = all(len(row[0].split()) <= 1 for _, row in rows[1:]) or is_header(rows)
+    return is_wide and is_keyed and len(present) > 1 and all(map(is_numeric, present))
+
+
+def _is_data(rows: list[Row], separator: str) -> bool:
+    """Sentences can all have one comma too, but not with a bare number or label beside it."""
+    if len(rows) < 2:
+        return False
+    body = [cells for _, cells in rows[is_header(rows) :]]
+    if separator == "\t":
+        return sum(sum(map(bool, map(str.strip, cells))) > 1 for cells in body) > len(body) / 2
+    later = [cell for cells in body for cell in cells[1:] if cell]
+    if sum(cell[0] == " " for cell in later) > len(later) / 2:
+        return len(body) > 4 and any(map(_is_keys, zip(*body, strict=False)))
+    if (
+        all(re.search(r"\d,\d{3}(?![\d,.])", ",".join(cells)) for cells in body)
+        and separator == ","
+    ):
+        return is_header(rows)  # "1,000 people came"
+    if separator == "|" and len(body) > 2:
+        return True
+    return any(_is_keys(column) or _is_labels(column) for column in zip(*body, strict=False))
+
+
+def _is_keys(column: tuple[str, ...]) -> bool:
+    return all(is_numeric(cell) or _KEY.fullmatch(cell[:200]) for cell in map(str.strip, column))
+
+
+def _is_labels(column: tuple[str, ...]) -> bool:
+    is_words = all(cell and " " not in cell and len(cell) < 20 for cell in column)
+    return is_words and len(column) > 3 and len(set(column)) <= len(column) / 2

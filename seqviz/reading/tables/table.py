@@ -1,30 +1,37 @@
-"""A table: text or lengths in one column, or one numeric sequence in each row."""
+"""A table: its titles and header, then one column of it, or one numeric sequence in each row."""
 
+import re
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from seqviz.batch import InputError
-from seqviz.messages import Message, msg, msg_n
-from seqviz.reading.limits import excerpt, nothing_to_read
-from seqviz.reading.names import distinct, find_column
-from seqviz.reading.numerals import is_numbers
+from seqviz.messages import msg, msg_n
+from seqviz.reading.limits import bad_value, excerpt, nothing_to_read
+from seqviz.reading.names import distinct, find_column, role
+from seqviz.reading.numerals import NumberStyle, is_missing, is_numbers, is_numeric
 from seqviz.reading.options import Options
-from seqviz.reading.result import Reading
-from seqviz.reading.source import Progress
-from seqviz.reading.store import TextStore
-from seqviz.reading.tables.cells import NumberStyle, is_missing, is_numeric
-from seqviz.reading.tables.columns import LIKELY, Column, choose_column
-from seqviz.reading.tables.delimited import Dialect
-from seqviz.reading.tables.fields import read_fields, skipped_remarks
-from seqviz.reading.tables.header import Row, is_header, without_titles
-from seqviz.reading.texts import read_texts
+from seqviz.reading.result import Reading, skipped
+from seqviz.reading.tables.columns import (
+    LIKELY,
+    Column,
+    choose_column,
+    is_list,
+    read_column,
+    skipped_rows,
+)
+from seqviz.reading.texts import Texts, read_texts
+
+Row = tuple[int, list[str]]  # a line number and the cells
 
 SAMPLE_ROWS = 200
 SAMPLE_CELLS = 20_000
 MAX_CHOOSABLE_COLUMNS = 200
+MAX_TITLE_ROWS = 10
 
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "合计", "总计"})
+_NAME = re.compile(r"[^\W\d]+(?:[ .-][^\W\d]+)?(?: ?\(\w+\))?\d?")
 
 
 class _Table:
@@ -32,15 +39,8 @@ class _Table:
         self, all_rows: Callable[[], Iterator[Row]], header: bool | None, width: int | None
     ) -> None:
         top = _first_filled(all_rows())
-        rows, self.remarks, self._all_rows = without_titles(top), list[Message](), all_rows
-        if n := len(top) - len(rows):
-            self.remarks.append(
-                msg_n(
-                    "{n} row above the table was skipped.",
-                    "{n} rows above the table were skipped.",
-                    n,
-                )
-            )
+        rows, self._all_rows = without_titles(top), all_rows
+        self.remarks = skipped(msg_n("{n} title row", "{n} title rows", len(top) - len(rows)))
         if not rows:
             raise nothing_to_read()
         has_header = is_header(rows) if header is None else header
@@ -56,7 +56,7 @@ class _Table:
         if not all(is_numeric(c) or is_missing(c) for column in columns[1:] for c in column[1:]):
             columns = columns[: len(self.header) or width]  # the rest is text with separators
         names = distinct([column[0] for column in columns])
-        self.columns = [Column.of(n, cells[1:]) for n, cells in zip(names, columns, strict=True)]
+        self.columns = [Column(n, cells[1:]) for n, cells in zip(names, columns, strict=True)]
 
     def rows(self, *, of_numbers: bool) -> Iterator[Row]:
         """The rows of data. Under numbers, a spreadsheet often ends with their total."""
@@ -82,15 +82,8 @@ class _Table:
             elif index == width - 1 and not is_number:
                 yield line, separator.join(cells[index:]).strip()
             else:
-                raise InputError(
-                    msg(
-                        "Line {line} has {found} cells, but the table has {width} columns. "
-                        "Put quotes around text that holds the separator.",
-                        line=line,
-                        found=len(cells),
-                        width=width,
-                    )
-                )
+                wanted = msg("{n} cells. Put quotes around text that holds the separator", n=width)
+                raise bad_value(line, separator.join(cells), wanted)
 
     def is_step(self, index: int) -> bool:
         """Whether a column has numbers that do more than name or label a row."""
@@ -102,27 +95,23 @@ class _Table:
 
 
 def read_table(
-    rows: Callable[[], Iterator[Row]],
-    options: Options,
-    report: Progress | None,
-    dialect: Dialect | None = None,
+    rows: Callable[[], Iterator[Row]], options: Options, separator: str, width: int | None = None
 ) -> Reading:
-    table = _Table(rows, options.header, dialect.width if dialect else None)
+    table = _Table(rows, options.header, width)
     names = [column.name for column in table.columns]
     index, remarks = choose_column(table.columns, options)
     column, steps = table.columns[index], sum(map(table.is_step, range(len(names))))
-    is_chosen = options.format in ("table", "lengths") or (
-        find_column(names, options.column)[0] is not None
-    )
-    is_likely = not is_chosen and column.rank[0] < LIKELY and steps > 1
+    is_named = find_column(names, options.column) is not None
+    is_chosen = is_named or options.format in ("table", "lengths")
+    is_likely = not is_chosen and column.priority < LIKELY and steps > 1
     if is_likely or (options.format == "rows" and steps):
-        reading = _read_rows(table, report)
+        reading = _read_rows(table)
     else:
         table.remarks += remarks
-        fields = table.column(index, dialect.separator if dialect else "\t")
+        fields = table.column(index, separator)
         detail = msg("column `{name}`", name=excerpt(column.name))
         detail = detail if table.header else msg("column {number}", number=index + 1)
-        reading = read_fields(fields, column, options, report, "table")
+        reading = read_column(column, fields, options, "table")
         reading = reading.explained(detail, columns=names, column=column.name)
     return reading.explained(remarks=table.remarks, header=bool(table.header))
 
@@ -138,12 +127,12 @@ def _first_filled(rows: Iterator[Row]) -> list[Row]:
     return top
 
 
-def _read_rows(table: _Table, report: Progress | None) -> Reading:
+def _read_rows(table: _Table) -> Reading:
     left_out = [
         i for i, c in enumerate(table.columns) if c.kind != "empty" and not table.is_step(i)
     ]
     style = NumberStyle(cell for cells in table.sample for cell in cells)
-    store, skipped, gaps = TextStore(), array("I"), 0
+    texts, blanks, gaps = Texts(), array("I"), 0
     for line, cells in table.rows(of_numbers=True):
         for index in reversed(left_out):
             del cells[index : index + 1]
@@ -154,21 +143,92 @@ def _read_rows(table: _Table, report: Progress | None) -> Reading:
             gaps += places[-1] + 1 - len(places) if places else 0
             text = " ".join(style.numeral(cells[place], line) for place in places)
         if text:
-            store.append(text, line)
+            texts.add(line, text)
         else:
-            skipped.append(line)
+            blanks.append(line)
     remarks = [msg("Each row is read as one sequence of numbers."), *style.remarks]
-    remarks += skipped_remarks(skipped)
+    remarks += skipped_rows(blanks)
     if left_out:
         names = excerpt(", ".join(table.columns[index].name for index in left_out))
         remarks.append(msg("These columns are left out: `{names}`.", names=names))
-    if gaps:
-        remarks.append(
-            msg_n(
-                "{n:,} blank cell inside a row was skipped.",
-                "{n:,} blank cells inside rows were skipped.",
-                gaps,
-            )
-        )
-    reading = read_texts(store, "number", report)
+    remarks += skipped(msg_n("{n:,} blank cell in a row", "{n:,} blank cells in rows", gaps))
+    reading = read_texts(texts, "number")
     return reading.explained(msg("one per row"), remarks=remarks, format="rows", unit=None)
+
+
+def without_titles(rows: list[Row]) -> list[Row]:
+    """Drop what stands above the table: short rows of text before the first full one."""
+    if not rows:
+        return rows
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
+    usual = Counter(reversed(filled)).most_common(1)[0][0]
+    if usual == 1 and max(filled[-3:]) == 1 and (filled[0] == 1 or not is_header(rows)):
+        return _single_column(rows)
+    for index, (_, cells) in enumerate(rows[: MAX_TITLE_ROWS + 1]):
+        is_full = filled[index] >= max(usual, 2)
+        is_named = filled[index] > 1 and has_known_names(cells)
+        if is_named and (is_full or len(cells) >= usual) and is_header(rows[index:]):
+            return rows[index:]
+        if is_full and (
+            index + 1 == len(rows) or not _is_better_header(rows[index + 1 :], filled[index])
+        ):
+            return rows[index:]
+        if any(is_numeric(cell.strip()) for cell in cells[1:]) or is_numeric(cells[0].strip()):
+            return rows[index:]
+    return rows
+
+
+def _single_column(rows: list[Row]) -> list[Row]:
+    """Here only the column's name, or its first number, shows where the titles end."""
+    texts = ["".join(cells).strip() for _, cells in rows]
+    for index, text in enumerate(texts[: min(4, len(rows) - 1)]):
+        is_name = " " not in text and has_known_names([text]) and role(text) != "other"
+        if is_name or all(map(is_numeric, texts[index + 1 :][:5])):
+            return rows[index:]
+    return rows
+
+
+def is_header(rows: list[Row]) -> bool:
+    names = [cell.strip() for cell in rows[0][1]] if rows else []
+    if len(rows) < 2:
+        return len(names) > 1 and has_known_names(names) and all(map(_NAME.fullmatch, names))
+    columns = [
+        [cells[index].strip() for _, cells in rows[1:] if index < len(cells)]
+        for index in range(min(len(names), 50))
+    ]
+    if _is_counting(names, columns):
+        return True
+    if any(map(is_numeric, names)) and not has_known_names(names[:1]):
+        return False
+    for name, column in zip(names, columns, strict=False):
+        present = [cell for cell in column if not is_missing(cell)]
+        is_typed = sum(is_numeric(cell) or is_list(cell) for cell in present) > 0.8 * len(present)
+        if is_typed and not (is_numeric(name) or is_list(name) or is_missing(name)):
+            return True
+    is_short = all(len(name) <= 40 and len(name.split()) <= 4 for name in names)
+    fresh = [name for name, column in zip(names, columns, strict=False) if name not in column]
+    return is_short and has_known_names(fresh) and not any(map(is_numeric, names))
+
+
+def has_known_names(cells: list[str]) -> bool:
+    return any(_NAME.fullmatch(name) and role(name) for name in map(str.strip, cells[:50]))
+
+
+def _is_better_header(rows: list[Row], width: int) -> bool:
+    names = [cell for cell in rows[0][1] if cell.strip()]
+    if any(is_numeric(name.strip()) for name in names):
+        return False
+    known = sum(" " not in name and has_known_names([name]) for name in names[:50])
+    is_better = len(names) > width or (len(names) == width and known > 1)
+    return is_better and len(rows) > 1 and is_header(rows)
+
+
+def _is_counting(names: list[str], columns: list[list[str]]) -> bool:
+    """pandas names the columns 0, 1, 2, …, after a blank cell if it writes the index too."""
+    has_corner = not names[0] or has_known_names(names[:1])
+    numbers = names[has_corner:]
+    if len(numbers) < 2 or numbers[0] not in ("0", "1"):
+        return False
+    is_counting = numbers == [str(int(numbers[0]) + n) for n in range(len(numbers))]
+    has_floats = any("." in cell for column in columns for cell in column)
+    return is_counting and (has_corner or (numbers[0] == "0" and has_floats))

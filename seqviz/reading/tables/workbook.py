@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from functools import reduce
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 from xml.parsers import expat
 
 from seqviz.batch import InputError
@@ -13,32 +13,22 @@ from seqviz.messages import msg
 from seqviz.reading.limits import check_file_size, excerpt
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
-from seqviz.reading.source import Progress
-from seqviz.reading.tables.header import Row
-from seqviz.reading.tables.table import read_table
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from seqviz.reading.tables.table import Row, read_table
 
 COVER_SHEET_ROWS = 20
 
 
-def read_workbook(
-    data: bytes, options: Options, progress: Progress | None, max_bytes: int
-) -> Reading:
-    import pandas as pd
-    from python_calamine import SheetVisibleEnum
+def read_workbook(data: bytes, options: Options, max_bytes: int) -> Reading:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
         _check_size(zipfile.ZipFile(io.BytesIO(data)), max_bytes)
-        with pd.ExcelFile(io.BytesIO(data), engine="calamine") as book:
-            listed = cast(Any, book.book).sheets_metadata
-            names = [
-                s.name
-                for s in listed
-                if s.visible == SheetVisibleEnum.Visible and s.name in book.sheet_names
-            ]
-            sheets = pd.read_excel(book, names, header=None, dtype=object, na_filter=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {
+            sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        }
         name = max(sheets, key=lambda name: _filled_rows(sheets[name]))
     except InputError:
         raise
@@ -48,17 +38,21 @@ def read_workbook(
         ) from error
 
     def rows() -> Iterator[Row]:
-        for number, cells in enumerate(sheets[name].to_numpy(), 1):
-            yield number, [re.sub("[\t\n\r]", " ", str(c)) if c != "" else c for c in cells]
+        return ((number, list(map(_text, cells))) for number, cells in enumerate(sheets[name], 1))
 
-    remark = msg("Only the sheet `{name}` is read.", name=excerpt(str(name)))
-    reading = read_table(rows, options, progress)
-    return reading.explained(remarks=[remark] if len(sheets) > 1 else [])
+    remark = msg("Only the sheet `{name}` is read.", name=excerpt(name))
+    return read_table(rows, options, "\t").explained(remarks=[remark] if len(sheets) > 1 else [])
 
 
-def _filled_rows(sheet: "DataFrame") -> int:
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    return re.sub("[\t\n\r]", " ", str(cell)) if cell != "" else ""
+
+
+def _filled_rows(sheet: list[list[Any]]) -> int:
     """Equal for all sheets of data, and less for a cover sheet."""
-    return min(int((sheet.to_numpy()[:200] != "").any(axis=1).sum()), COVER_SHEET_ROWS)
+    return min(sum(row.count("") < len(row) for row in sheet[:200]), COVER_SHEET_ROWS)
 
 
 def _check_size(archive: zipfile.ZipFile, max_bytes: int) -> None:
