@@ -74,11 +74,6 @@ def nothing_to_read() -> InputError:
 def check_text(text: str, line: int) -> str:
     """Escapes in JSON and Python can spell characters that no text has."""
     if found := _NOT_TEXT.search(text):
-        raise InputError(
-            msg("Line {line} holds a NUL character: this is binary data, not text.", line=line)
-            if found[0] == "\0"
-            else msg(
-                "Line {line} holds half of a character (a lone surrogate). Retype it.", line=line
-            )
-        )
+        wanted = msg("text. A NUL, or half of a character (a lone surrogate), is binary data")
+        raise bad_value(line, ascii(found[0])[1:-1], wanted)
     return text

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import dropwhile
 from typing import Any
 
 from seqviz.messages import msg
 from seqviz.reading.limits import bad_value, check_count, check_text
-from seqviz.reading.numerals import check_numbers
+from seqviz.reading.numerals import Number, check_numbers
 from seqviz.reading.printed.values import not_steps
 from seqviz.reading.result import Reading, Rows
 
@@ -41,6 +43,23 @@ def read_lists(rows: Iterable[tuple[int, list[Any]]]) -> Reading:
         lengths.append(len(steps))
         check_count(len(lengths))
     return Reading.of(lengths, Rows(texts, json.loads), features).explained(*_DETAILS.get(kind, []))
+
+
+def without_padding(reading: Reading, given: Number | None) -> Reading:
+    """Records whose lists of numbers are all equally long have most likely been padded."""
+    rows, lengths, pad = reading.sequences, reading.length_array, given or 0
+    if not rows or len(rows) < 2 or lengths.min() < lengths.max() or str in map(type, rows[0]):
+        return reading
+    padding = [pad] * reading.features if reading.features else pad
+
+    def unpadded(text: str) -> list[Any]:
+        return list(dropwhile(lambda step: step == padding, reversed(json.loads(text))))[::-1]
+
+    cut = Reading.of(map(len, map(unpadded, rows.texts)), Rows(rows.texts, unpadded))
+    remark = msg("The rows are equally long, so zeros at their ends are read as padding.")
+    remarks = [remark] if given is None and cut.length_array.min() < lengths[0] else []
+    cut = replace(cut, features=reading.features, details=reading.details)
+    return cut.explained(msg("padded with {value}", value=pad), remarks=remarks, padding_value=pad)
 
 
 def _check_frame(frame: list[Any], width: int, line: int) -> None:

@@ -86,9 +86,8 @@ def _read_shapes(array: Array) -> Reading:
         if other != others[0] or len(shape.sizes) != axes:
             wanted = msg("a shape that differs from the first only in its length")
             raise bad_value(shape.line, shape.sizes, wanted)
-    remarks = []
-    if axis or (not varying and axes > 1):
-        remarks.append(msg("Axis {axis} of each shape is read as its length.", axis=axis))
+    remark = msg("Axis {axis} of each shape is read as its length.", axis=axis)
+    remarks = [remark] if axis or (not varying and axes > 1) else []
     lengths = [to_length(shape.sizes[axis], shape.line) for shape in shapes]
     features = others[0][0] if len(others[0]) == 1 and others[0][0] > 0 else None
     return Reading.of(lengths, None, features).explained(remarks=remarks)

@@ -12,15 +12,7 @@ from seqviz.reading.printed import padded
 from seqviz.reading.printed.arrays import holds_tensors, read_lengths, read_value
 from seqviz.reading.printed.literals import Variable
 from seqviz.reading.printed.statements import Script
-from seqviz.reading.printed.values import (
-    Array,
-    Packed,
-    Shape,
-    depth,
-    is_elided,
-    is_integers,
-    not_steps,
-)
+from seqviz.reading.printed.values import Array, Packed, Shape, depth, is_elided, is_integers
 from seqviz.reading.result import Reading, skipped
 
 
@@ -153,11 +145,10 @@ def _read_variable(variable: Variable, others: list[Variable], options: Options)
             value = Array(compress(value, mask[0]), value.line)
         return read_value(value, variable.name, options)
     lengths = _lengths_for(value, others)
-    if any(row is ... or (isinstance(row, list) and ... in row) for row in value):
-        if lengths is None:
-            raise not_steps([...], value.line)
+    is_hidden = any(row is ... or (isinstance(row, list) and ... in row) for row in value)
+    if is_hidden and lengths is not None:
         return read_lengths(lengths).explained(remarks=[padded.ONLY_LENGTHS])
-    if padded.is_rectangle(value):
+    if padded.is_rectangle(value) and not is_hidden:
         if lengths is not None:
             return padded.unpad_by_lengths(
                 value, read_lengths(lengths).lengths, lengths.line, options

@@ -11,16 +11,9 @@ from typing import Any
 from seqviz.batch import InputError
 from seqviz.messages import Message, msg, msg_n
 from seqviz.reading.limits import MAX_LENGTH, bad_value, check_text, excerpt
-from seqviz.reading.lists import read_lists
+from seqviz.reading.lists import read_lists, without_padding
 from seqviz.reading.names import choose, role
-from seqviz.reading.numerals import (
-    NumberStyle,
-    is_length,
-    is_missing,
-    is_numeric,
-    to_length,
-    to_number,
-)
+from seqviz.reading.numerals import NumberStyle, is_missing, is_numeric, to_length, to_number
 from seqviz.reading.options import Options
 from seqviz.reading.printed.literals import Parser
 from seqviz.reading.printed.statements import VALUE
@@ -46,10 +39,10 @@ class Column:
         kinds = list(map(_kind, present)) or ["text" if values else "empty"]
         self.kind = max(kinds, key=lambda kind: (kinds.count(kind), kind == "text"))
         texts = [value[:2000] for value in values if isinstance(value, str)]
-        size = fmean(
-            [len(v) if isinstance(v, list) else _words(str(v)[:2000]) for v in values] or [0]
-        )
+        sizes = [len(v) if isinstance(v, list) else _words(str(v)[:2000]) for v in values]
+        size = fmean(sizes or [0])
         self.priority = self._priority(texts, size)
+        self.is_likely = self.priority >= LIKELY
         self.rank = self.priority, size, fmean(map(len, texts or [""]))
 
     def _priority(self, texts: list[str], size: float) -> int:
@@ -97,7 +90,7 @@ def read_column(column: Column, fields: Fields, options: Options, format: str) -
         reading = _read_numbers(present(), column, options)
         format = "lengths" if options.format == "lengths" else format
     elif column.kind == "list":
-        reading = _without_padding(read_lists(starmap(_as_list, present())), options)
+        reading = without_padding(read_lists(starmap(_as_list, present())), options.padding_value)
     else:
         reading = read_texts(Texts(starmap(_as_text, present())), options.unit)
     return reading.explained(remarks=skipped_rows(blanks), format=format)
@@ -135,26 +128,6 @@ def _as_list(line: int, value: Any) -> tuple[int, list[Any]]:
     return line, steps
 
 
-def _without_padding(reading: Reading, options: Options) -> Reading:
-    """Lists of numbers that are all equally long have most likely been padded."""
-    rows: Sequence[list[Any]] = reading.sequences or []
-    lengths, pad = reading.length_array, options.padding_value or 0
-    if len(lengths) < 2 or lengths.min() < lengths.max() or str in map(type, rows[0]):
-        return reading
-    padding = [pad] * reading.features if reading.features else pad
-
-    def unpadded(steps: list[Any]) -> tuple[int, list[Any]]:
-        while steps and steps[-1] == padding:
-            steps.pop()
-        return 0, steps
-
-    cut = read_lists(map(unpadded, rows))
-    remark = msg("The rows are equally long, so zeros at their ends are read as padding.")
-    is_guess = options.padding_value is None and cut.length_array.min() < lengths[0]
-    detail = msg("padded with {value}", value=pad)
-    return cut.explained(detail, remarks=[remark] if is_guess else [], padding_value=pad)
-
-
 def _read_numbers(fields: Fields, column: Column, options: Options) -> Reading:
     style = NumberStyle(value for value in column.sample if isinstance(value, str))
     numbers = ((to_number(style.numeral(str(value), line)), line) for line, value in fields)
@@ -181,8 +154,8 @@ def _read_numbers(fields: Fields, column: Column, options: Options) -> Reading:
 
 
 def _to_frames(duration: float, rate: float, line: int) -> int:
-    if 0 <= duration <= MAX_LENGTH and is_length(frames := round(duration * rate)):
-        return frames
+    if 0 <= duration * rate <= MAX_LENGTH:
+        return round(duration * rate)
     raise bad_value(line, duration, msg("a duration that is neither negative nor too long"))
 
 

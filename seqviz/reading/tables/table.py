@@ -13,14 +13,7 @@ from seqviz.reading.names import distinct, find_column, role
 from seqviz.reading.numerals import NumberStyle, is_missing, is_numbers, is_numeric
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading, skipped
-from seqviz.reading.tables.columns import (
-    LIKELY,
-    Column,
-    choose_column,
-    is_list,
-    read_column,
-    skipped_rows,
-)
+from seqviz.reading.tables.columns import Column, choose_column, is_list, read_column, skipped_rows
 from seqviz.reading.texts import Texts, read_texts
 
 Row = tuple[int, list[str]]  # a line number and the cells
@@ -103,7 +96,7 @@ def read_table(
     column, steps = table.columns[index], sum(map(table.is_step, range(len(names))))
     is_named = find_column(names, options.column) is not None
     is_chosen = is_named or options.format in ("table", "lengths")
-    is_likely = not is_chosen and column.priority < LIKELY and steps > 1
+    is_likely = not is_chosen and not column.is_likely and steps > 1
     if is_likely or (options.format == "rows" and steps):
         reading = _read_rows(table)
     else:
