@@ -1,12 +1,15 @@
 // Lets the parts of a new scene move in from where the old scene had them.
 
-const MOST_MORPHED = 500;
+const MOST_MORPHED = 160; // with more, every frame of the motion would be slow
 const MORPH = { ...MOTION, duration: 420 };
 const FADED_IN = "[data-kind=wire], .wire, .feed, .spot";
 
+const drawnParts = (svg, selector) =>
+  [...svg.querySelectorAll(selector)].filter((part) => !part.closest("[data-away], .gone, .unseen"));
+
 // The parts in sight, each under a name that it has in the next scene too.
 function partsOf(svg, rename = (key) => key) {
-  const all = svg.querySelectorAll("[data-panel]:not([data-away]) :is([data-key], .handle)");
+  const all = drawnParts(svg, "[data-key], .handle");
   const parts = new Map();
   for (const part of all.length > MOST_MORPHED ? [] : all) {
     const box = part.getBoundingClientRect();
@@ -40,6 +43,6 @@ function prepareMorph(frame, rename) {
       return () => part.animate({ transform, transformBox: ["fill-box", "fill-box"] }, MORPH);
     });
     if (!before.size || !moves.some(Boolean)) return [];
-    return [...moves.filter(Boolean).map((move) => move()), ...[...svg.querySelectorAll(FADED_IN)].map(fadeIn)];
+    return [...moves.filter(Boolean).map((move) => move()), ...drawnParts(svg, FADED_IN).map(fadeIn)];
   };
 }
