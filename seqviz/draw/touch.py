@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from seqviz.draw.svg import Node
 
+HANDLE_ROOM = 6  # how far a handle stands out past its token
+
 
 def touchable_rows(
     node: Node, lengths: Sequence[int], pitch: tuple[float, float], most: int | None = None

@@ -21,6 +21,7 @@ _WORDS = {
     "token": msg("Token {t} of sequence {b}", t="@", b="#"),
     "drag": msg("Drag, or use ← →, to change this row's length. Delete removes the row."),
     "edit": msg("Double-click, or press Enter, to edit"),
+    "again": msg("Again to edit"),
     "add": msg("Add a sequence"),
     "remove": msg("Remove the sequence"),
 }

@@ -6,7 +6,8 @@
 
 const ANSWER_TIMEOUT = 15_000; // the connection is lost, so the sketch is taken back
 const REFUSAL_TIME = 6000;
-const HANDLE = { width: 7, reach: 24 };
+const TIP_TIME = 1500;
+const HANDLE = { width: 7, inward: 7, outward: 18 }; // it takes little of its own token from a finger
 
 function shape(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -47,11 +48,11 @@ function createTouch(root, player) {
     const length = offer.rows[b].length;
     const [middle, side] = pitch[0] ? [[x + width + 2, y + height / 2], height] : [[x + width / 2, y + height + 2], width];
     const tall = Math.min(side - 4, 20);
-    const box = (wide, high) => `M${-wide / 2} ${-high / 2}h${wide}v${high}h${-wide}z`;
+    const reach = `M${-HANDLE.inward} ${-side / 2 - 1}H${HANDLE.outward}v${side + 2}H${-HANDLE.inward}z`;
     const look = shape(
       "g",
       { transform: `translate(${middle}) rotate(${pitch[0] ? 0 : 90})` },
-      shape("path", { class: "reach", d: box(HANDLE.reach, side + 3) }),
+      shape("path", { class: "reach", d: reach }),
       shape("rect", { x: -HANDLE.width / 2, y: -tall / 2, width: HANDLE.width, height: tall, rx: HANDLE.width / 2 }),
       shape("path", { class: "grip", d: `M0 ${-tall / 4}v${tall / 2}` }),
     );
@@ -283,6 +284,13 @@ function createTouch(root, player) {
     form.classList.toggle("to-the-left", box.x > view.getBoundingClientRect().right - 240);
   }
 
+  function showTip(token) {
+    const tip = element("div", { className: "tip", ariaHidden: "true" });
+    tip.append(element("span", { textContent: offer.words.again }));
+    view.append(lay(tip, cellOf(token).firstChild.getBoundingClientRect()));
+    setTimeout(() => tip.remove(), TIP_TIME);
+  }
+
   function refuse({ row, at, typed }) {
     const token = inSight(`.touchable [data-token="${row},${at}"]`);
     if (token) return openEditor(token, typed, offer.refusal);
@@ -329,7 +337,9 @@ function createTouch(root, player) {
     "click",
     (event) => {
       const token = isOpened() ? null : tokenAt(event);
+      view.querySelector(".tip")?.remove();
       if (token && token === pressed) openEditor(token);
+      else if (token) showTip(token);
       else if (event.target.closest(".new-row") && !isOpened()) addRow();
       pressed = token === pressed ? null : token;
     },

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from seqviz.draw.layout import DESK, PHONE_WIDTH
+from seqviz.draw.touch import HANDLE_ROOM
 from seqviz.draw.window import Window
 
 HEADER = 22
@@ -106,7 +107,7 @@ class Geometry:
     @cached_property
     def pitch(self) -> int:
         fixed = self.lane_start + self.marker * self.directions + self.crossing + self.results
-        room = (PHONE_WIDTH if self.is_narrow else DESK[0] - 10) - fixed
+        room = (PHONE_WIDTH - 9 if self.is_narrow else DESK[0] - 10) - fixed
         return int(
             min(
                 136,
@@ -132,8 +133,10 @@ class Geometry:
 
     @cached_property
     def lane_end(self) -> float:
-        last = self.x(self.window.steps[-1]) + self.cell_width / 2
-        return last + (self.marker + self.pitch - self.cell_width if self.directions == 2 else 0)
+        """The wires cross from here on, clear of the longest row's handle."""
+        reverse = self.marker + self.pitch - self.cell_width if self.directions == 2 else 0
+        past = max(self.cell_width / 2 + reverse, self.token_width / 2 + HANDLE_ROOM)
+        return self.x(self.window.steps[-1]) + past
 
     @cached_property
     def exit(self) -> float:
