@@ -33,7 +33,7 @@ def is_numbers(text: str) -> bool:
     return _MANY.fullmatch(text) is not None
 
 
-def _split_numerals(text: str) -> list[str]:
+def split_numerals(text: str) -> list[str]:
     for gap in ",;，；、":
         text = text.replace(gap, " ")
     return text.split()
@@ -47,13 +47,13 @@ def to_number(numeral: str) -> Number:
 
 
 def split_numbers(text: str) -> list[Number]:
-    return [to_number(numeral) for numeral in _split_numerals(text)]
+    return [to_number(numeral) for numeral in split_numerals(text)]
 
 
 def count_numbers(text: str, line: int) -> int:
     if _MAY_BE_UNUSABLE.search(text):
         check_numbers(split_numbers(text), line)
-    return len(_split_numerals(text))
+    return len(split_numerals(text))
 
 
 def check_numbers(numbers: Sequence[Number], line: int) -> None:

@@ -82,6 +82,10 @@ def read_texts(texts: Texts, wanted_unit: str | None, split: Splitter | None = N
     return reading.explained(detail, remarks=remarks, unit=unit)
 
 
+def split_text(text: str, unit: str) -> list[Any]:
+    return list(_UNITS[unit][0](text))
+
+
 def has_cjk(text: str) -> bool:
     return _CJK_CHARACTER.search(text) is not None
 
