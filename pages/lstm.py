@@ -1,5 +1,7 @@
 """What does the network do at each step, forward and backward?"""
 
+from functools import partial
+
 import streamlit as st
 
 from seqviz.lessons.common.features import features_scene
@@ -22,8 +24,13 @@ settings = page.settings
 with widgets.row():
     controls.cell()
     controls.bidirectional()
+    raw_ids = partial(widgets.toggle, "raw_ids", msg("Raw ids"))
+    if controls.is_real() and settings.raw_ids:  # a mistake that is on must be in sight
+        raw_ids()
     if controls.is_real():
         with controls.more():
+            if not settings.raw_ids:
+                raw_ids()
             controls.layers()
             controls.sizes()
             controls.h0()

@@ -1,15 +1,13 @@
 """How do I get my rows, and the right last state, back?"""
 
 from seqviz.lessons.unpack import build
-from seqviz.lessons.unpack.run import round_trip
 from seqviz.lessons.unpack.scene import (
     TITLE,
     h_n_figure,
-    round_trip_figure,
 )
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
-from seqviz.ui.prose import check, printed, say, source
+from seqviz.ui.prose import printed, say, source
 from seqviz.ui.shell import open_page
 
 page = open_page(TITLE)
@@ -34,18 +32,14 @@ page.play(lesson)
 with controls.results():
     topics: dict[str, widgets.Label] = {
         "h_n": msg("A map of h_n"),
-        "round_trip": msg("Round trip"),
         "list": "unpack_sequence",
     }
-    topic, tab = widgets.tabs("unpack", topics)
+    topic, tab = widgets.tabs(
+        "unpack", topics, former=["round_trip"]
+    )  # now the picture's last steps
     with tab:
         if topic == "h_n":
             page.figure(h_n_figure(result, window))
-        elif topic == "round_trip":
-            trip = round_trip(result.packing)
-            page.figure(round_trip_figure(result.packing, trip, window))
-            check(msg("What comes back equals the padded input"), trip.holds)
-            check(msg("With `total_length`, it equals `wide`"), trip.holds_with_total_length)
         else:
             say(msg("`unpack_sequence` gives a list again, in the original order and unpadded."))
             source("[piece.shape for piece in unpack_sequence(output)]")

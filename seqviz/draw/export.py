@@ -7,7 +7,6 @@ from html import escape
 from pathlib import Path
 from uuid import uuid4
 
-from seqviz.draw.layout import DESK, best_fit
 from seqviz.draw.scene import Scene, hatching
 from seqviz.draw.svg import Node, clean, rect
 from seqviz.messages import LANGUAGE_TAGS, msg
@@ -47,7 +46,7 @@ def player_style() -> str:
 
 def to_svg(scene: Scene, language: str = "en", step: int = -1) -> str:
     """The whole picture at one step."""
-    layout = best_fit(scene.columns, DESK, () if scene.fits_together else scene.steps[step].panels)
+    layout = scene.on_a_desk(scene.steps[step].panels, least_scale=0)
     paper = rect(0, 0, layout.width, layout.height)
     paper.attributes["fill"] = _STILL_THEME["paper"]
     style = re.sub(r"/\*.*?\*/", "", _read("scene.css", "network.css"))

@@ -1,8 +1,9 @@
 """A picture with a timeline. The page, the notebook and the exports all draw this one form."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from seqviz.draw.inset import Inset
 from seqviz.draw.layout import (
@@ -77,7 +78,7 @@ class Scene:
     insets: list[Inset] = field(default_factory=list)
     # Each draws a narrow panel in place of the one of its name, and is called only for a phone.
     for_phone: list[Callable[[], Panel]] = field(default_factory=list)
-    fits_together: bool = True  # if not, every screen shows only each step's panels
+    apart: Collection[str] = ()  # panels that are shown only by the steps that name them
     is_story: bool = False  # every stage is listed, whatever the switches say, and one line of code
 
     def add_step(self, step: Step) -> int:
@@ -152,12 +153,29 @@ class Scene:
             self.payload(language, for_phones), ensure_ascii=False, separators=(",", ":")
         )
 
+    @cached_property
+    def _whole(self) -> Layout:
+        return best_fit(self.columns, DESK, self._names(()))
+
+    def _names(self, panels: tuple[str, ...]) -> tuple[str, ...]:
+        if panels or not self.apart:
+            return (*panels, OVERVIEW) if panels else ()
+        return (
+            OVERVIEW,
+            *(p.name for column in self.columns for p in column if p.name not in self.apart),
+        )
+
+    def on_a_desk(self, panels: tuple[str, ...], least_scale: float = COMFORTABLE_SCALE) -> Layout:
+        """The whole picture if it fits, and else a close-up of `panels`."""
+        if set(panels).isdisjoint(self.apart) and self._whole.scale(DESK) >= least_scale:
+            return self._whole
+        return best_fit(self.columns, DESK, self._names(panels))
+
     def _layouts(
         self, narrow: Mapping[str, Panel]
     ) -> tuple[list[Layout], dict[tuple[str, ...], dict[str, int]]]:
         """All layouts, and for each close-up the one to use on each kind of screen."""
-        layouts = [best_fit(self.columns, DESK)]
-        fits_whole = self.fits_together and layouts[0].scale(DESK) >= COMFORTABLE_SCALE
+        layouts = [self._whole]
         on_phone = [tuple(narrow.get(p.name, p) for p in column) for column in self.columns]
 
         def kept(layout: Layout) -> int:
@@ -166,9 +184,9 @@ class Scene:
 
         chosen = {}
         for panels in dict.fromkeys(step.panels for step in self.steps):
-            names = (*panels, OVERVIEW) if panels else ()
+            names = self._names(panels)
             chosen[panels] = {
-                "desk": 0 if fits_whole else kept(best_fit(self.columns, DESK, names)),
+                "desk": 0 if (desk := self.on_a_desk(panels)) is self._whole else kept(desk),
                 "projector": kept(best_fit(self.columns, PROJECTOR, names)),
                 "phone": kept(arrange(on_phone, PHONE_WIDTH, names)),
             }

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, ExitStack
 import streamlit as st
 
 from seqviz.batch import InputError
+from seqviz.lessons.common.examples import note_for
 from seqviz.lessons.common.settings import DEFAULTS, Settings
 from seqviz.lessons.mistakes.diagnosis import looks_like_error
 from seqviz.messages import Message, msg
@@ -32,6 +33,9 @@ def open_page(title: Message | Callable[[Settings], Message]) -> PageContext:
     heading(title if isinstance(title, Message) else title(page.settings), level=1)
     for complaint in session().complaints:
         notice(complaint, tone="warning")
+    if not upload_name() and (note := note_for(page.settings.seqs, page.path)):
+        with st.container(key="tutorial"):
+            notice(note)
     if page.path != "mistakes":
         _offer_diagnosis()
     return page

@@ -58,8 +58,16 @@ def input_panel() -> Reading | InputError:
 
 def _example_menu() -> None:
     data = {
-        "examples": [(tr(name), {"seqs": text}) for name, text in EXAMPLES.values()],
-        "fresh": links.written(FRESH_INPUT) | {"upload": None},
+        "examples": [
+            (
+                tr(each.name),
+                links.written({"seqs": each.text, **each.settings}),
+                each.page,
+                each.step,
+            )
+            for each in EXAMPLES.values()
+        ],
+        "fresh": links.written(FRESH_INPUT | {"raw_ids": False}) | {"upload": None},
         "label": tr(msg("Example")),
         "placeholder": tr(msg("Load an example")),
         "own": tr(msg("Back to what I typed")),

@@ -133,7 +133,7 @@ def test_a_reload_keeps_what_the_address_cannot(anyone):
     shows(anyone, A)
 
     example_menu(anyone).select_option(label="Token ids")
-    shows(anyone, EXAMPLES["ids"][1])
+    shows(anyone, EXAMPLES["ids"].text)
     page.reload()
     example_menu(anyone).select_option(label="Back to what I typed")
     shows(anyone, A)

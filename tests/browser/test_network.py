@@ -99,7 +99,7 @@ def test_on_a_phone_the_picture_follows_the_step(arrive, server):
     visitor = arrive(server.url, reduced_motion="reduce", **PHONE).open(
         "lstm", seqs=LONG, step="l0f.0"
     )
-    lit = visitor.player.locator(".run:not(.gone) .turn.lit .box").first
+    lit = visitor.player.locator("[data-panel]:not([data-away]) .run:not(.gone) .lit .box").first
     for step in range(1, 10):
         visitor.press("Next step")
         visitor.is_at(f"l0f.{step}")
@@ -130,3 +130,15 @@ def test_do_i_need_to_pack_leads_to_code_and_a_lesson(visitor):
     expect(visitor.player.locator(".code .lit")).to_contain_text("lengths - 1")
     visitor.press("Open the lesson")
     expect(visitor.page.locator("h1")).to_contain_text("Unpack")
+
+
+def test_a_tutorial_opens_its_page_and_step_and_back_undoes_it(visitor):
+    menu = visitor.open("unpack").page.get_by_role("combobox", name="Example")
+    menu.select_option("Tutorial: 3 × 4 comes back as 3 × 3")
+    visitor.is_at("round_trip")
+    expect(visitor.caption).to_contain_text("padded to 3 × 4, this batch comes back as 3 × 3")
+    menu.select_option("Tutorial: a data set of four")
+    visitor.is_at("collate.0")
+    expect(visitor.main).to_contain_text("Tutorials pad every item")
+    visitor.settled().page.go_back()
+    visitor.is_at("round_trip")

@@ -14,6 +14,7 @@ from seqviz.lessons import dataloader, lstm, masks, pack, pad, unpack, walkthrou
 from seqviz.lessons.common.settings import Settings
 from tests.batches import MARKUP
 from tests.lessons.helpers import heats
+from tests.lessons.network import step_of
 
 LESSONS = {
     "walkthrough": (walkthrough, {}),
@@ -54,7 +55,12 @@ def test_a_scene_stays_within_its_budget_whatever_window_is_asked_for(name):
 @pytest.mark.parametrize("name", LESSONS)
 def test_markup_in_tokens_stays_text(name):
     scene = scene_of(name, Batch.of([MARKUP[:6], [*MARKUP[6:], "\x07"]]))
-    drawn = {element.text for element in ElementTree.fromstring(to_svg(scene)).iter()}
+    drawn = {
+        element.text
+        for element in ElementTree.fromstring(
+            to_svg(scene, step=-1 if name != "walkthrough" else step_of(scene, "unpack"))
+        ).iter()
+    }
     assert name in ("unpack", "why_pack") or set(MARKUP) <= drawn
     payload = scene.payload("en")
     for text in [*payload["details"].values(), *(s["caption"] for s in payload["steps"])]:
@@ -65,7 +71,7 @@ def test_markup_in_tokens_stays_text(name):
 
 @pytest.mark.parametrize("name", [name for name in LESSONS if name not in ("unpack", "why_pack")])
 def test_a_frame_is_drawn_as_a_vector(name):
-    svg = to_svg(scene_of(name, Batch.of([[[0.2, -0.8], [0.4, 0.0]], [[-0.6, 0.8]]])))
+    svg = scene_of(name, Batch.of([[[0.2, -0.8], [0.4, 0.0]], [[-0.6, 0.8]]])).payload("en")["svg"]
     strips = {
         tuple(heats(element))
         for element in ElementTree.fromstring(svg).iter()

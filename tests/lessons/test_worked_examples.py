@@ -1,17 +1,25 @@
 """Results printed in published tutorials, from the examples that the sidebar offers."""
 
+import pytest
 import torch
 
 from seqviz import read
+from seqviz.lessons import dataloader, lstm
 from seqviz.lessons.common.examples import EXAMPLES
 from seqviz.lessons.common.network import Architecture
 from seqviz.lessons.common.packing import pack
+from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.pack.run import pack_strictly
 from seqviz.lessons.unpack.run import round_trip, unpack
+from seqviz.reading import TokenizerUnavailable
+from tests.lessons.helpers import run
 
 
 def example(key):
-    reading = read(EXAMPLES[key][1])
+    try:
+        reading = read(EXAMPLES[key].text, unit=EXAMPLES[key].settings.get("unit"))
+    except TokenizerUnavailable:
+        pytest.skip("the tokenizer is not cached, and huggingface.co is out of reach")
     return reading.batch(range(len(reading.lengths)), 100)
 
 
@@ -56,3 +64,18 @@ def test_three_words_by_character():
     assert (result.output.data.shape, result.unpacked.shape) == ((27, 5), (11, 3, 5))
     assert result.h_n.shape == (1, 3, 5)
     assert torch.equal(result.h_n[0, result.packing.order], result.output.data[[26, 25, 17]])
+
+
+def test_raw_ids_saturate_an_lstm_until_every_row_reads_alike():
+    settings = Settings(**EXAMPLES["lstm"].settings)
+    lesson = lstm.build(example("lstm"), settings)
+    assert "[−0.7616, −0.7616, −0.7616]" in str(lesson.scene.notes[0])
+    ran, traced = run(lesson)
+    torch.testing.assert_close(ran["h_n"], traced.packed.result)
+    embedded = lstm.build(example("lstm"), settings.changed(raw_ids=False)).result.packed.result
+    assert (embedded[0] - embedded[0, 0]).abs().max() > 0.01
+
+
+def test_a_data_loader_of_four():
+    loading = dataloader.build(example("loader"), Settings(**EXAMPLES["loader"].settings)).result
+    assert loading.batches[0].result.output[0].tolist() == [[1, 2, 3, 4], [9, 0, 0, 0]]

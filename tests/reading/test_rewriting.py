@@ -11,7 +11,7 @@ from seqviz.reading import Options, read_text
 from seqviz.reading.rewriting import TypedRows
 
 TYPED = [
-    *((text, None) for name, (_, text) in EXAMPLES.items() if name in ("sentences", "chinese")),
+    *((each.text, None) for name, each in EXAMPLES.items() if name in ("sentences", "chinese")),
     ("  the  cat\tsat \n\nYes\r\nwe like tea\n", None),
     ("plum\nfig\napricot", None),
     ("a b\nc d e", "char"),
@@ -115,7 +115,7 @@ def test_what_cannot_be_written_is_refused(text, b, tokens, why):
         "[tensor([1, 2]), tensor([3])]",
         "[[4, 5, 0], [7, 0, 0], [1, 2, 3]]",
         "[[1, 2], [3]]  # mine",
-        EXAMPLES["frames"][1],
+        EXAMPLES["frames"].text,
         "3\n1\n4",
         "id,text\n1,the cat\n2,Yes",
         ">one\nACGT\n>two\nAC",

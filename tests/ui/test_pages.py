@@ -20,6 +20,7 @@ from tests.running import (
     player,
     prose,
     ran,
+    scene,
     typed,
     visit,
 )
@@ -72,7 +73,7 @@ TAUGHT_ERRORS = {
 INPUTS = {
     "one": "Yes please",
     "markup": "<s> **x** $a$ </script>\n=1+1",
-    "frames": EXAMPLES["frames"][1],
+    "frames": EXAMPLES["frames"].text,
     "32x64": "\n".join(" ".join(map(str, range(1, 65 - 2 * b))) for b in range(32)),
 }
 
@@ -114,12 +115,21 @@ def test_the_third_axis_embeds_the_padding_value_and_no_other_pages_switch():
 
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_every_example_loads(key):
-    name, text = EXAMPLES[key]
-    app = visit("pack", seqs="my own words", unit="char")
+    example = EXAMPLES[key]
+    app = visit(example.page or "pack", seqs="my own words", unit="word_punct", layers="2")
     [menu] = components(app, "examples")
-    typed(app, **menu["fresh"], **dict(menu["examples"])[str(name)])
-    assert address(app)["settings"].items() >= {"seqs": text, "unit": None}.items()
-    assert "PackedSequence(data=" in prose(app)
+    [(changes, step)] = [
+        (own, step) for name, own, _, step in menu["examples"] if name == str(example.name)
+    ]
+    typed(app, **menu["fresh"] | changes)
+    wanted = {"seqs": example.text, "unit": example.settings.get("unit")}
+    assert address(app)["settings"].items() >= wanted.items() and not alerts(app)
+    assert step is None or step in [each["name"] for each in scene(app)["steps"]]
+    assert (
+        bool(example.note)
+        == ("Tutorials" in prose(app))
+        == str(example.name).startswith("Tutorial")
+    )
 
 
 @pytest.mark.parametrize(

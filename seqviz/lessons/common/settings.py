@@ -70,6 +70,7 @@ class Settings:
     follow: int | None = _setting(None, Whole(0, MAX_ROWS - 1), "why_pack")  # None: the shortest
     gather: bool = _setting(False, Flag(), "why_pack")
 
+    raw_ids: bool = _setting(False, Flag(), "lstm")  # ids go in as floats, with no embedding
     at_b: int = _setting(0, Whole(0, MAX_ROWS - 1), "lstm")
     at_t: int = _setting(2, Whole(0, MAX_STEPS - 1), "lstm")
     at_unit: int = _setting(0, Whole(0, 31), "lstm")

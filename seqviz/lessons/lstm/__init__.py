@@ -10,8 +10,8 @@ from seqviz.lessons.common.network import Network, build_network, input_for
 from seqviz.lessons.common.packing import Packing, pack
 from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.common.unrolled.run import network_window, run_both_ways
-from seqviz.lessons.lstm.run import TracedBatch
-from seqviz.lessons.lstm.scene import network_scene
+from seqviz.lessons.lstm.run import TracedBatch, as_floats
+from seqviz.lessons.lstm.scene import network_scene, raw_ids_note
 from seqviz.lessons.lstm.script import OWN_MODULE, network_script
 
 
@@ -21,9 +21,11 @@ def build(
     """`own` is a notebook's packing, module and padded features, in place of the lesson's."""
     if own:
         packing, network, x = own
-        lines, script, notes = OWN_MODULE, "", []
+        lines, script, notes, is_raw = OWN_MODULE, "", [], False
     else:
-        packing = pack(input_for(batch, settings.architecture))
+        read = input_for(batch, settings.architecture)
+        is_raw = settings.raw_ids and read.is_integer
+        packing = pack(as_floats(read) if is_raw else read)
         network = build_network(packing.batch, settings.architecture)
         x = network.embed(packing.padding.padded)
         lines, script = network_script(packing.batch, network.architecture)
@@ -33,6 +35,7 @@ def build(
     unit = min(settings.at_unit, rnn.hidden_size - 1)
     runs = run_both_ways(packing, rnn, x, window, hx=network.hx, unit=unit, with_backward=True)
     traced = TracedBatch(packing, network, x, *runs)
+    notes += [raw_ids_note(traced)] if is_raw else []
     at = (settings.at_pass, settings.at_b, settings.at_t)
     scene = network_scene(traced, window, lines, at, unit, notes)
     return Lesson(traced, scene, script, window, (core.CELLS[rnn.mode], core.run_direction))

@@ -1,13 +1,15 @@
 """A network on a batch, padded and packed, with every gate and state to look up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from torch import Tensor
 
+from seqviz.batch import Batch
 from seqviz.core.recurrence import Pass
 from seqviz.lessons.common.network import Network
 from seqviz.lessons.common.packing import Packing
+from seqviz.lessons.common.padding import tensors
 from seqviz.lessons.common.unrolled.run import Run
 from seqviz.tools.trace.run import Trace, trace
 
@@ -28,3 +30,9 @@ class TracedBatch:
     @property
     def passes(self) -> tuple[Pass, ...]:
         return self.trace._passes
+
+
+def as_floats(batch: Batch) -> Batch:
+    """The ids themselves as the network's one feature, which is a tutorial's mistake."""
+    values = tuple(tuple(row.double().tolist()) for row in tensors(batch))
+    return replace(batch, kind="numbers", values=values)

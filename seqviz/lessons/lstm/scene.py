@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from seqviz.draw.scene import Scene, Step
-from seqviz.draw.shapes import shape
+from seqviz.draw.shapes import listed, shape
 from seqviz.draw.window import Window
 from seqviz.lessons.common.tokens import pass_name
 from seqviz.lessons.common.unrolled.gradients import Place
@@ -40,6 +40,16 @@ def network_scene(
         if has_backward:
             _add_backward(timeline, run)
     return timeline.draw(unit)
+
+
+def raw_ids_note(traced: TracedBatch) -> Message:
+    found = [f"{value:z.4f}".replace("-", "−") for value in traced.packed.result[-1, :, 0].tolist()]
+    return msg(
+        "The ids, up to {largest:,.0f}, go in as numbers. Ids in the hundreds push every gate to "
+        "its limit. Here `h_n[-1, :, 0]` is {found}.",
+        largest=float(traced.x.abs().max()),
+        found=listed(found, 6),
+    )
 
 
 def _turn_name(run: Run, p: int, t: int) -> str:

@@ -7,6 +7,8 @@ from seqviz.lessons.common.digits import digit_notes
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.network import input_for
 from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.common.tokens import cell_cost
+from seqviz.lessons.unpack.round_trip import add_round_trip
 from seqviz.lessons.unpack.run import Unpacking, unpack
 from seqviz.lessons.unpack.scene import CELLS_PER_TOKEN, unpack_scene
 from seqviz.lessons.unpack.script import unpack_script
@@ -23,9 +25,14 @@ def build(batch: Batch, settings: Settings) -> Lesson[Unpacking]:
     lines, script = unpack_script(result)
     read = result.packing.batch
     window = choose_window(
-        read.lengths, CELLS_PER_TOKEN, settings.rows, settings.steps, result.rows.shape[1]
+        read.lengths,
+        CELLS_PER_TOKEN * cell_cost(read),
+        settings.rows,
+        settings.steps,
+        result.rows.shape[1],
     )
     scene = unpack_scene(result, window, lines)
+    add_round_trip(scene, result.packing, window)
     scene.notes = digit_notes(batch, read)
     by_hand = (core.pad_packed_sequence, core.last_real_step)
     return Lesson(result, scene, script, window, by_hand)

@@ -1,7 +1,6 @@
 """Packed output goes back into rows, and three candidates for the last state are compared."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from torch import Tensor
 
@@ -11,12 +10,11 @@ from seqviz.draw.shapes import Cell, Size, grid, listed, panel, shape, ticks, ty
 from seqviz.draw.svg import appears, lit, since
 from seqviz.draw.window import Window, overview
 from seqviz.lessons.common.network import differs
-from seqviz.lessons.common.packing import Packing
 from seqviz.lessons.common.tokens import Tokens, key, pass_name, quoted
-from seqviz.lessons.unpack.run import RoundTrip, Unpacking
+from seqviz.lessons.unpack.run import Unpacking
 from seqviz.messages import Message, msg, verbatim
 
-CELLS_PER_TOKEN = 5
+CELLS_PER_TOKEN = 8
 TITLE = msg("Unpack: get your rows, and the right last state, back")
 LAST = ("unpacked", "last")
 
@@ -220,22 +218,3 @@ def h_n_figure(result: Unpacking, window: Window) -> Scene:
         name = pass_name(architecture.layers - 1, direction)
         scene.add(panel(f"half{direction}", f"unpacked[..., {half}]", name, drawn))
     return scene
-
-
-def round_trip_figure(packing: Packing, trip: RoundTrip, window: Window) -> Scene:
-    # What matters here happens at the right edge.
-    steps = range(trip.wide.shape[1])
-    tokens = Tokens(packing.batch, replace(window, steps=steps[-len(window.steps) - 1 :]))
-    wide, back = (" × ".join(map(str, each.shape[:2])) for each in (trip.wide, trip.back))
-    returned = tokens.grid(lambda b, t: tokens.cell(b, t) if t < trip.back.shape[1] else None)
-    return still(
-        msg(
-            "Packing forgets spare padding: padded to {wide}, this batch comes back as {back}, as "
-            "long as its longest sequence, unless `total_length={steps}` asks for more.",
-            wide=wide,
-            back=back,
-            steps=trip.wide.shape[1],
-        ),
-        panel("wide", "wide", shape("BTF", trip.wide.shape), tokens.grid(tokens.cell)),
-        panel("back", "back", shape("BTF", trip.back.shape), returned),
-    )

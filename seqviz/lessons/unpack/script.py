@@ -27,7 +27,8 @@ def unpack_script(result: Unpacking) -> Code:
     }
     final = "torch.cat([h_n[-2], h_n[-1]], dim=1)" if architecture.bidirectional else "h_n[-1]"
     fill = options(padding_value=(batch.pad_id, 0))
-    return with_script(
+    back = f"back, _ = pad_packed_sequence(repacked, batch_first=True{fill})"
+    _, script = with_script(
         batch,
         [*padding_lines(batch), "", *network_lines(batch, architecture), run["embed"], run["pack"]],
         lines,
@@ -36,6 +37,7 @@ def unpack_script(result: Unpacking) -> Code:
         "# The round trip, from one column wider than needed.\n"
         f"wide = torch.cat([padded, torch.full_like(padded[:, :1], {batch.pad_id})], dim=1)\n"
         f"repacked = {pack_call('wide')}\n"
-        f"back, _ = pad_packed_sequence(repacked, batch_first=True{fill})\n"
+        f"{back}\n"
         "print(wide.shape, back.shape, torch.equal(back, padded))",
     )
+    return lines | {"back": back}, script

@@ -27,7 +27,7 @@ SHORTENED = "shortened"  # the digit network's own picture, where it cannot read
 
 def story_scene(story: Story, code: Mapping[str, str], notes: Sequence[Message]) -> Scene:
     scene = Scene(TITLE, code, switches=[PAD_OR_PACK, NETWORKS], notes=notes)
-    scene.is_story, scene.fits_together = True, False
+    scene.is_story = True
     cards = _Cards(story, Timeline(scene, story.lstm.window))
     cards.the_bug()
     cards.padding()
@@ -51,6 +51,7 @@ def story_scene(story: Story, code: Mapping[str, str], notes: Sequence[Message])
     for is_packed in (False, True):
         scene.add(proof.proof_panel(is_packed, pitch=20))
         scene.for_phone.append(partial(proof.proof_panel, is_packed, pitch=14))
+    scene.apart = [name for name, _ in scene.blocks()]
     return scene
 
 

@@ -27,7 +27,7 @@ function createAddress(first) {
   let [sent, drawn] = [edit, edit];
   let restoring = null; // the entry that the server has been asked to go back to
   let burst = {};
-  let request, sendTimer, writeTimer, isUnwritten, heldClick;
+  let request, sendTimer, writeTimer, isUnwritten, heldClick, isStepAsked;
 
   function pick(names) {
     return [...new URLSearchParams(location.search)].filter(([name]) => names.includes(name));
@@ -115,7 +115,7 @@ function createAddress(first) {
   function settle() {
     drawn = edit;
     announce();
-    restoring = null;
+    [restoring, isStepAsked] = [null, false];
     heldClick?.click();
     heldClick = null;
   }
@@ -155,12 +155,14 @@ function createAddress(first) {
   const address = {
     value: (name) => values()[name],
 
-    // Change settings, and with `path` the page too. Back undoes it.
-    change(changes, path = entry.path) {
+    // Change settings, and with `path` and `step` the page and its step too. Back undoes it.
+    change(changes, path = entry.path, step = null) {
       const isMove = path !== entry.path;
       const texts = Object.entries(changes).map(([name, value]) => [name, value?.toString() ?? null]);
       if (!isMove && texts.every(([name, text]) => values()[name] === text)) return;
       push({ ...edited(Object.fromEntries(texts)), path });
+      if (step) [view, isStepAsked] = [[...view.filter(([name]) => name !== "step"), ["step", step]], true];
+      write();
       edit++;
       send();
       if (isMove) openPage();
@@ -189,13 +191,13 @@ function createAddress(first) {
 
     // The player's step and view belong to the entry, but stepping does not add one.
     rememberView(path, parameters) {
-      if (restoring || path !== entry.path) return;
+      if (restoring || isStepAsked || path !== entry.path) return;
       view = [...parameters];
       writeSoon();
     },
 
     isDrawn: () => drawn === edit,
-    isRestoring: () => restoring !== null,
+    isRestoring: () => restoring !== null || isStepAsked,
 
     connect(reply, sendRequest) {
       request = sendRequest;

@@ -1,4 +1,4 @@
-// The menu of examples. Each is a name and the settings that it changes.
+// The menu of examples. Each is a name, the settings that it changes, and perhaps a page and a step.
 
 const menus = new WeakMap();
 
@@ -18,7 +18,8 @@ function draw(menu, address) {
   menu.disabled = false;
   menu.onchange = () => {
     if (!isExample(address.value("seqs"))) ownText.set(address.value("seqs"));
-    address.change({ ...fresh, ...offered[menu.selectedIndex - 1][1] });
+    const [, changes, path, step] = offered[menu.selectedIndex - 1];
+    address.change({ ...fresh, ...(path && { tab: null }), ...changes }, path ?? undefined, step);
   };
 }
 
