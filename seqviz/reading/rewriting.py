@@ -27,7 +27,7 @@ _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 
 # What a row goes on with. No token comes twice, so the last one says which is next.
 _ENGLISH = "and then we all went out to see the sun go down over those quiet hills"
-_CHINESE = "然后我们一起去山上看日落再回家喝茶"
+_CHINESE = "然后我们一起出门欣赏日落回家喝茶"
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ class TypedRows:
             pool = _ENGLISH.split()
         pool = pool or ["a"]
         starts = [pool.index(row[-1]) + 1 if row[-1] in pool else 0 for row in rows]
-        return [list(islice(cycle(pool), n, n + count)) for n in (*starts, len(rows))]
+        starts.append(2 * len(rows) - 2)  # the filler makes sense in pairs
+        return [list(islice(cycle(pool), n, n + count)) for n in starts]
 
     def rewritten(self, b: int, entered: Sequence[str], options: Options) -> tuple[str, Options]:
         """The text with `entered` as row `b`, and the options under which it reads so.
