@@ -36,7 +36,8 @@ def _read(*names: str) -> str:
 @cache
 def player_script() -> str:
     """The player's files share one scope, so joining them is the whole build."""
-    return _read("timeline.js", "stage.js", "inset.js", "pictures.js", "controls.js", "player.js")
+    parts = ("timeline", "stage", "inset", "pictures", "controls", "keys", "player")
+    return _read(*(f"{part}.js" for part in parts))
 
 
 @cache

@@ -34,7 +34,6 @@ _PLAYER_WORDS = {
     "hide": msg("Hide answers"),
     "close": msg("Close"),
     "reveal": msg("Reveal"),
-    "question": msg("What happens next?"),
     "link": msg("Copy link"),
     "copied": msg("Link copied."),
     "copy_by_hand": msg("Copy this link:"),
@@ -62,6 +61,10 @@ class Step:
     guesses: Sequence[tuple[Message, Message]] = ()  # answers to the caption, each with its reply
     choices: Sequence[tuple[Message, str]] = ()  # answers that lead to the step of that name
     link: tuple[Message, str] | None = None  # to another page; an export leaves it out
+    # What would give `question` away: texts, and CSS classes of marks such as "wrong". A test
+    # holds that none is in sight while the question is up, and that revealing shows one.
+    answer: Sequence[str | Message] = ()
+    answer_marks: Sequence[str] = ()
 
 
 @dataclass
@@ -80,6 +83,7 @@ class Scene:
     for_phone: list[Callable[[], Panel]] = field(default_factory=list)
     apart: Collection[str] = ()  # panels that are shown only by the steps that name them
     is_story: bool = False  # every stage is listed, whatever the switches say, and one line of code
+    is_quiz: bool = False  # the second step is a solution, which only the projector view reaches
 
     def add_step(self, step: Step) -> int:
         self.steps.append(step)
@@ -141,6 +145,7 @@ class Scene:
             "notes": " ".join(note.html(language) for note in self.notes),
             "insets": [inset.payload(language) for inset in self.insets],
             "isStory": self.is_story,
+            "isQuiz": self.is_quiz,
             "opensOn": self.opens_on,
             "code": list(self.code.values()),
             "details": {key: detail.html(language) for key, detail in self.details.items()},
@@ -190,6 +195,8 @@ class Scene:
                 "projector": kept(best_fit(self.columns, PROJECTOR, names)),
                 "phone": kept(arrange(on_phone, PHONE_WIDTH, names)),
             }
+            if self.is_quiz:  # or the page would keep room for the solution
+                chosen[panels]["desk"] = chosen[self.steps[0].panels]["desk"]
         return layouts, chosen
 
 

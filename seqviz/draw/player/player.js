@@ -2,15 +2,13 @@
 //
 // `page` is what the surrounding page offers, all of it optional: `isFigure` (no tools), `start`
 // and `remember` (the step and view, as kept in the address), `link`, `noLink` (why there is
-// none), `download` (the page's button for a kind of file) `change` (of settings, by name) and
-// `open` (another page, by its path).
+// none), `download` (the page's button for a kind of file) `change` (of settings, by name), `open`
+// (another page, by its path) and `runOn` (a lecture, past the last step or before the first).
 
 const PLAY_INTERVAL = 1700;
 const PASSING_INTERVAL = 430;
 const PHONE_BELOW = 620;
 const INSET_NARROW_BELOW = 760;
-const STEP_KEYS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
-const UP_DOWN = { ArrowDown: 1, ArrowUp: -1 };
 const OWN_THEIR_KEYS = "input, textarea, select, canvas, [contenteditable], [role=listbox]";
 const OWN_THEIR_ARROWS = "[role=tab], [role=slider], [role=radio], [role=radiogroup] *";
 
@@ -35,6 +33,7 @@ function createPlayer(root) {
   const stops = () => scene.steps.flatMap((step, index) => (step.isPassing ? [] : [index]));
   const stopBefore = (index) => stops().findLast((stop) => stop < index) ?? 0;
   const isAtEnd = () => at >= stops().at(-1) && !covered && !inset;
+  const isStill = () => scene.steps.length === 1 || (scene.isQuiz && !isProjected());
   const isOnTrack = (step, positions = scene.steps[at].positions) => `${step.positions}` === `${positions}`;
 
   function stepFor({ step: name, hide }) {
@@ -63,6 +62,8 @@ function createPlayer(root) {
   function measure(width = view.clientWidth || 1000) {
     const phone = width < PHONE_BELOW;
     player.classList.toggle("phone", phone);
+    player.classList.toggle("single", isStill());
+    find(".bar").hidden = control("hide").hidden = isStill();
     frame.style.height = frame.style.maxHeight = "";
     if (isProjected()) {
       room = { screen: phone ? "phone" : "projector", width, height: frame.clientHeight };
@@ -103,12 +104,14 @@ function createPlayer(root) {
   }
 
   function draw(moving = false, from = at) {
+    if (isStill()) at = 0;
     const step = scene.steps[at];
     drawPicture(moving, from);
     drawChoices(step);
-    const caption = covered ? (step.question ?? scene.words.question) : step.caption;
+    const caption = covered ? step.question : step.caption;
     find(".caption").innerHTML = inset ? inset.show(beat) : reply ? `<b>${reply}</b> ${caption}` : caption;
-    control("reveal").hidden = !covered || Boolean(inset);
+    control("reveal").hidden = !(covered || (scene.isQuiz && !isStill() && !at)) || Boolean(inset);
+    player.classList.toggle("covered", covered);
     const [count, total] = [Math.min(stops().filter((stop) => stop < at).length + 1, stops().length), stops().length];
     scrubber.value = at;
     scrubber.ariaValueText = `${count} / ${total}: ${step.stage}`;
@@ -134,7 +137,7 @@ function createPlayer(root) {
     const target = Math.max(0, Math.min(index, scene.steps.length - 1));
     if (target === at && !inset) return;
     const from = at;
-    covered = hiding && target > at && !isChosen && !scene.steps[target].guesses.length;
+    covered = hiding && target > at && !isChosen && Boolean(scene.steps[target].question);
     [at, reply] = [target, answer];
     const { opens } = scene.steps[at];
     open(covered ? null : opens, 0, stage.part(opens));
@@ -151,6 +154,8 @@ function createPlayer(root) {
       covered = false;
       open(scene.steps[at].opens);
       draw(true, stopBefore(at) + 1);
+    } else if (isProjected() && !timer && page.runOn && (offset > 0 ? at >= stops().at(-1) : at === 0)) {
+      page.runOn(offset);
     } else if (offset > 0) {
       go(stops().find((stop) => stop > at) ?? at, { isStep: true, answer });
     } else {
@@ -186,7 +191,7 @@ function createPlayer(root) {
 
   function setHiding(on) {
     hiding = on;
-    covered = on && at > 0 && !scene.steps[at].guesses.length;
+    covered = on && at > 0 && Boolean(scene.steps[at].question);
     player.classList.toggle("hiding", on);
     control("hide").ariaPressed = on;
   }
@@ -339,16 +344,17 @@ function createPlayer(root) {
       else if (isProjected()) actions.projector();
       return;
     }
+    if (event.key === "Tab" && isProjected()) return keepTabInside(event, player);
     if (event.key === "Enter" && inside && target.dataset.key) {
       event.preventDefault(); // or it would press the button that takes the focus
       return openPart(target);
     }
     if (target !== scrubber && target.matches?.(OWN_THEIR_KEYS)) return;
     if (event.key.startsWith("Arrow") && target.matches?.(OWN_THEIR_ARROWS)) return;
-    const offset = STEP_KEYS[event.key] ?? (isProjected() ? UP_DOWN[event.key] : 0);
+    const offset = stepOffset(event, isProjected());
     if (inside && target.dataset.key && UP_DOWN[event.key]) {
       stage.focusBeside(target, UP_DOWN[event.key]);
-    } else if (offset && scene.steps.length > 1) {
+    } else if (offset && (isProjected() || !isStill())) {
       byHand(() => advance(offset));
     } else {
       return;
@@ -387,7 +393,6 @@ function createPlayer(root) {
       player.lang = scene.language;
       player.style.setProperty("--detail-lines", scene.detailLines);
       player.classList.toggle("figure", Boolean(page.isFigure));
-      player.classList.toggle("single", steps.length === 1);
       for (const element of player.querySelectorAll("[data-action]"))
         if (words[element.dataset.action] && !element.closest(".inset")) nameButton(element, words[element.dataset.action]);
       player.classList.toggle("story", scene.isStory);
@@ -397,8 +402,6 @@ function createPlayer(root) {
       find(".code").replaceChildren(...scene.code.map((line) => textElement("span", line)));
       scrubber.max = steps.length - 1;
       scrubber.ariaLabel = words.step;
-      find(".stages").hidden = find(".transport").hidden = steps.length === 1;
-      find(".bar").hidden = control("hide").hidden = steps.length === 1;
       find(".notes").innerHTML = scene.notes;
       find(".notes").hidden = !scene.notes;
       find(".code").hidden = !scene.code.length;

@@ -52,7 +52,17 @@ def epoch_scene(comparison: Comparison) -> Scene:
             **{name: _measures(figures)[name] for name in ("padding", "largest")},
         )
         question = msg("How much padding will this strategy leave?")
-        at = scene.add_step(Step(key, NAMES[key], caption, "", (key,), question))
+        at = scene.add_step(
+            Step(
+                key,
+                NAMES[key],
+                caption,
+                "",
+                (key,),
+                question,
+                answer=[_measures(figures)["padding"]],
+            )
+        )
         nodes = _batches(scene, key, figures, longest)
         for row, (name, value) in enumerate(_measures(figures).items()):
             y = HEIGHT + 24 + 20 * row

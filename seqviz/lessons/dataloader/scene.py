@@ -108,8 +108,22 @@ def _add_steps(scene: Scene, result: Loading, n: int, loaded: LoadedBatch) -> in
     )
     scene.add_step(Step(f"items.{n}", stage, caption, "items", ("dataset", "items")))
     caption, question = _merge_caption(result, loaded), msg("What shape will this batch have?")
+    merged = loaded.result
+    # With its heading, since an earlier batch may have the same shape.
+    answer: list[str | Message] = [
+        f"{stage} {merged.kind if isinstance(merged, TorchError) else merged.shape}",
+        caption,
+    ]
     scene.add_step(
-        Step(f"collate.{n}", stage, caption, "collate", ("items", f"batch{n}"), question)
+        Step(
+            f"collate.{n}",
+            stage,
+            caption,
+            "collate",
+            ("items", f"batch{n}"),
+            question,
+            answer=answer,
+        )
     )
     return first
 

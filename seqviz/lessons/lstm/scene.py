@@ -124,12 +124,14 @@ def _add_backward(timeline: Timeline, run: Run) -> None:
             "loss",
             positions=positions,
         )
+        if n == len(turns) - 1:  # later, the picture has told
+            question = msg("Does the gradient pass through the padding?")
+            step = replace(step, question=question, answer=[step.caption])
         timeline.add(
             replace(step, twin=f"back {p}.{t}"),
             Moment(run, has_results=True, reached=n, spot=("column", t)),
         )
-    question = msg("How much of the gradient reaches the padding?")
-    step = Step(f"{prefix}end", msg("Verdict"), _gradient_verdict(run), "loss", (), question)
+    step = Step(f"{prefix}end", msg("Verdict"), _gradient_verdict(run), "loss")
     timeline.add(
         replace(step, positions=positions, twin="end"), Moment(run, has_results=True, reached=0)
     )

@@ -57,14 +57,17 @@ def mistake_scene(outcome: Outcome) -> Scene:
         drawn = _result(wrong, 0)
     scene.add_step(Step("wrong", msg("Wrong"), caption, "wrong"))
     question = msg("Why, and what is the right line?")
-    scene.add_step(Step("right", msg("Right"), mistake.why, "right", question=question))
+    answer = (mistake.why, mistake.right, outcome.right.caption)
+    scene.add_step(Step("right", msg("Right"), mistake.why, "right", (), question, answer=answer))
 
     rows = [[Cell(str(n), b) for n in row] for b, row in enumerate(mistake.sequences)]
     if rows:
         given = grid(rows, Size(40, 28), ticks("b", range(len(rows))))
         scene.add(panel("input", "sequences", "", given))
     scene.add(panel("wrong", msg("Wrong"), "", drawn))
-    scene.add(panel("right", msg("Right"), outcome.right.caption, _result(outcome.right, 1)))
+    scene.add(
+        panel("right", msg("Right"), outcome.right.caption, _result(outcome.right, 1), since(1))
+    )
     return scene
 
 

@@ -70,13 +70,21 @@ def round_trip_scene(packing: Packing, *, with_code: bool) -> Scene:
     scene.add_step(
         Step("list", msg("Sequences"), list_caption(padding), "list", ("list", "padded"))
     )
+    padded_shape = shape("BTF", padding.padded.shape)
     question = msg("What shape does the padded tensor have?")
     padded_at = scene.add_step(
-        Step("pad", msg("Pad"), pad_caption(padding), "pad", ("list", "padded"), question)
+        Step(
+            "pad",
+            msg("Pad"),
+            pad_caption(padding),
+            "pad",
+            ("list", "padded"),
+            question,
+            answer=[padded_shape],
+        )
     )
     sorted_at = scene.add_step(sort_step(packing, "pack"))
     packed_at = add_column_steps(scene, packing, tokens)
-    padded_shape = shape("BTF", padding.padded.shape)
     caption = msg(
         "Unpacking puts the {count} packed rows back into a {shape} grid, in the original order, "
         "with {fill} in the padding.",
@@ -84,9 +92,8 @@ def round_trip_scene(packing: Packing, *, with_code: bool) -> Scene:
         shape=padded_shape,
         fill=padding.value,
     )
-    question = msg("In what order do the rows come back?")
     unpacked_at = scene.add_step(
-        Step("unpack", msg("Unpack"), caption, "unpack", ("data", "unpacked"), question)
+        Step("unpack", msg("Unpack"), caption, "unpack", ("data", "unpacked"))
     )
 
     def sorted_cell(b: int, t: int) -> Cell:

@@ -31,6 +31,7 @@ from seqviz.messages import Message, msg
 
 CELLS_PER_TOKEN = 5
 TITLE = msg("Pack: read the grid column by column")
+COUNT = msg("Count")
 WIRES_WIDTH = 190
 
 
@@ -73,17 +74,35 @@ def pack_scene(packing: Packing, window: Window, code: Mapping[str, str]) -> Sce
     )
     question = msg("What is `unsorted_indices`?")
     unsorted_at = scene.add_step(
-        Step("unsort", SORT, caption, "unsort", ("padded", "wires"), question)
+        Step(
+            "unsort",
+            SORT,
+            caption,
+            "unsort",
+            ("padded", "wires"),
+            question,
+            answer=[listed(packing.rank)],
+        )
     )
     caption = msg(
         "Count the staircase across for the lengths, {lengths}, and down for `batch_sizes`, "
-        "{sizes}: both add up to {total}.",
+        "{sizes}.",
         lengths=listed([batch.lengths[b] for b in packing.order], 8),
         sizes=listed(packing.batch_sizes, 10),
-        total=packing.offsets[-1],
     )
     question = msg("Predict `batch_sizes`: how many tokens stand in each column?")
-    sizes_at = scene.add_step(Step("sizes", msg("Count"), caption, "sizes", ("sorted",), question))
+    answer = [listed(packing.batch_sizes, 10)]
+    sizes_at = scene.add_step(
+        Step("sizes", COUNT, caption, "sizes", ("sorted",), question, answer=answer)
+    )
+    caption = msg(
+        "The lengths and `batch_sizes` both add up to {total}, so `data` needs {total} places.",
+        total=packing.offsets[-1],
+    )
+    question, answer = msg("How long will `data` be?"), [str(packing.offsets[-1])]
+    total_at = scene.add_step(
+        Step("total", COUNT, caption, "sizes", ("sorted", "data"), question, answer=answer)
+    )
     packed_at = add_column_steps(scene, packing, tokens)
     caption = msg(
         "`data` holds the {total} real tokens, one time step after another, and none of the "
@@ -91,8 +110,7 @@ def pack_scene(packing: Packing, window: Window, code: Mapping[str, str]) -> Sce
         total=packing.offsets[-1],
         pads=padding.pad_cells,
     )
-    question = msg("How long is `data`?")
-    done_at = scene.add_step(Step("packed", PACK, caption, "pack", ("sorted", "data"), question))
+    done_at = scene.add_step(Step("packed", PACK, caption, "pack", ("sorted", "data")))
 
     def padded_cell(b: int, t: int) -> Cell:
         return tokens.cell(b, t, lit(0) if gap and t == gap[0] and b in gap[1] else ())
@@ -121,7 +139,7 @@ def pack_scene(packing: Packing, window: Window, code: Mapping[str, str]) -> Sce
     scene.add(panel("padded", "padded", padded_shape, tokens.input_grid(padded_cell)))
     scene.add(panel("wires", "", "", _wires(packing, tokens, sorted_at, unsorted_at)))
     scene.add(panel("sorted", msg("sorted"), msg("longest first"), staircase))
-    scene.add(data_panel(packing, tokens, packed_at))
+    scene.add(data_panel(packing, tokens, packed_at, total_at))
     for b in window.rows:
         scene.details[f"row {b}"] = msg(
             "Row {b} moves to sorted row {row}: `unsorted_indices[{b}]` is {row}, and "

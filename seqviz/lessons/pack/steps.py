@@ -29,7 +29,8 @@ def sort_caption(packing: Packing) -> Message:
 
 def sort_step(packing: Packing, line: str = "sort") -> Step:
     question = msg("Sorted longest first, in what order do the rows stand?")
-    return Step("sort", SORT, sort_caption(packing), line, ("padded", "wires", "sorted"), question)
+    panels, answer = ("padded", "wires", "sorted"), [listed(packing.order)]
+    return Step("sort", SORT, sort_caption(packing), line, panels, question, answer=answer)
 
 
 def add_column_steps(scene: Scene, packing: Packing, tokens: Tokens) -> dict[int, int]:
@@ -46,9 +47,10 @@ def add_column_steps(scene: Scene, packing: Packing, tokens: Tokens) -> dict[int
             start=packing.offsets[t],
             stop=packing.offsets[t + 1],
         )
-        question = msg("What is `batch_sizes[{t}]`, and which tokens go into `data` next?", t=t)
+        question = msg("Which tokens go into `data` next, and into which slice?")
+        answer = [f"[{packing.offsets[t]}:{packing.offsets[t + 1]}]"]
         at[t] = scene.add_step(
-            Step(f"pack.{t}", PACK, caption, "pack", ("sorted", "data"), question)
+            Step(f"pack.{t}", PACK, caption, "pack", ("sorted", "data"), question, answer=answer)
         )
     return at
 
@@ -58,11 +60,13 @@ def read_once(step: int, until: int = END) -> Spans:
     return (("lit", step, step + 1), ("dim", step + 1, until))
 
 
-def data_panel(packing: Packing, tokens: Tokens, at: dict[int, int]) -> Panel:
-    """`data` fills at the steps in `at`."""
+def data_panel(packing: Packing, tokens: Tokens, at: dict[int, int], sized_at: int = 0) -> Panel:
+    """`data` fills at the steps in `at`, and its shape is told at `sized_at`."""
 
     def cell(b: int, t: int) -> Cell:
         return tokens.cell(b, t, appears(at[t]), "sorted")
 
     blocks = tokens.strip(packing, cell, lambda t: since(at[t]))
-    return panel("data", "packed.data", shape("NF", packing.packed.data.shape), blocks)
+    return panel(
+        "data", "packed.data", shape("NF", packing.packed.data.shape), blocks, since(sized_at)
+    )

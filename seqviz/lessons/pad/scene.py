@@ -94,7 +94,15 @@ def pad_scene(padding: Padding, window: Window, code: Mapping[str, str]) -> Scen
     padded_shape = shape(_axes(padding, "F"), padding.padded.shape)
     question = msg("What shape does the padded tensor have?")
     padded_at = scene.add_step(
-        Step("pad", msg("Pad"), _caption(padding), "pad", ("list", "padded"), question)
+        Step(
+            "pad",
+            msg("Pad"),
+            _caption(padding),
+            "pad",
+            ("list", "padded"),
+            question,
+            answer=[padded_shape],
+        )
     )
     caption = msg(
         "The mask comes from the lengths, never from the values: {real} of the {cells} cells are "
@@ -103,9 +111,10 @@ def pad_scene(padding: Padding, window: Window, code: Mapping[str, str]) -> Scen
         cells=padding.cells,
         share=padding.pad_cells / padding.cells,
     )
-    question = msg("How many cells are padding?")
+    question = msg("What share of the cells is padding?")
+    answer = [f"{padding.pad_cells / padding.cells:.0%}", "False"]
     mask_at = scene.add_step(
-        Step("mask", msg("Mask"), caption, "mask", ("padded", "mask"), question)
+        Step("mask", msg("Mask"), caption, "mask", ("padded", "mask"), question, answer=answer)
     )
     scene.opens_on = padded_at
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, panel, shape
-from seqviz.draw.svg import appears, only, since
+from seqviz.draw.svg import appears, group, only, since
 from seqviz.draw.window import Window
 from seqviz.lessons.common.packing import Packing
 from seqviz.lessons.common.tokens import Tokens
@@ -25,7 +25,10 @@ def add_round_trip(scene: Scene, packing: Packing, window: Window) -> None:
         back=back,
     )
     question = msg("Padded to {wide}, packed and unpacked: what shape comes back?", wide=wide)
-    back_at = scene.add_step(Step("round_trip", stage, caption, "back", PANELS, question))
+    answer = [shape("BTF", trip.back.shape)]
+    back_at = scene.add_step(
+        Step("round_trip", stage, caption, "back", PANELS, question, answer=answer)
+    )
     caption = msg(
         "`total_length={steps}` brings the last column back. You need it where tensors must "
         "match: a mask, labels, or the shards of `DataParallel`.",
@@ -43,5 +46,7 @@ def add_round_trip(scene: Scene, packing: Packing, window: Window) -> None:
     scene.add(panel("wide", "wide", shape("BTF", trip.wide.shape), tokens.grid(tokens.cell)))
     scene.add(panel("data", "repacked.data", shape("NF", packing.packed.data.shape), data))
     note = shape("BTF", trip.back.shape)
-    scene.add(panel("back", "back", note, tokens.grid(returned), only(back_at, full_at)))
+    drawn = tokens.grid(returned)
+    drawn = replace(drawn, node=group([drawn.node], spans=since(back_at)))
+    scene.add(panel("back", "back", note, drawn, only(back_at, full_at)))
     scene.apart = PANELS

@@ -1,13 +1,14 @@
 """Packed output goes back into rows, and three candidates for the last state are compared."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from torch import Tensor
 
 from seqviz.draw.layout import Block
 from seqviz.draw.scene import Scene, Step, still
 from seqviz.draw.shapes import Cell, Size, grid, listed, panel, shape, ticks, typed_number
-from seqviz.draw.svg import appears, lit, since
+from seqviz.draw.svg import appears, group, lit, since
 from seqviz.draw.window import Window, overview
 from seqviz.lessons.common.network import differs
 from seqviz.lessons.common.tokens import Tokens, key, pass_name, quoted
@@ -99,14 +100,35 @@ def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> 
         shape=unpacked_shape,
     )
     question = msg("In what order do the rows come back?")
+    answer = [listed(packing.rank), unpacked_shape, " ".join(ticks("b", window.rows))]
     order_at = scene.add_step(
-        Step("order", msg("Order"), caption, "unpack", ("sorted", "unpacked"), question)
+        Step(
+            "order",
+            msg("Order"),
+            caption,
+            "unpack",
+            ("sorted", "unpacked"),
+            question,
+            answer=answer,
+        )
     )
     stage, question = msg("Last state"), msg("Which cell holds each sequence's last state?")
-    last_at = scene.add_step(Step("last", stage, _gather_caption(result), "last", LAST, question))
+    answer = ["len - 1", "length - 1"]
+    last_at = scene.add_step(
+        Step("last", stage, _gather_caption(result), "last", LAST, question, answer=answer)
+    )
     question = msg("What does the last time step hold?")
     wrong_at = scene.add_step(
-        Step("wrong", stage, _column_caption(result), "wrong", LAST, question)
+        Step(
+            "wrong",
+            stage,
+            _column_caption(result),
+            "wrong",
+            LAST,
+            question,
+            answer=[_column_caption(result)],
+            answer_marks=[] if result.architecture.bidirectional else ["wrong"],
+        )
     )
     scene.opens_on = order_at
     final_step = result.rows.shape[1] - 1
@@ -137,7 +159,8 @@ def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> 
             for b in window.rows
         ]
         size = Size(108 // len(units), tokens.size.height)
-        return grid(cells, size, ticks("b", window.rows) if name == "h_n" else (), heading=name)
+        drawn = grid(cells, size, ticks("b", window.rows) if name == "h_n" else (), heading=name)
+        return replace(drawn, node=group([drawn.node], spans=since(at)))
 
     ends = [length - 1 for length in lengths]
     candidates = [
@@ -161,6 +184,7 @@ def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> 
         batch_first=result.batch_first,
     )
     restored = tokens.input_grid(unpacked_cell, batch_first=result.batch_first)
+    restored = replace(restored, node=group([restored.node], spans=since(order_at)))
     scene.add(overview(window))
     scene.add(panel("output", "output.data", note, strip))
     scene.add(panel("sorted", msg("sorted"), "", ordered))

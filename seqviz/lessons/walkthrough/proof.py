@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from seqviz.draw.layout import Block, Panel
-from seqviz.draw.svg import group, label, path
+from seqviz.draw.svg import group, label, path, since
 from seqviz.lessons.common.network import seeded
 from seqviz.lessons.common.training import LONGEST, Classifier
 from seqviz.messages import msg
@@ -40,7 +40,7 @@ def accuracy(is_packed: bool) -> float:
 
 
 @cache
-def proof_panel(is_packed: bool, pitch: int) -> Panel:
+def proof_panel(is_packed: bool, pitch: int, at: int = 0) -> Panel:
     right = wrong = ""
     for n, is_right in enumerate(marks(is_packed)):
         x, y = n // ROWS * pitch + pitch // 2, 52 + n % ROWS * pitch
@@ -58,5 +58,7 @@ def proof_panel(is_packed: bool, pitch: int) -> Panel:
         label(width, bottom, msg("{n} tokens, no pad", n=LONGEST), "tick end"),
     ]
     return Panel(
-        PANELS[is_packed], Block(group([]), 0, 0), [Block(group(nodes), width, bottom + 6)]
+        PANELS[is_packed],
+        Block(group([]), 0, 0),
+        [Block(group(nodes, spans=since(at)), width, bottom + 6)],
     )

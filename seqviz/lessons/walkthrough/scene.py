@@ -48,9 +48,10 @@ def story_scene(story: Story, code: Mapping[str, str], notes: Sequence[Message])
     scene.add(decision_panel(scene.steps, 860))
     scene.for_phone.append(partial(decision_panel, scene.steps, 352))
     scene.add(overview(story.lstm.window))
+    at = [step.name for step in scene.steps].index("proof")
     for is_packed in (False, True):
-        scene.add(proof.proof_panel(is_packed, pitch=20))
-        scene.for_phone.append(partial(proof.proof_panel, is_packed, pitch=14))
+        scene.add(proof.proof_panel(is_packed, pitch=20, at=at))
+        scene.for_phone.append(partial(proof.proof_panel, is_packed, pitch=14, at=at))
     scene.apart = [name for name, _ in scene.blocks()]
     return scene
 
@@ -123,10 +124,7 @@ class _Cards:
                 "A batch is one tensor, so it must be a rectangle. These rows are equally long, "
                 "and need no padding."
             )
-        question = msg("The lengths are not all the same. How can they be one tensor?")
-        self.add(
-            Step("pad", PADDING, caption, "pad", (), question), replace(grid, spot=("grid", 0))
-        )
+        self.add(Step("pad", PADDING, caption, "pad"), replace(grid, spot=("grid", 0)))
 
         self.run_through("read", PADDING, "", digits, digits.padded)
         caption = msg(
@@ -146,6 +144,7 @@ class _Cards:
             caption,
             positions=("pad", "digits"),
             question=msg("What does the network do with the padding?"),
+            answer=[self.found],
         )
         self.add(step, Moment(digits.padded, has_results=True, spot=("row", self.b), counted=0))
 
@@ -191,10 +190,7 @@ class _Cards:
             "the `batch_sizes`; they are not the lengths.",
             sizes=listed(packing.batch_sizes, 10),
         )
-        question = msg("How can the network tell where each column ends in `data`?")
-        self.add(
-            Step("sizes", PACKING, caption, "pack", (), question), replace(grid, spot=("sizes", 0))
-        )
+        self.add(Step("sizes", PACKING, caption, "pack"), replace(grid, spot=("sizes", 0)))
 
     def the_cure(self) -> None:
         ways, stage = self.story.digits, msg("The cure")
@@ -232,6 +228,7 @@ class _Cards:
             "run",
             (),
             msg("In what order do the rows come back?"),
+            answer=[caption],
             positions=("pack", "digits"),
         )
         self.add(step, Moment(run, has_results=True, spot=("results", 0)))
@@ -256,6 +253,8 @@ class _Cards:
             caption,
             positions=("pad", "lstm"),
             question=msg("Does a real network have this bug too?"),
+            answer=[caption],
+            answer_marks=["astray"],
         )
         self.add(step, Moment(padded, has_results=True, spot=("row", self.b), counted=0))
         self.run_through("lstm", stage, "run", ways, ways.packed)
@@ -270,6 +269,7 @@ class _Cards:
             "unpack",
             positions=("pack", "lstm"),
             question=msg("And packed?"),
+            answer=[caption],
         )
         self.add(step, Moment(ways.packed, has_results=True))
 
@@ -290,6 +290,8 @@ class _Cards:
                 panels=proof.PANELS,
                 detail="proof",
                 question=msg("Will a network just learn to ignore the padding?"),
+                answer=[f"{proof.accuracy(False):.0%}"],
+                answer_marks=["missed"],
             ),
             end,
         )

@@ -38,7 +38,7 @@ def drift_scene(
         )
         timeline.add(start, Moment(run, done=0, spot=None if run.is_packed else ("row", b)))
         timeline.add_turns(run, partial(_turn_name, run, prefix), line, positions)
-        question = msg("Which sequences end in a wrong state?")
+        question = msg("How do these last states compare with those of each sequence alone?")
         line = "gather" if run.is_gathered else line
         end = Step(
             f"{prefix}verdict",
@@ -46,9 +46,10 @@ def drift_scene(
             verdict(run),
             line,
             (),
-            question,
+            question if run.is_packed else None,  # only padded, the red states have told
             positions=positions,
             twin="end",
+            answer=[verdict(run)],
         )
         last = timeline.add(end, Moment(run, has_results=True))
         timeline.scene.opens_on = timeline.scene.opens_on or last

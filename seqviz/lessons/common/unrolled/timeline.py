@@ -35,8 +35,12 @@ class Timeline:
     ) -> None:
         for n, (p, t) in enumerate(turns_of(run, self.window)):
             stage = msg("Time steps") if run.passes == 1 else pass_name(*divmod(p, run.directions))
-            question = msg("Which rows run at t = {t}?", t=t)
-            step = Step(name(p, t), stage, turn_caption(run, p, t), line, (), question)
+            question, caption = (
+                msg("What becomes of each state at t = {t}?", t=t),
+                turn_caption(run, p, t),
+            )
+            answer: list[str | Message] = [caption, *_new_numbers(run, p, t)]
+            step = Step(name(p, t), stage, caption, line, (), question, answer=answer)
             moment = Moment(run, n + 1, is_running=True, spot=("column", t))
             self.add(replace(step, positions=positions, twin=f"{p}.{t}"), moment)
 
@@ -44,6 +48,12 @@ class Timeline:
         add_network(self.scene, self.moments, self.window, unit=unit)
         self.scene.add(overview(self.window))
         return self.scene
+
+
+def _new_numbers(run: Run, p: int, t: int) -> list[str]:
+    """The digit network's states in a column, but for those that only repeat a token."""
+    states = [state[0] for (q, _, u), state in run.states.items() if (q, u) == (p, t)]
+    return [f"{state:.0f}" for state in states if run.is_digits and state >= 10]
 
 
 def turn_caption(run: Run, p: int, t: int) -> Message:
