@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run quick test lint bench animation messages models
+.PHONY: run quick test test-transformers lint bench animation messages models
 
 run: .venv/installed
 	$(BIN)/python -m seqviz.cli $(ARGS)
@@ -13,13 +13,17 @@ quick: .venv/installed-dev
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
+test-transformers: .venv/installed-dev .venv/transformers
+	PYTHONPATH=.venv/transformers $(BIN)/python -c 'import transformers'
+	PYTHONPATH=.venv/transformers $(BIN)/python -m pytest tests/test_against_transformers.py
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed-dev
+bench: .venv/installed-dev .venv/trl
 	$(BIN)/python -m scripts.bench $(ARGS)
 
 animation: .venv/installed-dev
@@ -40,4 +44,14 @@ messages: .venv/installed
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
+	touch $@
+
+.venv/transformers: requirements-transformers.txt | .venv/installed
+	$(BIN)/python -m pip install --quiet --upgrade --no-warn-conflicts --no-compile --target $@ -r $<
+	touch $@
+
+# trl itself comes without its dependencies, among which is a second torch.
+.venv/trl: requirements-transformers.txt | .venv/installed
+	$(BIN)/python -m pip install --quiet --upgrade --no-warn-conflicts --target $@ -r $< datasets
+	$(BIN)/python -m pip install --quiet --upgrade --target $@ --no-deps trl==1.20.0
 	touch $@

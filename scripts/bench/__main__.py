@@ -3,7 +3,7 @@ import asyncio
 from collections.abc import Callable
 
 from scripts.bench import in_browser, load
-from scripts.bench.computing import computing
+from scripts.bench.computing import computing, concatenating
 from scripts.bench.worst import worst
 
 parser = argparse.ArgumentParser(prog="make bench", description="Prints a Markdown table.")
@@ -20,6 +20,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "stampede": lambda: asyncio.run(load.stampede()),
     "worst": worst,
     "computing": computing,
+    "concatenating": concatenating,
 }
 if unknown := set(arguments.parts) - PARTS.keys():
     parser.error(f"no part {', '.join(unknown)}; there are {', '.join(PARTS)}")

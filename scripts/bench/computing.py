@@ -1,9 +1,16 @@
 """The library on its own: how its cost grows, and the planner against torch's sampler."""
 
+import json
+import os
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from timeit import repeat
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn.utils.rnn import pack_sequence
@@ -11,10 +18,14 @@ from torch.utils.data import BatchSampler, RandomSampler
 
 import seqviz
 from scripts.bench.measures import ragged, report
+from scripts.serving import ROOT
 from seqviz.lessons.batching.distribution import describe, text_like
 from seqviz.lessons.batching.run import compare
 from seqviz.lessons.common.packing import pack
-from seqviz.tools.plan_batches.strategies import STRATEGIES, Integers
+from seqviz.tools.plan_batches.strategies import BY_CELLS, STRATEGIES, Integers
+
+ROW = 2_048
+TRL = ROOT / ".venv" / "trl"  # `make bench` installs it there
 
 Job = Callable[[], object]
 
@@ -24,7 +35,7 @@ def _seconds(job: Job) -> float:
 
 
 def _plan(lengths: Integers, strategy: str) -> list[list[int]]:
-    size = {"max_cells": 1024} if strategy == "budget" else {"batch_size": 32}
+    size = {"max_cells": 1024} if strategy in BY_CELLS else {"batch_size": 32}
     return list(seqviz.plan_batches(lengths, strategy, **size))  # type: ignore[arg-type]
 
 
@@ -43,6 +54,30 @@ def _tracing(times: int) -> Job:
 
 def _planning(times: int) -> Job:
     return partial(_plan, text_like(100_000 * times, 0), "bucketed")
+
+
+def concatenating() -> None:
+    lengths = np.random.default_rng(0).lognormal(5.5, 0.9, 1_000_000).astype(np.int64).clip(1, ROW)
+    some = lengths[:200_000]
+
+    def rows(lengths: Integers) -> list[list[int]]:
+        return list(seqviz.plan_batches(lengths, "concatenated", max_cells=ROW))
+
+    with TemporaryDirectory() as folder:
+        np.save(path := Path(folder) / "lengths.npy", some)
+        script = Path(__file__).parent / "baselines" / "trl_packing.py"
+        command = [sys.executable, str(script), str(path), str(ROW)]
+        theirs = json.loads(
+            subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(TRL)})
+        )
+    ours = _seconds(partial(rows, some))
+    least = -(-some.sum() // ROW)
+    found = f"{len(rows(some)):,} rows in {1000 * ours:.0f} ms; no plan has under {least:,}"
+    usual = "; ".join(
+        f"trl {how}: {n:,} rows in {s:.1f} s ({s / ours:.0f}×)" for how, (n, s) in theirs.items()
+    )
+    report(f"concatenating 200,000 log-normal lengths into rows of {ROW:,}", found, usual)
+    report("the same for 1,000,000", f"{_seconds(partial(rows, lengths)):.2f} s", "–")
 
 
 def computing() -> None:

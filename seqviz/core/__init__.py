@@ -1,5 +1,6 @@
 """The subject, written out by hand. Each function is tested to equal torch's own.
 
-Read in this order: padding, packing, unpacking, recurrence, masking, collates, samplers.
+Read in this order: padding, packing, unpacking, recurrence, masking, collates, samplers, and
+for language models, transformer and concatenation.
 Shapes are batch first: B sequences, T steps, N real tokens, and `*` for any feature axes.
 """

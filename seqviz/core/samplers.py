@@ -36,3 +36,19 @@ def budget_batches(
             batches.append(waiting[:rows])
             waiting = waiting[rows:]
     return batches
+
+
+def best_fit_rows(lengths: list[int], max_cells: int) -> list[list[int]]:
+    """For concatenation: longest first, each sequence into the fullest row that still has room."""
+    rows: list[list[int]] = []
+    room: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        fitting = [r for r in range(len(rows)) if room[r] >= lengths[index]]
+        if not fitting:
+            fitting = [len(rows)]
+            rows.append([])
+            room.append(max_cells)
+        best = min(fitting, key=room.__getitem__)
+        rows[best].append(index)
+        room[best] -= lengths[index]
+    return rows

@@ -227,3 +227,8 @@ def panel(
     width = 1.08 * text_width(str(title), FONT) + 7 + text_width(str(note), 13)
     heading = Block(Node("text", {"x": 0, "y": 14}, parts), round(width), 21)
     return Panel(name, heading, [blocks] if isinstance(blocks, Block) else blocks)
+
+
+def picture(name: str, node: Node, width: float, height: float) -> Panel:
+    """A panel that is one drawing, with no heading."""
+    return Panel(name, Block(group([]), 0, 0), [Block(node, width, height)])

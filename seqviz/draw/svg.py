@@ -82,6 +82,13 @@ def rect(
     return Node("rect", box, style=style, spans=spans)
 
 
+def rounded(x: float, y: float, width: float, height: float, style: str, radius: float = 5) -> Node:
+    """A box around its middle."""
+    box = rect(x - width / 2, y - height / 2, width, height, style)
+    box.attributes["rx"] = radius
+    return box
+
+
 def label(
     x: float, y: float, text: str | Message, style: str = "", spans: tuple[Span, ...] = ()
 ) -> Node:

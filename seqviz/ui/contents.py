@@ -17,9 +17,10 @@ SECTIONS: list[tuple[Message, dict[str, Message]]] = [
         },
     ),
     (
-        msg("Apply"),
-        {"masks": msg("Masks"), "dataloader": verbatim("DataLoader"), "batching": msg("Batching")},
+        verbatim("Transformers"),
+        {"masks": msg("Masks"), "generate": msg("Generate"), "concatenate": msg("Concatenate")},
     ),
+    (msg("Apply"), {"dataloader": verbatim("DataLoader"), "batching": msg("Batching")}),
     (msg("Check"), {"mistakes": msg("Mistakes"), "practice": msg("Practice")}),
 ]
 

@@ -42,6 +42,8 @@ INSPECT = """(player) => {
         ("", {}, {}),
         ("", {}, PHONE),
         ("lstm", {}, PHONE),
+        ("generate", {}, PHONE),
+        ("concatenate", {}, {}),
         ("lstm", {"layers": 2, "bidirectional": 1, "seqs": "a b\nc"}, {}),
         ("why_pack", {"cell": "digits", "bidirectional": 1, "gather": 1}, {}),
     ],

@@ -9,7 +9,18 @@ import pytest
 from seqviz.batch import Batch
 from seqviz.lessons.common.settings import DEFAULTS
 
-LESSONS = ("walkthrough", "why_pack", "pad", "pack", "lstm", "unpack", "masks", "dataloader")
+LESSONS = (
+    "walkthrough",
+    "why_pack",
+    "pad",
+    "pack",
+    "lstm",
+    "unpack",
+    "masks",
+    "dataloader",
+    "generate",
+    "concatenate",
+)
 
 
 @pytest.mark.parametrize("name", LESSONS)

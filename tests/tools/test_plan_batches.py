@@ -11,7 +11,7 @@ import seqviz
 from seqviz.batch import InputError
 from seqviz.lessons.batching.distribution import text_like
 from seqviz.tools.plan_batches.plan import plan_batches
-from seqviz.tools.plan_batches.strategies import STRATEGIES
+from seqviz.tools.plan_batches.strategies import BY_CELLS, STRATEGIES
 
 LENGTHS = st.lists(st.integers(0, 30) | st.integers(0, 2**63 - 1), min_size=1, max_size=60)
 SMALL = st.integers(1, 9)
@@ -19,7 +19,7 @@ SEEDS = st.integers(0, 2**70)
 
 
 def planned(lengths, strategy, size=4, **options):
-    if strategy == "budget":
+    if strategy in BY_CELLS:
         return plan_batches(lengths, strategy, max_cells=size * max(1, *lengths), **options)
     return plan_batches(lengths, strategy, batch_size=size, **options)
 
@@ -106,7 +106,11 @@ def test_a_plan_stands_alone():
     plan.set_epoch(1)
     assert list(running) == expected
     assert {type(index) for index in chain(*plan)} == {int}
-    assert [name for name in dir(plan) if not name.startswith("_")] == ["set_epoch"]
+    assert [name for name in dir(plan) if not name.startswith("_")] == [
+        "dropped",
+        "repeated",
+        "set_epoch",
+    ]
 
 
 @pytest.mark.parametrize(

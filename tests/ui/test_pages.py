@@ -55,6 +55,8 @@ VIEWS = {
     "masks": [
         {"case": case, "stride": "2"} for case in ("mean", "max", "conv", "attention", "loss")
     ],
+    "generate": [{}],
+    "concatenate": [{}, {"row_length": "13"}],
     "dataloader": [
         {"tab": "source", "collate": "along", "time_last": "1"},
         {"tab": "first", "collate": "default", "shuffle": "1"},
@@ -83,6 +85,9 @@ INPUTS = {
 def test_every_view_draws(page, text):
     for query in VIEWS[page]:
         app = visit(page, seqs=text, lang="zh" if "<s>" in text else "en", **query)
+        if text == INPUTS["frames"] and page in ("generate", "concatenate"):
+            assert "A language model reads tokens" in alerts(app)[0]
+            continue
         assert captions(app), query
         assert "The link says" not in prose(app)
         taught = TAUGHT_ERRORS.get((page, query.get("tab")))

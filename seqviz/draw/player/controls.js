@@ -37,7 +37,7 @@ function createControls() {
     </div>
     <div class="view"><div class="stage"></div><div class="inset" role="group" hidden></div></div>
     <p class="detail"></p>
-    <p class="notes"></p>
+    <p class="remarks"></p>
     <div class="foot">
       <pre class="code"></pre>
       <div class="tools">

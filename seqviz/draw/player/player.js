@@ -374,7 +374,10 @@ function createPlayer(root) {
   );
   addEventListener("resize", () => stage && redraw(), { signal });
   const resizing = new ResizeObserver(() => {
-    if (stage && Math.abs(view.clientWidth - room.width) > 20) requestAnimationFrame(redraw);
+    if (!stage) return;
+    // In the projector view, a longer caption leaves the picture less room.
+    const isSqueezed = isProjected() && view.clientHeight < room.height - 2;
+    if (isSqueezed || Math.abs(view.clientWidth - room.width) > 20) requestAnimationFrame(redraw);
   });
   resizing.observe(view);
 
@@ -402,8 +405,8 @@ function createPlayer(root) {
       find(".code").replaceChildren(...scene.code.map((line) => textElement("span", line)));
       scrubber.max = steps.length - 1;
       scrubber.ariaLabel = words.step;
-      find(".notes").innerHTML = scene.notes;
-      find(".notes").hidden = !scene.notes;
+      find(".remarks").innerHTML = scene.notes;
+      find(".remarks").hidden = !scene.notes;
       find(".code").hidden = !scene.code.length;
       find(".detail").hidden = !Object.keys(scene.details).length;
       find(".foot").hidden = Boolean(page.isFigure);

@@ -15,6 +15,7 @@ _BY_HAND: dict[str, Function] = {
     "sorted": samplers.sorted_batches,
     "bucketed": samplers.bucketed_batches,
     "budget": samplers.budget_batches,
+    "concatenated": samplers.best_fit_rows,
 }
 
 

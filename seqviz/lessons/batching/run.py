@@ -9,7 +9,14 @@ from seqviz.batch import InputError
 from seqviz.lessons.batching.distribution import countable_lengths
 from seqviz.messages import Message, msg
 from seqviz.tools.plan_batches.plan import checked_arguments, whole_number
-from seqviz.tools.plan_batches.strategies import STRATEGIES, Epoch, Indices, Integers, PlanArguments
+from seqviz.tools.plan_batches.strategies import (
+    BY_CELLS,
+    STRATEGIES,
+    Epoch,
+    Indices,
+    Integers,
+    PlanArguments,
+)
 
 KEYS = ("global", *STRATEGIES)  # "global" is random batches, all padded to the longest sequence
 SAMPLED_BATCHES = 48
@@ -28,6 +35,7 @@ class SampledBatch:
     width: int
     real_cells: int
     lengths: tuple[int, ...]  # longest first: all, or evenly spaced from longest to shortest
+    is_one_row: bool = False  # the sequences lie end to end, within `width`
 
 
 @dataclass(frozen=True)
@@ -55,8 +63,8 @@ class Recommendation:
 
 @dataclass(frozen=True)
 class Comparison:
-    batch_size: int  # for all but "budget"
-    max_cells: int  # for "budget"
+    batch_size: int  # for the strategies that do not go by cells
+    max_cells: int  # for "budget" and "concatenated"
     pool_batches: int
     seed: int
     figures: dict[str, Figures]  # in the order of KEYS, without those that failed
@@ -81,7 +89,7 @@ def compare(
     figures: dict[str, Figures] = {}
     failures: dict[str, Message] = {}
     for strategy in STRATEGIES:
-        by_cells = strategy == "budget"
+        by_cells = strategy in BY_CELLS
         try:
             arguments = checked_arguments(
                 values,
@@ -187,11 +195,15 @@ def _measure(arguments: PlanArguments) -> Figures:
     epoch = arguments.epoch(0)
     meet_again = _meet_again(epoch, arguments)
     lengths = arguments.lengths[epoch.order]
-    cells = np.maximum.reduceat(lengths, epoch.bounds[:-1]) * epoch.counts
+    cells = arguments.cells(epoch)
     sample = tuple(
         _sampled(index, lengths[epoch.bounds[index] : epoch.bounds[index + 1]])
         for index in _evenly_spaced(len(epoch), SAMPLED_BATCHES)
     )
+    if arguments.strategy == "concatenated":  # each row is filled up to its full length
+        width, real = arguments.max_cells, int(lengths.sum())
+        rows = tuple(replace(row, width=width, is_one_row=True) for row in sample)
+        return Figures(len(epoch), real, width * len(epoch), width, meet_again, rows)
     return Figures(
         len(epoch), int(lengths.sum()), int(cells.sum()), int(cells.max()), meet_again, sample
     )

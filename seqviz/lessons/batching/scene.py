@@ -8,7 +8,7 @@ from seqviz.lessons.batching.run import KEYS, Comparison, Figures, SampledBatch
 from seqviz.messages import Message, msg, verbatim
 
 TITLE = msg("Batching: how much of your data set is padding?")
-WIDTH, HEIGHT, GAP = 174, 176, 3
+WIDTH, HEIGHT, GAP = 142, 176, 3
 DRAWN_BATCHES = 8
 
 NAMES: dict[str, Message] = {key: verbatim(key) for key in KEYS} | {"global": msg("global maximum")}
@@ -24,6 +24,10 @@ _HOW = {
     "sorted": msg("Sorting the whole data set by length"),
     "bucketed": msg("Sorting within shuffled pools, and shuffling the batches,"),
     "budget": msg("Filling each batch up to `max_cells`, with more rows when they are short,"),
+    "concatenated": msg(
+        "Laying sequences end to end in rows of `max_cells`, which needs a model that keeps them "
+        "apart,"
+    ),
 }
 
 
@@ -81,6 +85,10 @@ def _batches(scene: Scene, key: str, figures: Figures, longest: int) -> list[Nod
     sample = figures.sample
     count = min(DRAWN_BATCHES, len(sample))
     drawn = [sample[n * (len(sample) - 1) // max(count - 1, 1)] for n in range(count)]
+    if drawn[0].is_one_row:
+        return [
+            _row(scene, row, 4 + n * (HEIGHT - 4) / DRAWN_BATCHES) for n, row in enumerate(drawn)
+        ]
     per_row = (HEIGHT - 4 - count * (GAP + 2)) / sum(batch.count for batch in drawn)
     nodes, y = [], 4.0
     for batch in drawn:
@@ -98,6 +106,28 @@ def _batches(scene: Scene, key: str, figures: Figures, longest: int) -> list[Nod
         )
         y += height + GAP
     return nodes
+
+
+def _row(scene: Scene, row: SampledBatch, y: float) -> Node:
+    """Its sequences end to end. Of very many, an even sample is stretched to their room."""
+    height, x, outline = (HEIGHT - 4) / DRAWN_BATCHES - GAP, 0.0, ""
+    for length in row.lengths:
+        width = WIDTH * row.real_cells / row.width * length / max(1, sum(row.lengths))
+        drawn = max(width - 0.8, width / 2)
+        outline += f"M{x:.1f} {y:.1f}h{drawn:.1f}v{height:.1f}h{-drawn:.1f}z"
+        x += width
+    sequences = path(outline, "")
+    sequences.attributes["fill"] = COLOURS[0]
+    band = group([rect(0, y, WIDTH, height), sequences], "cell pad")
+    band.attributes["data-key"] = own = f"concatenated {row.index}"
+    scene.details[own] = msg(
+        "Row {index:,}: {count:,} sequences fill {real:,} of its {width:,} cells.",
+        index=row.index,
+        count=row.count,
+        real=row.real_cells,
+        width=row.width,
+    )
+    return band
 
 
 def _staircase(batch: SampledBatch, top: float, height: float, longest: int) -> Node:

@@ -7,7 +7,7 @@ from textwrap import fill
 from seqviz.batch import InputError
 from seqviz.lessons.batching.distribution import GENERATORS, Generated
 from seqviz.lessons.batching.run import Comparison
-from seqviz.tools.plan_batches.strategies import Integers
+from seqviz.tools.plan_batches.strategies import BY_CELLS, Integers
 
 LENGTHS_FILE = "lengths.txt"
 MAX_LITERAL = 300  # more lengths than this would bury the code, and go into LENGTHS_FILE
@@ -35,7 +35,7 @@ class Placeholders(Dataset):
 
 
 def collate(sequences):
-    padded = pad_sequence(sequences, batch_first=True){widen}
+    padded = {merge}
     return padded, torch.tensor([len(sequence) for sequence in sequences])
 
 
@@ -55,9 +55,13 @@ if __name__ == "__main__":
         print(f"largest batch: {{largest}} cells")
 '''
 
+_PAD = "pad_sequence(sequences, batch_first=True)"
 _WIDEN = """
     missing = longest - padded.size(1)  # on to the longest of the whole data set
     padded = torch.nn.functional.pad(padded, (0, 0, 0, missing))"""
+_END_TO_END = """torch.cat(sequences)[None]  # one row; the model also needs position_ids and a mask
+    padded = torch.nn.functional.pad(padded, (0, 0, 0, {max_cells} - padded.size(1)))"""
+_MERGES = {"global": _PAD + _WIDEN, "concatenated": _END_TO_END}
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ def plan_code(comparison: Comparison, key: str, source: Generated | Integers) ->
         standard_imports="from pathlib import Path\n\n" if needs_file else "",
         lengths=lengths,
         item=item,
-        widen=_WIDEN if key == "global" else "",
+        merge=_MERGES.get(key, _PAD).format(max_cells=comparison.max_cells),
         arguments=_arguments(comparison, key),
     )
     return PlanCode(script, needs_file)
@@ -112,7 +116,7 @@ def _lengths(source: Generated | Integers, from_file: bool) -> str:
 
 def _arguments(comparison: Comparison, key: str) -> str:
     arguments = [f'"{"random" if key == "global" else key}"']
-    if key == "budget":
+    if key in BY_CELLS:
         arguments.append(f"max_cells={comparison.max_cells}")
     else:
         arguments.append(f"batch_size={comparison.batch_size}")

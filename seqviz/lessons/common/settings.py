@@ -79,6 +79,8 @@ class Settings:
     case: str = _setting("mean", Choice(CASES), "masks")
     stride: int = _setting(1, Whole(1, 3), "masks")
 
+    row_length: int | None = _setting(None, Whole(1, 24), "concatenate")
+
     collate: str = _setting("longest", Choice(COLLATES), "dataloader")
     batch_size: int = _setting(2, Whole(1, MAX_ROWS), "dataloader")
     shuffle: bool = _setting(False, Flag(), "dataloader")

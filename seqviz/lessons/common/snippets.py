@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 MODULE_IMPORTS = {
+    "NamedTuple": "from typing import NamedTuple",
     "crc32": "from zlib import crc32\n",
     "torch": "import torch",
     "F": "import torch.nn.functional as F",

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from seqviz.draw.layout import Block, Panel
+from seqviz.draw.layout import Panel
 from seqviz.draw.scene import Step
-from seqviz.draw.shapes import Cell, Size, draw_cell
-from seqviz.draw.svg import Node, Span, during, group, kind, label, path
-from seqviz.lessons.common.unrolled.states import rounded
+from seqviz.draw.shapes import Cell, Size, draw_cell, picture
+from seqviz.draw.svg import Node, Span, during, group, kind, label, path, rounded
 from seqviz.messages import Message, msg
 
 PANEL = "decision"
@@ -76,7 +75,7 @@ WAYS = {
             "Lay the sequences end to end. This is called packing too, but it is no "
             "`PackedSequence`: positions must restart, and attention must stay within each one."
         ),
-        "masks",
+        "concatenate",
         [[Cell("", b) for b, length in enumerate(LENGTHS) for _ in range(length)]],
         "input_ids = torch.cat(sequences)[None]\n"
         "position_ids = torch.cat([torch.arange(n) for n in lengths])[None]\n"
@@ -162,4 +161,4 @@ def decision_panel(steps: Sequence[Step], width: int) -> Panel:
                     for c, each in enumerate(row)
                 ]
             nodes.append(group(parts, spans=unless(key, own)))
-    return Panel(PANEL, Block(group([]), 0, 0), [Block(group(nodes), width, 310)])
+    return picture(PANEL, group(nodes), width, 310)

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from seqviz.draw.layout import Block, Panel
+from seqviz.draw.layout import Panel
+from seqviz.draw.shapes import picture
 from seqviz.draw.svg import group, label, path, since
 from seqviz.lessons.common.network import seeded
 from seqviz.lessons.common.training import LONGEST, Classifier
@@ -57,8 +58,4 @@ def proof_panel(is_packed: bool, pitch: int, at: int = 0) -> Panel:
         label(0, bottom, msg("1 token, {n} pads", n=LONGEST - 1), "tick start"),
         label(width, bottom, msg("{n} tokens, no pad", n=LONGEST), "tick end"),
     ]
-    return Panel(
-        PANELS[is_packed],
-        Block(group([]), 0, 0),
-        [Block(group(nodes, spans=since(at)), width, bottom + 6)],
-    )
+    return picture(PANELS[is_packed], group(nodes, spans=since(at)), width, bottom + 6)

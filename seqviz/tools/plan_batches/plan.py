@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,27 @@ from numpy.typing import ArrayLike
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
-from seqviz.tools.plan_batches.strategies import LARGEST, STRATEGIES, Epoch, Integers, PlanArguments
+from seqviz.tools.plan_batches.ranks import Deal, deal
+from seqviz.tools.plan_batches.strategies import (
+    BY_CELLS,
+    LARGEST,
+    STRATEGIES,
+    Epoch,
+    Indices,
+    Integers,
+    PlanArguments,
+)
+
+MAX_WORLD_SIZE = 1_000_000
 
 
 class BatchPlan:
     """A `batch_sampler`: iterating over it gives one list of indices per batch."""
 
-    def __init__(self, arguments: PlanArguments) -> None:
-        self._arguments = arguments
+    def __init__(self, arguments: PlanArguments, rank: int = 0, world_size: int = 1) -> None:
+        self._arguments, self._rank, self._world_size = arguments, rank, world_size
         self._number = 0
-        self._planned: Epoch | None = None
+        self._planned: tuple[Epoch, Deal] | None = None
 
     def set_epoch(self, epoch: int) -> None:
         """Call this before each epoch. Without it, every epoch repeats the same batches."""
@@ -28,18 +39,41 @@ class BatchPlan:
             self._number, self._planned = number, None
 
     def __iter__(self) -> Iterator[list[int]]:
-        epoch = self._epoch()
-        order = epoch.order.data  # a memoryview slices faster than an array does
-        return (order[start:stop].tolist() for start, stop in pairwise(epoch.bounds.data))
+        epoch, dealt = self._plan()
+        return _listed(epoch, dealt.batches[:, self._rank])
 
     def __len__(self) -> int:
-        """The number of batches in the current epoch. Only under "budget" can it vary."""
-        return len(self._epoch())
+        """This rank's number of batches in the current epoch. Only under "budget" can it vary."""
+        return len(self._plan()[1].batches)
 
-    def _epoch(self) -> Epoch:
+    @property
+    def repeated(self) -> list[int]:
+        """The indices that come again in this epoch, on any rank, so that all ranks are level."""
+        epoch, dealt = self._plan()
+        return sorted(chain.from_iterable(_listed(epoch, dealt.repeated)))
+
+    @property
+    def dropped(self) -> list[int]:
+        """The indices that `drop_last` leaves out of this epoch, on every rank."""
+        epoch, dealt = self._plan()
+        seen = chain.from_iterable(_listed(epoch, dealt.batches.ravel()))
+        return sorted(set(range(len(self._arguments.lengths))).difference(seen))
+
+    def _plan(self) -> tuple[Epoch, Deal]:
         if self._planned is None:
-            self._planned = self._arguments.epoch(self._number)
+            epoch = self._arguments.epoch(self._number)
+            batches = np.arange(len(epoch))
+            dealt = Deal(batches[:, None], batches[:0])
+            if self._world_size > 1:
+                dealt = deal(epoch, self._arguments, self._number, self._world_size)
+            self._planned = epoch, dealt
         return self._planned
+
+
+def _listed(epoch: Epoch, batches: Indices) -> Iterator[list[int]]:
+    order = epoch.order.data  # a memoryview slices faster than an array does
+    bounds = zip(epoch.bounds[batches].data, epoch.bounds[batches + 1].data, strict=True)
+    return (order[start:stop].tolist() for start, stop in bounds)
 
 
 def plan_batches(
@@ -51,6 +85,8 @@ def plan_batches(
     pool_batches: int = 100,
     drop_last: bool = False,
     seed: int = 0,
+    rank: int = 0,
+    world_size: int = 1,
 ) -> BatchPlan:
     """Plan the batches of a data set from its lengths, for `DataLoader(batch_sampler=...)`.
 
@@ -61,12 +97,17 @@ def plan_batches(
         strategy: "random" shuffles. "sorted" goes from shortest to longest, alike in every epoch.
             "bucketed" sorts within shuffled pools, then shuffles the batches. "budget" does so
             too, and fills each batch as far as longest × count ≤ `max_cells` allows.
+            "concatenated" gives rows whose lengths add up to `max_cells` at most, to be laid end
+            to end: as few as best-fit decreasing needs.
         batch_size: Sequences per batch. For "budget" it is an optional upper limit.
-        max_cells: For "budget" only. An empty sequence counts as one cell.
+        max_cells: For "budget", where an empty sequence counts as one cell, and "concatenated".
         pool_batches: About how many batches a pool holds. Larger pools pad less and shuffle less.
         drop_last: Leave out what does not fill a batch: random sequences, or for "sorted" the
-            longest. Not for "budget", whose batches have no fixed size.
+            longest. Not for "budget" or "concatenated", whose batches have no fixed size.
         seed: With the epoch, decides the shuffle. No global random state is used.
+        rank, world_size: This process among several. All get as many batches, of similar cost at
+            each step. To that end a few batches come twice (the plan's `repeated`), or with
+            `drop_last` not at all (`dropped`).
 
     Raises:
         InputError: An argument is unusable, or a sequence is longer than `max_cells`.
@@ -80,7 +121,19 @@ def plan_batches(
         drop_last=drop_last,
         seed=seed,
     )
-    return BatchPlan(arguments)
+    world_size = whole_number("world_size", world_size, least=1)
+    rank = whole_number("rank", rank, least=0)
+    if not rank < world_size <= MAX_WORLD_SIZE:
+        raise InputError(
+            msg(
+                "`rank` must be below `world_size`, which is {most:,} at most. They are {rank} "
+                "and {world_size}.",
+                most=MAX_WORLD_SIZE,
+                rank=rank,
+                world_size=world_size,
+            )
+        )
+    return BatchPlan(arguments, rank, world_size)
 
 
 def checked_arguments(
@@ -101,8 +154,9 @@ def checked_arguments(
                 known=", ".join(STRATEGIES),
             )
         )
-    if strategy == "budget":
+    if strategy in BY_CELLS:
         needed, unused = {"max_cells": max_cells}, {"drop_last": drop_last}
+        unused["batch_size"] = strategy == "concatenated" and batch_size is not None
     else:
         needed, unused = {"batch_size": batch_size}, {"max_cells": max_cells is not None}
     for name, value in needed.items():

@@ -1,18 +1,23 @@
-"""Four ways to split a data set into batches, as arithmetic on its lengths.
+"""Five ways to split a data set into batches, as arithmetic on its lengths.
 
 `random` shuffles and cuts. `sorted` sorts and cuts. `bucketed` shuffles, sorts within pools, cuts,
 and shuffles the batches. `budget` does the same, but cuts by padded cells instead of by count.
+`concatenated` fills rows by best-fit decreasing; the shuffle decides among equal lengths.
 """
 
 from array import array
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-Strategy = Literal["random", "sorted", "bucketed", "budget"]
-STRATEGIES: tuple[Strategy, ...] = ("random", "sorted", "bucketed", "budget")
+from seqviz.tools.plan_batches.best_fit import best_fit_rows
+
+Strategy = Literal["random", "sorted", "bucketed", "budget", "concatenated"]
+STRATEGIES: tuple[Strategy, ...] = ("random", "sorted", "bucketed", "budget", "concatenated")
+BY_CELLS = ("budget", "concatenated")  # these take `max_cells`
 
 Integers = NDArray[np.int64]
 Indices = NDArray[np.signedinteger]
@@ -64,7 +69,31 @@ class PlanArguments:
             pool = min(kept, self.pool_batches * self.batch_size)
             order = _sort_pools(order, self.lengths[order], pool)
             return _shuffle_batches(_cut(order, self.batch_size), rng)
+        if self.strategy == "concatenated":
+            return self._fill_rows(order, rng)
         return _shuffle_batches(self._fill_budget(order), rng)
+
+    def cells(self, epoch: Epoch) -> Integers:
+        """What each batch computes: its tokens if they are concatenated, or else a rectangle."""
+        lengths, starts = self.lengths[epoch.order], epoch.bounds[:-1]
+        if self.strategy == "concatenated":
+            return np.add.reduceat(lengths, starts)
+        cells: Integers = np.maximum.reduceat(lengths, starts) * epoch.counts
+        return cells
+
+    @cached_property
+    def _rows(self) -> tuple[Integers, int]:
+        return best_fit_rows(self.lengths, self.max_cells)  # the same in every epoch
+
+    def _fill_rows(self, order: Indices, rng: np.random.Generator) -> Epoch:
+        size, (rows, count) = len(order), self._rows
+        places = np.arange(size, dtype=order.dtype)
+        longest_first = _sort_pools(places, self.lengths.max() - self.lengths[order], size)
+        row_of = np.empty(size, dtype=np.int64)
+        row_of[longest_first] = rng.permutation(count)[rows]
+        bounds = np.zeros(count + 1, dtype=order.dtype)
+        np.cumsum(np.bincount(row_of, minlength=count), out=bounds[1:])
+        return Epoch(_sort_pools(order, row_of, size), bounds)
 
     def _fill_budget(self, order: Indices) -> Epoch:
         size = len(order)

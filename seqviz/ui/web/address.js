@@ -11,7 +11,7 @@ const WRITE_INTERVAL = 120; // browsers ration history updates
 const NARROW = "(max-width: 1000px)"; // beside the sidebar, that leaves a phone's width
 const PLAYER_PARAMETERS = ["step", "view", "hide"];
 // These hand out what the server last drew, so a click on one waits for the new picture.
-const HANDS_OUT = ".stDownloadButton button, .share, .menu button, .copy";
+const HANDS_OUT = ".stDownloadButton button, button.share, .menu button, .copy";
 
 function createAddress(first) {
   // Streamlit would add an entry for every late reply from a page that was left meanwhile.

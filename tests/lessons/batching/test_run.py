@@ -15,7 +15,7 @@ from seqviz.tools.plan_batches.plan import plan_batches
 
 
 def plan_of(comparison, key, lengths):
-    size = "max_cells" if key == "budget" else "batch_size"
+    size = "max_cells" if key in ("budget", "concatenated") else "batch_size"
     options = {name: getattr(comparison, name) for name in (size, "pool_batches", "seed")}
     return plan_batches(lengths, "random" if key == "global" else key, **options)
 
@@ -39,6 +39,12 @@ def test_figures_equal_a_count_over_a_real_loader(lengths, batch_size, seed):
             collate_fn=lambda items: pad_sequence(items, batch_first=True),
         )
         batches = list(loader)
+        if key == "concatenated":
+            rows = [batch[batch == 1] for batch in batches]
+            batches = [
+                torch.nn.functional.pad(row, (0, comparison.max_cells - len(row)))[None]
+                for row in rows
+            ]
         cells = [batch.numel() for batch in batches]
         padding = sum(int((batch == 0).sum()) for batch in batches)
         assert (figures.batches, figures.largest_batch) == (len(loader), max(cells))
@@ -46,6 +52,9 @@ def test_figures_equal_a_count_over_a_real_loader(lengths, batch_size, seed):
         assert figures.padding_share == pytest.approx(padding / max(1, sum(cells)))
         for shown in figures.sample:
             batch = batches[shown.index]
+            if shown.is_one_row:
+                assert (shown.width, shown.real_cells) == (batch.numel(), batch.sum())
+                continue
             assert (shown.count, shown.width, shown.real_cells) == (*batch.shape, batch.sum())
             if shown.count <= 32:
                 assert list(shown.lengths) == sorted(batch.sum(1).tolist(), reverse=True)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from seqviz.draw.shapes import GAP, Cell, Size, draw_cell
-from seqviz.draw.svg import Node, Span, during, group, kind, label, path, rect, varying
+from seqviz.draw.svg import Node, Span, during, group, kind, label, path, rect, rounded, varying
 from seqviz.draw.touch import touchable_token
 from seqviz.lessons.common.tokens import Tokens
 from seqviz.lessons.common.unrolled.geometry import Geometry
 from seqviz.lessons.common.unrolled.gradients import Place
 from seqviz.lessons.common.unrolled.moments import Moment, turns_of, when
 from seqviz.lessons.common.unrolled.run import Run
-from seqviz.lessons.common.unrolled.states import rounded, spelled, stripes
+from seqviz.lessons.common.unrolled.states import spelled, stripes
 
 Spans = tuple[Span, ...]
 THICKEST_FLOW = 9

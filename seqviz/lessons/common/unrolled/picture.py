@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import product
 
-from seqviz.draw.layout import Block, Panel
+from seqviz.draw.layout import Panel
 from seqviz.draw.scene import Scene
-from seqviz.draw.shapes import colour, ticks
-from seqviz.draw.svg import Node, Span, during, group, kind, label, path, rect, varying
+from seqviz.draw.shapes import colour, picture, ticks
+from seqviz.draw.svg import Node, Span, during, group, kind, label, path, rect, rounded, varying
 from seqviz.draw.touch import new_row_place, touchable_rows
 from seqviz.draw.window import Window
 from seqviz.lessons.common.tokens import Tokens, most_tokens
@@ -16,7 +16,7 @@ from seqviz.lessons.common.unrolled.lanes import Lanes, moved
 from seqviz.lessons.common.unrolled.moments import Moment, when
 from seqviz.lessons.common.unrolled.open_cell import open_cells
 from seqviz.lessons.common.unrolled.run import Run
-from seqviz.lessons.common.unrolled.states import rounded, state_detail
+from seqviz.lessons.common.unrolled.states import state_detail
 from seqviz.messages import Message, msg
 
 NETWORK = "network"
@@ -112,7 +112,7 @@ def _panel(name: str, lanes: Lanes) -> Panel:
     nodes.append(_spot(lanes))
     most = min(filter(None, (most_tokens(run.packing.batch) for run in lanes.runs)), default=None)
     rows = touchable_rows(group(nodes), g.window.lengths, (g.pitch, 0), most)
-    return Panel(name, Block(group([]), 0, 0), [Block(rows, g.width, height)])
+    return picture(name, rows, g.width, height)
 
 
 def _spot(lanes: Lanes) -> Node:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from seqviz.draw.shapes import number
-from seqviz.draw.svg import Node, during, group, label, varying
+from seqviz.draw.svg import Node, during, group, label, rounded, varying
 from seqviz.draw.window import Window
 from seqviz.lessons.common.tokens import pass_name
 from seqviz.lessons.common.unrolled.geometry import Geometry
 from seqviz.lessons.common.unrolled.lanes import Lanes, head, percent, wire
 from seqviz.lessons.common.unrolled.moments import Moment, when
 from seqviz.lessons.common.unrolled.run import Run
-from seqviz.lessons.common.unrolled.states import bars, rounded, spelled, vector_text
+from seqviz.lessons.common.unrolled.states import bars, spelled, vector_text
 from seqviz.messages import Message, msg
 
 

@@ -16,13 +16,6 @@ MOST_NAMED = 4
 MOST_LISTED = 6
 
 
-def rounded(x: float, y: float, width: float, height: float, style: str, radius: float = 5) -> Node:
-    """A box around its middle."""
-    box = rect(x - width / 2, y - height / 2, width, height, style)
-    box.attributes["rx"] = radius
-    return box
-
-
 def token_name(run: Run, b: int, column: int) -> str:
     if run.placement.is_padding(b, column):
         return "pad"

@@ -8,7 +8,7 @@ import pytest
 import seqviz
 from seqviz.lessons.common.examples import EXAMPLES
 from seqviz.reading import Options, read_text
-from seqviz.reading.rewriting import TypedRows
+from seqviz.ui.rewriting import TypedRows
 
 TYPED = [
     *((each.text, None) for name, each in EXAMPLES.items() if name in ("sentences", "chinese")),

@@ -1,0 +1,183 @@
+"""From a padded grid to full rows, the three safeguards, and each of them switched off."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+from seqviz.draw.scene import Scene, Step
+from seqviz.draw.shapes import listed
+from seqviz.lessons.common.language_model import TOLERANCE
+from seqviz.lessons.common.tokens import key, quoted
+from seqviz.lessons.concatenate import layouts
+from seqviz.lessons.concatenate.picture import (
+    CHECK,
+    MASK,
+    MATRIX,
+    ROW,
+    Moment,
+    Picture,
+)
+from seqviz.lessons.concatenate.run import Concatenation
+from seqviz.messages import Message, joined, msg, verbatim
+
+TITLE = msg("Concatenate: what “packing” means for a language model")
+SWITCHES = [
+    {"mask": msg("Mask"), "no_mask": msg("No mask")},
+    {"restart": msg("Restart"), "run_on": msg("Run on")},
+    {"ignore": verbatim("−100"), "plain": msg("Plain")},
+]
+
+
+def concatenation_scene(
+    result: Concatenation, code: Mapping[str, str], notes: Sequence[Message]
+) -> Scene:
+    scene = Scene(TITLE, code, switches=SWITCHES, notes=notes, apart=layouts.PANELS, is_story=True)
+    moments = []
+    for shown, (name, stage, caption) in enumerate(_building(result)):
+        scene.add_step(Step(name, stage, caption, name, (ROW,) if shown < MASK else (ROW, MATRIX)))
+        moments.append(Moment(shown))
+
+    def add_check(flags: tuple[bool, ...]) -> None:
+        positions = tuple(list(switch)[not on] for switch, on in zip(SWITCHES, flags, strict=True))
+        off = [position for position, on in zip(positions, flags, strict=True) if not on]
+        moments.append(Moment(CHECK, *flags))
+        step = Step(
+            ".".join(["check", *off]),
+            msg("Switch one off"),
+            _verdict(result, moments[-1]),
+            "run",
+            (ROW, MATRIX),
+            positions=positions,
+            is_passing=len(off) > 1,
+        )
+        scene.add_step(step)
+
+    every = sorted(product((True, False), repeat=3), key=lambda flags: (flags.count(False), flags))
+    scene.opens_on = len(scene.steps)
+    for flags in every[:4]:
+        add_check(flags)
+    caption = msg(
+        "Three layouts drop the padding. A `PackedSequence` goes by time step, and the other two "
+        "by sequence. A dense mask gives the right answer, but saves no work."
+    )
+    scene.add_step(Step("layouts", msg("Three layouts"), caption, "jagged", layouts.PANELS))
+    moments.append(Moment(CHECK))
+    for flags in every[4:]:  # only the switches lead to these
+        add_check(flags)
+
+    picture, narrow = Picture(result, moments), Picture(result, moments, is_narrow=True)
+    scene.add(picture.row_panel())
+    scene.add(picture.matrix_panel())
+    *strips, cost = layouts.layout_panels(result)
+    scene.add(*strips)
+    scene.add(cost)
+    scene.for_phone.append(narrow.row_panel)
+    for r, row in enumerate(result.rows):
+        places = [(b, t) for b in row for t in range(result.batch.lengths[b])]
+        for n, (b, t) in enumerate(places):
+            token = quoted(result.batch, b, t)
+            scene.details[key(b, t)] = msg(
+                "{token}: `sequences[{b}][{t}]` ↔ `input_ids[{r}, {n}]`",
+                token=token,
+                b=b,
+                t=t,
+                r=r,
+                n=n,
+            )
+    return scene
+
+
+def _building(result: Concatenation) -> list[tuple[str, Message, Message]]:
+    batch, real = result.batch, sum(result.batch.lengths)
+    cells, apart = batch.size * batch.longest, msg("Keep them apart")
+    spare = len(result.rows) * result.row_length - real
+    return [
+        (
+            "padded",
+            msg("Padded"),
+            msg(
+                "Padded, {pads} of the {cells} cells are filler, and a Transformer computes them "
+                "all.",
+                pads=cells - real,
+                cells=cells,
+            ),
+        ),
+        (
+            "rows",
+            msg("Rows"),
+            msg(
+                "So lay the sequences end to end, in rows of {n} tokens. Cells left over: {spare}.",
+                n=result.row_length,
+                spare=spare,
+            ),
+        ),
+        (
+            "starts",
+            apart,
+            msg(
+                "Now one row holds several sequences. `cu_seqlens`, {starts}, says where each "
+                "begins and ends.",
+                starts=listed(result.tensors["cu_seqlens"].tolist()),
+            ),
+        ),
+        (
+            "positions",
+            apart,
+            msg("`position_ids` start again at 0 for each sequence, as if it stood alone."),
+        ),
+        (
+            "mask",
+            apart,
+            msg(
+                "The attention mask is one triangle for each sequence, so that no token reads "
+                "another sequence."
+            ),
+        ),
+        (
+            "labels",
+            apart,
+            msg(
+                "Each token learns to predict the next. At the end of a sequence there is no "
+                "next, so that label is −100: ignore."
+            ),
+        ),
+    ]
+
+
+def _verdict(result: Concatenation, moment: Moment) -> Message:
+    batch, row = result.batch, result.rows[0]
+    if len(row) == 1:
+        return msg(
+            "Every row holds one sequence, so nothing can go wrong. Add a sequence, or make the "
+            "rows longer."
+        )
+    last, first = quoted(batch, row[0], batch.lengths[row[0]] - 1), quoted(batch, row[1], 0)
+    faults = []
+    if not moment.has_mask:
+        faults.append(
+            msg("With only a causal mask, {first} reads the sequence before it.", first=first)
+        )
+    if not moment.restarts:
+        faults.append(
+            msg(
+                "If positions run on, {first} is at position {n}, not 0.",
+                first=first,
+                n=batch.lengths[row[0]],
+            )
+        )
+    if not moment.hides_firsts:
+        faults.append(
+            msg(
+                "Without −100, {last} is trained to predict {first}, which has nothing to do with "
+                "it.",
+                last=last,
+                first=first,
+            )
+        )
+    if not faults:
+        return msg(
+            "With all three, every token gets the output that it gets alone. Switch one off."
+        )
+    gaps = result.readings[moment.has_mask, moment.restarts].gaps
+    if wrong := sum(gap > TOLERANCE for gap in gaps):
+        faults.append(msg("{wrong} of {n} outputs change.", wrong=wrong, n=len(gaps)))
+    return joined(faults, " ")

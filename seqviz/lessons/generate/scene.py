@@ -1,0 +1,99 @@
+"""Decoding step by step: right padding, left padding, `position_ids`, and rotary positions."""
+
+from collections.abc import Mapping, Sequence
+
+from seqviz.draw.scene import Scene, Step
+from seqviz.lessons.common.tokens import rows_named
+from seqviz.lessons.generate.picture import Moment, Picture
+from seqviz.lessons.generate.run import NEW_TOKENS, WORDS, Decoding, Generation
+from seqviz.messages import Message, msg
+
+TITLE = msg("Generate: why pad on the left?")
+NAMES = {
+    "right": msg("Pad right"),
+    "left": msg("Pad left"),
+    "ids": msg("Add position_ids"),
+    "rotary": msg("Rotary"),
+}
+_WHY = {
+    "left": msg(
+        "With padding on the left, every last column is a real token. But the short rows' "
+        "positions are shifted, and this model learned a vector for each position."
+    ),
+    "ids": msg("`position_ids` count only real tokens, so each prompt starts at position 0 again."),
+    "rotary": msg(
+        "Rotary positions depend only on the distance between tokens, so here the shift does no "
+        "harm, even without `position_ids`."
+    ),
+}
+_LEGEND = msg(
+    "Arcs show what the framed last column reads. The model is tiny and untrained, so its words "
+    "mean nothing."
+)
+
+
+def generation_scene(
+    result: Generation, code: Mapping[str, str], notes: Sequence[Message]
+) -> Scene:
+    scene = Scene(TITLE, code, details={"legend": _LEGEND}, notes=notes, opens_on=1, is_story=True)
+    caption = msg(
+        "A language model continues every prompt of a batch at once, one token at a time."
+    )
+    scene.add_step(Step("prompts", NAMES["right"], caption, "right", detail="legend"))
+    moments: list[Moment] = [("right", 0)]
+    for name, way in result.ways.items():
+        for n in range(NEW_TOKENS):
+            scene.add_step(
+                Step(f"{name}.{n}", NAMES[name], _caption(result, name, n), name, detail="legend")
+            )
+            moments.append((name, n + 1))
+            scene.details |= _details(name, way, n)
+    scene.add(Picture(result, moments).panel())
+    scene.for_phone.append(Picture(result, moments, is_narrow=True).panel)
+    return scene
+
+
+def _details(name: str, way: Decoding, n: int) -> dict[str, Message]:
+    details = {}
+    for b, gaps in enumerate(way.gaps):
+        chosen = int(way.logits[b, n].argmax())
+        details[f"{name} {b} {n}"] = msg(
+            "“{word}” has the logit {found:.3f} in this batch, and {alone:.3f} alone. The logits "
+            "differ by up to {gap:.3f}.",
+            word=WORDS[chosen],
+            found=float(way.logits[b, n, chosen]),
+            alone=float(way.alone[b, n, chosen]),
+            gap=gaps[n],
+        )
+    return details
+
+
+def _caption(result: Generation, name: str, n: int) -> Message:
+    way, batch = result.ways[name], result.batch
+    short = [b for b, length in enumerate(batch.lengths) if length < batch.longest]
+    if not short:
+        return msg(
+            "These prompts are equally long, so there is no padding and every way is right. "
+            "Shorten one."
+        )
+    if n == 0 and name == "right":
+        return msg(
+            "The next token always comes from the last column. With padding on the right, that is "
+            "filler for b = {rows}.",
+            rows=rows_named(short),
+        )
+    if n == 0:
+        return _WHY[name]
+    if n < NEW_TOKENS - 1:
+        return msg(
+            "The new token joins its row, and becomes the last column. The mask keeps the padding "
+            "out of what it reads."
+        )
+    if way.wrong_rows:
+        return msg(
+            "For b = {rows} the logits are not those of the prompt alone, by up to {gap:.2f}. No "
+            "error says so.",
+            rows=rows_named(way.wrong_rows),
+            gap=max(map(max, way.gaps)),
+        )
+    return msg("Every prompt gets the logits that it gets alone, to within rounding.")

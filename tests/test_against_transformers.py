@@ -1,0 +1,102 @@
+"""Our tensors against Hugging Face's collators, and our claims against its GPT-2 and Llama.
+
+`make test-transformers` runs this; without that library it is skipped.
+"""
+
+import pytest
+import torch
+from torch.nn.utils.rnn import pad_sequence
+from torch.testing import assert_close
+
+from seqviz.core.concatenation import block_mask, concatenate
+from seqviz.core.transformer import position_ids_for, rotate
+
+transformers = pytest.importorskip("transformers")
+
+SEQUENCES = [torch.tensor(row) for row in ([4, 5], [7], [1, 2, 3, 9])]
+ROW = concatenate(SEQUENCES)
+
+
+@pytest.fixture(scope="module", params=["gpt2", "llama"])
+def model(request):
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 16, "hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    sizes |= {"initializer_range": 0.5, "bos_token_id": 0, "eos_token_id": None, "pad_token_id": 0}
+    if request.param == "llama":
+        return transformers.LlamaForCausalLM(
+            transformers.LlamaConfig(intermediate_size=32, **sizes)
+        ).eval()
+    return transformers.GPT2LMHeadModel(transformers.GPT2Config(**sizes)).eval()
+
+
+@torch.no_grad()
+def logits(model, input_ids, **given):
+    return model(input_ids, **given).logits
+
+
+def padded(side):
+    ids = pad_sequence(SEQUENCES, True, 0, side)
+    return ids, (ids != 0).long()
+
+
+def wrong_rows(found, alone):
+    return [
+        b for b, (x, y) in enumerate(zip(found, alone, strict=True)) if (x - y).abs().max() > 1e-3
+    ]
+
+
+def test_our_row_is_that_of_the_flattening_collator():
+    collator = transformers.DataCollatorWithFlattening(return_flash_attn_kwargs=True)
+    theirs = collator([{"input_ids": ids.tolist()} for ids in SEQUENCES])
+    theirs["cu_seqlens"] = theirs["cu_seq_lens_q"]
+    assert_close(ROW, {name: theirs[name] for name in ROW})
+
+
+def test_our_rotation_is_llamas():
+    from transformers.models.llama import modeling_llama as llama
+
+    x, positions = torch.arange(40.0).reshape(1, 5, 8).sin(), torch.tensor([[3, 0, 1, 7, 20]])
+    config = transformers.LlamaConfig(hidden_size=8, num_attention_heads=1)
+    cos, sin = llama.LlamaRotaryEmbedding(config)(x, positions)
+    theirs, _ = llama.apply_rotary_pos_emb(x[:, None], x[:, None], cos, sin)
+    assert_close(rotate(x, positions), theirs[:, 0])
+
+
+def test_what_the_page_on_generation_claims(model):
+    alone = [logits(model, ids[None])[0, -1] for ids in SEQUENCES]
+    (right, right_mask), (left, mask) = padded("right"), padded("left")
+    assert wrong_rows(logits(model, right, attention_mask=right_mask)[:, -1], alone) == [0, 1]
+    is_rotary = model.config.model_type == "llama"
+    assert wrong_rows(logits(model, left, attention_mask=mask)[:, -1], alone) == (
+        [] if is_rotary else [0, 1]
+    )
+    with_ids = logits(model, left, attention_mask=mask, position_ids=position_ids_for(mask))
+    assert wrong_rows(with_ids[:, -1], alone) == []
+
+    options = {"max_new_tokens": 1, "output_logits": True, "return_dict_in_generate": True}
+    assert wrong_rows(model.generate(left, attention_mask=mask, **options).logits[0], alone) == []
+
+
+def test_what_the_page_on_concatenation_claims(model):
+    ids, positions = ROW["input_ids"], ROW["position_ids"]
+    alone = [logits(model, each[None])[0] for each in SEQUENCES]
+
+    def wrong(**given):
+        return wrong_rows(logits(model, ids, **given)[0].split([2, 1, 4]), alone)
+
+    assert wrong(position_ids=positions, use_cache=False) == []
+    assert wrong(position_ids=positions, use_cache=True) == [1, 2]
+    assert wrong(position_ids=positions, use_cache=False, attention_mask=torch.ones_like(ids)) == [
+        1,
+        2,
+    ]
+    blocks = block_mask(ROW["cu_seqlens"])[None, None]
+    assert wrong(position_ids=positions, attention_mask=blocks) == []
+    assert wrong(attention_mask=blocks) == ([] if model.config.model_type == "llama" else [1, 2])
+
+    loss = model(ids, position_ids=positions, labels=ROW["labels"], use_cache=False).loss
+    scores, targets = (
+        torch.cat([each[:-1] for each in alone]),
+        torch.cat([each[1:] for each in SEQUENCES]),
+    )
+    assert_close(loss, torch.nn.functional.cross_entropy(scores, targets))
