@@ -16,7 +16,7 @@ from seqviz.lessons.batching.table import comparison_table
 from seqviz.lessons.batching.timing import time_packing
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.messages import joined, msg, verbatim
-from seqviz.reading import Reading
+from seqviz.reading.result import Reading
 from seqviz.tools.plan_batches.strategies import Integers
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart, download

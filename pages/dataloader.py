@@ -22,6 +22,8 @@ NAMES = {
     "sorted": msg("Sort, then pad"),
     "packed": msg("Return a PackedSequence"),
     "along": msg("Pad along any dimension"),
+    "tags": msg("A tagger: pad the tags too"),
+    "concatenated": msg("A language model: concatenate"),
 }
 
 page = open_page(TITLE)
@@ -54,10 +56,13 @@ with controls.results():
     if settings.collate == "along" and not batch.features:
         aside(msg("These sequences have one axis. Load the example of feature frames to see two."))
 
+    if settings.collate == "tags" and not batch.tags:
+        aside(msg("These tags are made up. Paste or upload CoNLL, and its own are used."))
+
     topics: dict[str, widgets.Label] = {
         "source": msg("How it works"),
         "first": msg("The first batch"),
-        "compare": msg("Compare all six"),
+        "compare": msg("Compare them all"),
     }
     topic, tab = widgets.tabs("dataloader", topics)
     with tab:
@@ -69,7 +74,8 @@ with controls.results():
         elif topic == "first":
             say(msg("There is no batch: `drop_last` drops the only one, which is incomplete."))
         else:
-            runs = [run_epoch(batch, settings, collate) for collate in COLLATES]
+            usable = [each for each in COLLATES if each != "concatenated" or not batch.features]
+            runs = [run_epoch(batch, settings, collate) for collate in usable]
             table(
                 {
                     "collate_fn": [tr(NAMES[each.collate]) for each in runs],

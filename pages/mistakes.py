@@ -15,7 +15,7 @@ from seqviz.lessons.mistakes.diagnosis import diagnose
 from seqviz.lessons.mistakes.review import review
 from seqviz.lessons.mistakes.scene import TITLE, review_scene
 from seqviz.messages import Message, msg
-from seqviz.reading import read_array
+from seqviz.reading.printed.arrays import read_array
 from seqviz.ui import widgets
 from seqviz.ui.prose import Tone, aside, heading, notice, printed, say, show_error, source
 from seqviz.ui.shell import open_page

@@ -1,9 +1,10 @@
 """The user's sequences as the lessons take them, their limits, and the error for bad input."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from string import ascii_lowercase
 from typing import Any, Literal
 
 from seqviz.messages import Message, msg
@@ -32,6 +33,55 @@ class InputError(ValueError):
         self.message = message
 
 
+Rectangle = tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True)
+class Given:
+    """The padded tensors that a batch came in, batch first and all of one shape."""
+
+    ids: Rectangle
+    mask: Rectangle
+    others: Mapping[str, Rectangle]  # "position_ids" and "labels", where there are any
+
+    @classmethod
+    def of(cls, ids: Any, named: Mapping[str, Any], batch: "Batch") -> "Given | None":
+        """None where `ids` say no more than `batch` does, or are not its rows at all."""
+        rows = _rectangle(ids)
+        if rows is None or batch.kind != "ids" or len(rows) != batch.size:
+            return None
+        alike = {
+            name: found
+            for name in ("attention_mask", "position_ids", "labels")
+            if (found := _rectangle(named.get(name)))
+            and (len(found), len(found[0])) == (len(rows), len(rows[0]))
+        }
+        pads = [(0,) * (len(rows[0]) - length) for length in batch.lengths]
+        is_right = all(row[: len(own)] == own for row, own in zip(rows, batch.values, strict=True))
+        is_left = all(
+            row[len(pad) :] == own for row, own, pad in zip(rows, batch.values, pads, strict=True)
+        )
+        if "attention_mask" in alike:
+            return cls(rows, alike.pop("attention_mask"), alike)
+        if not (is_left and not is_right) and not (is_right and alike):
+            return None
+        ones = [(1,) * length for length in batch.lengths]
+        halves = zip(ones, pads, strict=True) if is_right else zip(pads, ones, strict=True)
+        return cls(rows, tuple(first + second for first, second in halves), alike)
+
+    @property
+    def is_left(self) -> bool:
+        return any(any(row) and not row[0] for row in self.mask)
+
+
+def _rectangle(rows: Any) -> Rectangle | None:
+    if not isinstance(rows, list) or not all(isinstance(row, list) and row for row in rows):
+        return None
+    if len(set(map(len, rows))) != 1 or not all(isinstance(n, int) for row in rows for n in row):
+        return None
+    return tuple(tuple(map(int, row)) for row in rows)
+
+
 @dataclass(frozen=True)
 class Batch:
     """A few sequences, small enough to run on every edit. A sequence may be empty."""
@@ -41,6 +91,8 @@ class Batch:
     tokens: tuple[tuple[str, ...], ...] | None = None  # the text behind the ids, or digits
     pad_id: int | float = 0
     pad_token: str = PAD_TOKEN
+    tags: tuple[tuple[str, ...], ...] | None = None  # one for each token, from a CoNLL file
+    given: Given | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[Any]], pad_id: int | float = 0) -> "Batch":
@@ -61,6 +113,14 @@ class Batch:
         if all(isinstance(item, int) for item in items) and float(pad_id).is_integer():
             return cls("ids", tuple(tuple(map(int, row)) for row in rows), pad_id=int(pad_id))
         return cls("numbers", tuple(tuple(map(float, row)) for row in rows), pad_id=pad_id)
+
+    @classmethod
+    def of_lengths(cls, lengths: Sequence[int]) -> "Batch":
+        """With stand-in tokens: a0 a1 …, b0 b1 …, and after z come aa, ab, …"""
+        check_size(lengths)
+        names = (first + last for first in ("", *ascii_lowercase) for last in ascii_lowercase)
+        rows = zip(names, lengths, strict=False)
+        return cls.of([[f"{name}{t}" for t in range(length)] for name, length in rows])
 
     @cached_property
     def lengths(self) -> list[int]:
@@ -97,6 +157,11 @@ class Batch:
         """Whether `of` numbered the tokens, so that an id changes when another token is typed."""
         numbered = {token: n for n, token in enumerate(sorted(self.vocabulary), 1)}
         return self.kind == "tokens" and self.vocabulary == numbered
+
+    @cached_property
+    def tag_names(self) -> list[str]:
+        """A tag's place in this list is its number."""
+        return sorted({tag for row in self.tags or () for tag in row})
 
     def label(self, b: int, t: int) -> str:
         """What stands for step `t` of sequence `b` in a picture."""

@@ -40,6 +40,8 @@ def show(
 ) -> Figure:
     """Draw a list of sequences, a padded tensor with its `lengths`, or a `PackedSequence`.
 
+    A Hugging Face batch, or any mapping with `input_ids`, is drawn as given, with its faults.
+
     A sequence is a tensor or a list of numbers or tokens. `batch_first` is the layout of a padded
     tensor. With `rnn`, the figure steps through that module reading `x`, which must then hold its
     input features.

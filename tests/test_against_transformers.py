@@ -8,6 +8,8 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from torch.testing import assert_close
 
+import seqviz
+from seqviz.core import collates
 from seqviz.core.concatenation import block_mask, concatenate
 from seqviz.core.transformer import position_ids_for, rotate
 
@@ -50,6 +52,30 @@ def test_our_row_is_that_of_the_flattening_collator():
     theirs = collator([{"input_ids": ids.tolist()} for ids in SEQUENCES])
     theirs["cu_seqlens"] = theirs["cu_seq_lens_q"]
     assert_close(ROW, {name: theirs[name] for name in ROW})
+
+
+@pytest.fixture
+def tokenizer():
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "cat", "naps"]
+    return transformers.BertTokenizer(
+        vocab={word: n for n, word in enumerate(words)}, padding_side="left"
+    )
+
+
+def test_read_and_show_take_its_tokenizer_and_its_batch(tokenizer):
+    assert seqviz.read("a cat\nnaps", unit=tokenizer).sequences[1] == ["[CLS]", "naps", "[SEP]"]
+    encoding = tokenizer(["a cat naps", "cat"], padding=True, return_tensors="pt")
+    assert "padded on the left. Its tensors agree" in seqviz.show(encoding).to_html()
+
+
+def test_our_collates_are_its_collators(tokenizer):
+    items = [(ids, ids % 3) for ids in SEQUENCES]
+    features = [{"input_ids": ids.tolist(), "labels": tags.tolist()} for ids, tags in items]
+    tokenizer.padding_side = "right"
+    theirs = transformers.DataCollatorForTokenClassification(tokenizer)(features)
+    ours = collates.pad_with_tags(items)
+    assert_close(ours, (theirs["input_ids"], theirs["attention_mask"].sum(dim=1), theirs["labels"]))
+    assert_close(collates.end_to_end(items), (ROW["input_ids"], ROW["position_ids"], ROW["labels"]))
 
 
 def test_our_rotation_is_llamas():

@@ -97,3 +97,37 @@ class PadAlong:
             padded[row].narrow(self.dim, 0, lengths[row]).copy_(sequence)
         labels = torch.tensor([label for _, label in items])
         return padded, torch.tensor(lengths), labels
+
+
+class TaggedSequences(Dataset[tuple[Tensor, Tensor]]):
+    """Item i is sequence i, with a tag for each of its tokens."""
+
+    def __init__(self, sequences: list[Tensor], tags: list[Tensor]) -> None:
+        self.sequences = sequences
+        self.tags = tags
+
+    def __len__(self) -> int:
+        return len(self.sequences)
+
+    def __getitem__(self, index: int) -> tuple[Tensor, Tensor]:
+        return self.sequences[index], self.tags[index]
+
+
+def pad_with_tags(
+    items: list[tuple[Tensor, Tensor]], padding_value: float = 0
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The tags are padded too, but with -100: 0 is a real tag, and the loss ignores -100."""
+    sequences = [sequence for sequence, _ in items]
+    lengths = torch.tensor([len(sequence) for sequence in sequences])
+    padded = pad_sequence(sequences, batch_first=True, padding_value=padding_value)
+    tags = pad_sequence([tags for _, tags in items], batch_first=True, padding_value=-100)
+    return padded, lengths, tags
+
+
+def end_to_end(items: list[tuple[Tensor, int]]) -> tuple[Tensor, Tensor, Tensor]:
+    """One row with no padding, for a language model: input_ids, position_ids and labels."""
+    input_ids = torch.cat([sequence for sequence, _ in items])
+    position_ids = torch.cat([torch.arange(len(sequence)) for sequence, _ in items])
+    labels = input_ids.clone()
+    labels[position_ids == 0] = -100  # no token is trained to predict the next sequence's first
+    return input_ids[None], position_ids[None], labels[None]

@@ -7,26 +7,10 @@ from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading.dispatch import read_source
 from seqviz.reading.limits import MAX_FILE_BYTES, check_file_size
-from seqviz.reading.options import FORMATS, TOKENIZERS, UNITS, Options
-from seqviz.reading.printed.arrays import read_array
+from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
 from seqviz.reading.source import Source, gunzip, to_utf8
-from seqviz.reading.subwords import TokenizerUnavailable, load_tokenizer
 from seqviz.reading.tables.workbook import read_workbook
-
-__all__ = [
-    "FORMATS",
-    "TOKENIZERS",
-    "UNITS",
-    "Options",
-    "Reading",
-    "TokenizerUnavailable",
-    "load_tokenizer",
-    "read",
-    "read_array",
-    "read_bytes",
-    "read_text",
-]
 
 
 def read(
@@ -35,7 +19,7 @@ def read(
     format: str | None = None,
     column: str | int | None = None,
     header: bool | None = None,
-    unit: str | None = None,
+    unit: object = None,
     batch_first: bool | None = None,
     padding_value: int | float | None = None,
     frame_rate: int | float | None = None,

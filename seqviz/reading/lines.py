@@ -3,7 +3,10 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
+from seqviz.batch import InputError
 from seqviz.messages import msg, msg_n
 from seqviz.reading.limits import bad_value, nothing_to_read
 from seqviz.reading.names import choose, distinct
@@ -130,6 +133,11 @@ def read_conll(source: Source, options: Options, declared: bool) -> Reading | No
     texts = Texts((line, gap.join(tokens)) for line, tokens in sentences if tokens)
     if as_given:  # a token may have a space in it
         reading = read_texts(texts, "word", re.compile(r"[^\t]+").findall)
+        tag_column = _UD_COLUMNS.index("UPOS") if is_ud else width - 1
+        if tag_column > column:
+            with suppress(InputError):  # a line without its tag leaves the file untagged
+                tagged = _conll_sentences(source, tag_column, width, is_numbered)
+                reading = replace(reading, tags=["\t".join(tags) for _, tags in tagged if tags])
     else:
         reading = read_texts(texts, options.unit)
     reading = reading.explained(FORMATS["conll"], format="conll")

@@ -1,7 +1,9 @@
 """What a user can override. The keys go into share links, so they never change."""
 
+import re
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Any
 
 from seqviz.batch import MAX_INTEGER, InputError
 from seqviz.messages import Message, msg, verbatim
@@ -31,6 +33,8 @@ UNITS: dict[str, Message] = {
 }
 
 MAX_FRAME_RATE = 1_000_000
+_TOKENIZER_NAME = re.compile(r"\w[\w.]*[-/][\w./-]+|[a-z]+\d+")  # and no misspelt unit
+_TOKENIZER_METHODS = ("to_str", "id_to_token", "convert_ids_to_tokens")
 
 
 @dataclass(frozen=True)
@@ -40,13 +44,15 @@ class Options:
     format: str | None = None
     column: str | int | None = None  # a name, or an index from 0
     header: bool | None = None
-    unit: str | None = None
+    unit: Any = None  # a key of UNITS; in the library, also any tokenizer or its name
     batch_first: bool | None = None
     padding_value: int | float | None = None
     frame_rate: int | float | None = None  # frames per second, for durations
 
     def __post_init__(self) -> None:
-        for name, keys in (("format", FORMATS), ("unit", UNITS)):
+        is_name = isinstance(self.unit, str) and _TOKENIZER_NAME.fullmatch(self.unit)
+        is_tokenizer = is_name or any(hasattr(self.unit, name) for name in _TOKENIZER_METHODS)
+        for name, keys in (("format", FORMATS), ("unit", UNITS))[: 1 if is_tokenizer else 2]:
             value = getattr(self, name)
             if value is not None and not (isinstance(value, str) and value in keys):
                 raise _invalid(name, value, msg("one of {keys}", keys=", ".join(keys)))

@@ -1,16 +1,15 @@
 """What was read, and what was guessed on the way."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from seqviz.batch import Batch, InputError, check_size
+from seqviz.batch import Batch, Given, InputError, check_size
 from seqviz.messages import Message, joined, msg, msg_n
 from seqviz.reading.limits import MAX_SEQUENCES, check_count, nothing_to_read
 from seqviz.reading.options import Options
@@ -60,6 +59,8 @@ class Reading:
     details: tuple[Message, ...] = ()  # the summary, after the count
     remarks: tuple[Message, ...] = ()
     columns: tuple[str, ...] = ()
+    tags: Sequence[str] = ()  # for each sequence, its tokens' tags between tabs
+    pasted: Mapping[str, Any] = field(default_factory=dict)  # printed tensors, by name
 
     @classmethod
     def of(
@@ -114,8 +115,7 @@ class Reading:
                 )
         lengths = [min(int(self.length_array[row]), max_steps) for row in rows]
         if self.sequences is None:
-            check_size(lengths)
-            return Batch.of([_placeholders(b, length) for b, length in enumerate(lengths)])
+            return Batch.of_lengths(lengths)
         check_size(lengths, self.features or 1)
         if tokenizer := self.sequences.tokenizer:
             texts, steps = self.sequences.texts, self.sequences.steps
@@ -123,7 +123,10 @@ class Reading:
             tokens = tuple(tuple(tokenizer.tokens(list(row))) for row in ids)
             return Batch("tokens", ids, tokens, tokenizer.pad_id, tokenizer.pad_token)
         chosen = [self.sequences.row(row, max_steps) for row in rows]
-        return Batch.of(chosen, self.resolved.padding_value or 0)
+        batch = Batch.of(chosen, self.resolved.padding_value or 0)
+        tags = tuple(tuple(self.tags[row].split("\t")[:max_steps]) for row in rows if self.tags)
+        ids = self.pasted.get(str(self.resolved.column), next(iter(self.pasted.values()), None))
+        return replace(batch, tags=tags or None, given=Given.of(ids, self.pasted, batch))
 
     def __repr__(self) -> str:
         return f"<Reading: {self.summary}>"
@@ -136,10 +139,3 @@ def skipped(what: Message, line: int | None = None) -> list[Message]:
     if line is None:
         return [msg("Skipped {what}.", what=what)]
     return [msg("Skipped {what}, starting at line {line}.", what=what, line=line)]
-
-
-def _placeholders(b: int, length: int) -> list[str]:
-    """a0 a1 …, b0 b1 …, and after z come aa, ab, …"""
-    first, last = divmod(b, 26)
-    name = (ascii_lowercase[first - 1] if first else "") + ascii_lowercase[last]
-    return [f"{name}{t}" for t in range(length)]

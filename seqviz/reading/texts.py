@@ -10,7 +10,6 @@ from typing import Any
 from seqviz.messages import Message, msg
 from seqviz.reading.limits import check_count
 from seqviz.reading.numerals import count_numbers, is_numbers, split_numbers
-from seqviz.reading.options import TOKENIZERS
 from seqviz.reading.result import Reading, Rows
 from seqviz.reading.subwords import load_tokenizer
 
@@ -60,21 +59,26 @@ class Texts(list[str]):
         return ((row, piece) for row, text in enumerate(self) for piece in _pieces(text))
 
 
-def read_texts(texts: Texts, wanted_unit: str | None, split: Splitter | None = None) -> Reading:
+def read_texts(texts: Texts, wanted_unit: Any, split: Splitter | None = None) -> Reading:
     """Count the tokens of every row, and keep none of them."""
     unit, remarks = _choose_unit(texts, wanted_unit)
-    tokenizer = load_tokenizer(unit) if unit in TOKENIZERS else None
+    tokenizer = None if unit in list(_UNITS) else load_tokenizer(unit)
     if tokenizer:
         usual_split: Splitter = tokenizer.encode
-        detail, special = msg("by `{tokenizer}`", tokenizer=unit), tokenizer.special_ids
+        name = unit if isinstance(unit, str) else type(unit).__name__
+        detail, before, after = (
+            msg("by `{tokenizer}`", tokenizer=name),
+            tokenizer.before,
+            tokenizer.after,
+        )
     else:
-        (usual_split, detail), special = _UNITS[unit], []
+        (usual_split, detail), before, after = _UNITS[unit], [], []
     split = split or usual_split
 
     def steps(text: str) -> Iterable[Any]:
-        return chain(special[:1], chain.from_iterable(map(split, _pieces(text))), special[1:])
+        return chain(before, chain.from_iterable(map(split, _pieces(text))), after)
 
-    lengths = [len(special)] * len(texts)
+    lengths = [len(before + after)] * len(texts)
     for row, piece in texts.pieces():
         line = texts.lines[row]
         lengths[row] += count_numbers(piece, line) if unit == "number" else len(split(piece))
@@ -101,10 +105,10 @@ def _pieces(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def _choose_unit(texts: Texts, wanted: str | None) -> tuple[str, list[Message]]:
+def _choose_unit(texts: Texts, wanted: Any) -> tuple[Any, list[Message]]:
     """The unit to split by, with a remark where that is a real guess."""
     if wanted not in (None, "number"):
-        return str(wanted), []
+        return wanted, []
     sample = [text[:2000] for text in texts[:: max(1, len(texts) // 500)] if text]
     if any(re.search(r"\d", text) for text in sample):
         odd_row = next((row for row, text in texts.pieces() if not is_numbers(text)), None)

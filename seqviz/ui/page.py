@@ -14,7 +14,7 @@ from seqviz.draw.window import MAX_DRAWN_STEPS, Window
 from seqviz.lessons.common.lesson import Lesson, source_of
 from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settings
 from seqviz.messages import Message, msg
-from seqviz.reading import Reading
+from seqviz.reading.result import Reading
 from seqviz.ui import links, touch, widgets
 from seqviz.ui.components import component
 from seqviz.ui.contents import PAGES, following, url_path
@@ -68,7 +68,14 @@ class PageContext:
             remarks.append(msg("Only lengths are known, so the tokens drawn are stand-ins."))
         if remarks:
             aside(*remarks)
-        return reading.batch(picked.rows, picked.max_steps)
+        batch = reading.batch(picked.rows, picked.max_steps)
+        if batch.given and (batch.given.is_left or batch.given.others) and self.path != "pad":
+            said = msg(
+                "This lesson takes only your real tokens, and pads them its own way. See the "
+                "batch as you gave it"
+            )
+            self.link_to("pad", said)
+        return batch
 
     def take_turn(self) -> None:
         self.held.enter_context(turn())

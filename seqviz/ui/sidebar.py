@@ -9,7 +9,8 @@ from seqviz.batch import InputError
 from seqviz.lessons.common.examples import EXAMPLES
 from seqviz.lessons.common.settings import FRESH_INPUT, reading_settings
 from seqviz.messages import LANGUAGES, msg, verbatim
-from seqviz.reading import FORMATS, UNITS, Options, Reading
+from seqviz.reading.options import FORMATS, UNITS, Options
+from seqviz.reading.result import Reading
 from seqviz.ui import links, widgets
 from seqviz.ui.components import component
 from seqviz.ui.prose import aside, say

@@ -9,16 +9,11 @@ from streamlit.typing import UploadedFile
 from seqviz.batch import MAX_CELLS, MAX_ROWS, MAX_STEPS, MAX_VALUES, InputError
 from seqviz.lessons.common.settings import FRESH_INPUT, reading_settings
 from seqviz.messages import Message, msg
-from seqviz.reading import (
-    TOKENIZERS,
-    Options,
-    Reading,
-    TokenizerUnavailable,
-    load_tokenizer,
-    read_bytes,
-    read_text,
-)
+from seqviz.reading import read_bytes, read_text
 from seqviz.reading.limits import MB
+from seqviz.reading.options import TOKENIZERS, Options
+from seqviz.reading.result import Reading
+from seqviz.reading.subwords import TokenizerUnavailable, load_tokenizer
 from seqviz.ui.scheduling import turn
 from seqviz.ui.state import choose, current, session, tr, update
 

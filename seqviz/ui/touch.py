@@ -7,7 +7,8 @@ import streamlit as st
 
 from seqviz.batch import MAX_ROWS, MAX_STEPS, InputError
 from seqviz.messages import Message, msg
-from seqviz.reading import Reading, read_text
+from seqviz.reading import read_text
+from seqviz.reading.result import Reading
 from seqviz.ui import address
 from seqviz.ui.rewriting import TypedRows
 from seqviz.ui.source import LONG_TEXT, upload

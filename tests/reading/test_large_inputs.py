@@ -9,8 +9,9 @@ import zipfile
 import pytest
 
 from seqviz.batch import InputError
-from seqviz.reading import Options, limits, read, read_bytes, texts
+from seqviz.reading import limits, read, read_bytes, texts
 from seqviz.reading.limits import MAX_FILE_BYTES, MAX_SEQUENCES, MB
+from seqviz.reading.options import Options
 
 ROWS = [[n % 7 + 1] * (n % 40 + 1) for n in range(18_000)]
 

@@ -1,7 +1,8 @@
 import pytest
 
 from seqviz.batch import InputError
-from seqviz.reading import read, read_array
+from seqviz.reading import read
+from seqviz.reading.printed.arrays import read_array
 
 SAME_BATCH = [
     "[[7, 8], [9]]",

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from seqviz.batch import InputError
-from seqviz.reading import Options, read
+from seqviz.reading import read
+from seqviz.reading.options import Options
 
 
 @pytest.mark.parametrize(

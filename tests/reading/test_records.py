@@ -5,7 +5,8 @@ import json
 import pytest
 
 from seqviz.batch import InputError
-from seqviz.reading import Options, read, read_bytes
+from seqviz.reading import read, read_bytes
+from seqviz.reading.options import Options
 
 RECORDS = [{"id": 10**18, "text": "a b"}, {"id": 2, "text": "c"}]
 

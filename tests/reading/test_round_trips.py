@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence, pad_sequence
 
 from seqviz.batch import InputError
-from seqviz.reading import FORMATS, Options, read, read_array, read_bytes, read_text
+from seqviz.reading import read, read_bytes, read_text
+from seqviz.reading.options import FORMATS, Options
+from seqviz.reading.printed.arrays import read_array
 
 
 def batches(steps):

@@ -3,7 +3,9 @@ import threading
 import pytest
 import tokenizers
 
-from seqviz.reading import TOKENIZERS, TokenizerUnavailable, read, subwords
+from seqviz.reading import read, subwords
+from seqviz.reading.options import TOKENIZERS
+from seqviz.reading.subwords import TokenizerUnavailable
 
 
 def read_or_skip(text, unit):
@@ -30,7 +32,7 @@ def test_gpt2_pads_with_its_end_of_text_token():
 def test_a_row_read_in_pieces_has_the_tokens_of_the_whole(unit):
     text = " ".join(["Unbelievable, naïve cats"] * 6_000)
     reading = read_or_skip(text, unit)
-    whole = subwords.load_tokenizer(unit).compiled.tokenize(text)
+    whole = subwords.load_tokenizer(unit)._tokenizer.tokenize(text)
     assert (reading.lengths, reading.sequences) == ([len(whole)], [whole])
 
 
@@ -60,3 +62,21 @@ def test_a_download_that_hangs_is_not_waited_for(monkeypatch):
     with pytest.raises(TokenizerUnavailable):
         read("a b", unit="gpt2")
     released.set()
+
+
+def test_any_tokenizers_name_with_its_own_special_tokens():
+    batch = read_or_skip("hello world\nhi", "google-t5/t5-small").batch([0, 1], 99)
+    assert batch.tokens[0] == ("▁hello", "▁world", "</s>") and batch.pad_token == "<pad>"
+    with pytest.raises(ValueError, match="must be one of"):
+        read("a b", unit="words")
+
+
+def test_a_tokenizer_object_is_used_and_left_as_it_is():
+    own = tokenizers.Tokenizer(
+        tokenizers.models.WordLevel({"[PAD]": 0, "a": 1, "?": 2}, unk_token="?")
+    )
+    own.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    before = own.to_str()
+    for unit in (own, own.compile()):
+        assert read("a b a\nb", unit=unit).sequences == [["a", "?", "a"], ["?"]]
+    assert own.to_str() == before

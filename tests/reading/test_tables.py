@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqviz.batch import InputError
-from seqviz.reading import Options, read, read_bytes
+from seqviz.reading import read, read_bytes
+from seqviz.reading.options import Options
 from seqviz.reading.source import Source
 from seqviz.reading.tables.delimited import Dialect
 

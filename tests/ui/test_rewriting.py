@@ -7,7 +7,8 @@ import pytest
 
 import seqviz
 from seqviz.lessons.common.examples import EXAMPLES
-from seqviz.reading import Options, read_text
+from seqviz.reading import read_text
+from seqviz.reading.options import Options
 from seqviz.ui.rewriting import TypedRows
 
 TYPED = [

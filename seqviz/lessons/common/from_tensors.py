@@ -1,6 +1,8 @@
 """The user's own lists and tensors as a batch. They are read and never changed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence, pad_packed_sequence, pad_sequence, unpack_sequence
 
-from seqviz.batch import MAX_FLOAT, Batch, InputError, check_size
+from seqviz.batch import MAX_FLOAT, Batch, Given, InputError, check_size
 from seqviz.core.padding import length_mask
 from seqviz.lessons.common.network import CELLS, Architecture, Embedder, Network
 from seqviz.lessons.common.packing import Packing, pack
@@ -31,8 +33,12 @@ def as_packing(x: Any, lengths: Any, batch_first: bool) -> tuple[Packing, Packed
 
     rows: Sequence[Any]
     pad_id: float = 0
-    if lengths is not None:
-        rows, pad_id = _unpadded(x, lengths, batch_first)
+    named: dict[str, Any] = {}
+    if isinstance(x, Mapping) and "input_ids" in x:
+        named = {name: _listed(value) for name, value in x.items()}
+        rows = _unmasked(named)
+    elif lengths is not None:
+        rows, pad_id, named["input_ids"] = _unpadded(x, lengths, batch_first)
     elif isinstance(x, Tensor | np.ndarray):
         raise InputError(msg("A padded tensor needs its `lengths`."))
     elif isinstance(x, list | tuple):
@@ -45,7 +51,8 @@ def as_packing(x: Any, lengths: Any, batch_first: bool) -> tuple[Packing, Packed
                 found=type(x).__name__,
             )
         )
-    packing = pack(_batch(rows, pad_id))
+    batch = _batch(rows, pad_id)
+    packing = pack(replace(batch, given=Given.of(named.get("input_ids"), named, batch)))
     if len({getattr(row, "dtype", None) for row in rows}) == 1 and all(map(torch.is_tensor, rows)):
         return packing, packing.pack_alike(pad_sequence(list(rows), batch_first=True))
     return packing, packing.packed
@@ -79,7 +86,7 @@ def _readable(tensor: Tensor) -> Tensor:
     return tensor.detach().cpu()
 
 
-def _unpadded(x: Any, lengths: Any, batch_first: bool) -> tuple[list[Tensor], float]:
+def _unpadded(x: Any, lengths: Any, batch_first: bool) -> tuple[list[Tensor], float, Any]:
     try:
         padded = _readable(torch.as_tensor(x))
         counts = _readable(torch.as_tensor(lengths))
@@ -95,9 +102,42 @@ def _unpadded(x: Any, lengths: Any, batch_first: bool) -> tuple[list[Tensor], fl
                 msg("{cause} {fix}", cause=finding.cause_message, fix=finding.fix_message)
             )
     rows = padded if batch_first else padded.transpose(0, 1)
-    fills = rows[~length_mask(counts, rows.shape[1])].unique()
+    mask = length_mask(counts, rows.shape[1])
+    fills, in_front = rows[~mask].unique(), rows[~mask.flip(1)]
+    # One cell agrees with itself, which proves nothing unless it is 0.
+    if len(in_front.unique()) == 1 and (
+        len(fills) > 1 or (in_front.eq(0).all() and fills.ne(0).all())
+    ):
+        mask, fills = mask.flip(1), in_front.unique()
     pad_id = fills.item() if len(fills) == 1 and abs(fills.item()) <= MAX_FLOAT else 0
-    return [row[: int(count)] for row, count in zip(rows, counts, strict=True)], pad_id
+    return (
+        [row[real] for row, real in zip(rows, mask, strict=True)],
+        pad_id,
+        rows.tolist() if rows.ndim == 2 else None,
+    )
+
+
+def _listed(value: Any) -> Any:
+    """Nested lists with a batch axis, from tensors, arrays or lists of them."""
+    if isinstance(value, list | tuple):
+        rows = [row.tolist() if hasattr(row, "tolist") else row for row in value]
+    else:
+        rows = (_readable(value) if isinstance(value, Tensor) else np.asarray(value)).tolist()
+    is_one_row = isinstance(rows, list) and rows and not isinstance(rows[0], list)
+    return [rows] if is_one_row else rows
+
+
+def _unmasked(named: Mapping[str, Any]) -> list[Any]:
+    ids, mask = named["input_ids"], named.get("attention_mask")
+    if not isinstance(ids, list) or not all(isinstance(row, list) for row in ids):
+        raise InputError(msg("`input_ids` must be rows of token ids."))
+    if mask is None:
+        return ids
+    if not isinstance(mask, list) or [np.shape(row) for row in mask] != [
+        (len(row),) for row in ids
+    ]:
+        raise InputError(msg("`attention_mask` must have the shape of `input_ids`."))
+    return [list(compress(row, flags)) for row, flags in zip(ids, mask, strict=True)]
 
 
 def _batch(rows: Sequence[Any], pad_id: float = 0) -> Batch:

@@ -12,13 +12,13 @@ from seqviz.lessons.common.examples import DEFAULT_TEXT
 from seqviz.lessons.common.fields import Choice, Flag, Kind, Range, Real, Text, Whole
 from seqviz.lessons.common.network import CELLS, DIGITS, Architecture
 from seqviz.messages import LANGUAGES
-from seqviz.reading import FORMATS, UNITS, Options
+from seqviz.reading.options import FORMATS, UNITS, Options
 from seqviz.tools.plan_batches.strategies import STRATEGIES
 
 T = TypeVar("T")
 
 LINK_FORMAT = 2
-COLLATES = ("default", "fixed", "longest", "sorted", "packed", "along")
+COLLATES = ("default", "fixed", "longest", "sorted", "packed", "along", "tags", "concatenated")
 CASES = ("mean", "max", "conv", "attention", "loss")
 _FILL = Real(-1e9, 1e9)
 _KEY = Text(60)  # checked by the page that knows the keys

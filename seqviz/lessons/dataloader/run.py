@@ -1,7 +1,7 @@
 """A real `DataLoader` run over the user's sequences, recorded batch by batch."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -16,6 +16,8 @@ from seqviz.lessons.common.padding import tensors
 from seqviz.lessons.common.torch_error import TorchError, catch_torch_error
 from seqviz.messages import msg
 from seqviz.tools.plan_batches.plan import whole_number
+
+Items = collates.FixedLengthSequences | collates.LabelledSequences | collates.TaggedSequences
 
 # Sequence b has the label FIRST_LABEL + b, so a label tells which sequence it came with.
 FIRST_LABEL = 100
@@ -35,6 +37,8 @@ class Collated:
     # Only when packed. The rows stay as drawn; `sorted_indices` lists them longest first.
     batch_sizes: tuple[int, ...] | None = None
     sorted_indices: tuple[int, ...] | None = None
+    per_token: Mapping[str, list[list[int]]] = field(default_factory=dict)  # beside x, by name
+    is_one_row: bool = False  # the sequences lie end to end
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,9 @@ class Loading:
     @property
     def pad_cells(self) -> int | None:
         """Over the epoch; None if a batch was refused."""
-        return self._total(lambda c: 0 if c.batch_sizes else len(c.rows) * c.width - sum(c.lengths))
+        return self._total(
+            lambda c: 0 if c.batch_sizes or c.is_one_row else len(c.rows) * c.width - sum(c.lengths)
+        )
 
     @property
     def tokens_lost(self) -> int | None:
@@ -104,8 +110,16 @@ def load(
         sequences = [sequence.movedim(0, -1) for sequence in sequences]
     labels = [FIRST_LABEL + b for b in range(batch.size)]
 
-    dataset: collates.FixedLengthSequences | collates.LabelledSequences
-    if collate == "fixed":
+    dataset: Items
+    if collate == "concatenated" and batch.features:
+        raise InputError(
+            msg("A language model reads tokens, and these are feature frames. Type words or ids.")
+        )
+    if collate == "tags":
+        dataset = collates.TaggedSequences(
+            sequences, [torch.tensor(row, dtype=torch.int64) for row in tag_numbers(batch)]
+        )
+    elif collate == "fixed":
         _check_fixed_length(batch, fixed_length)
         dataset = collates.FixedLengthSequences(sequences, labels, fixed_length, batch.pad_id)
     else:
@@ -126,7 +140,13 @@ def load(
         output = catch_torch_error(partial(next, epoch))  # the iterator goes on after an error
         indices, shapes = zip(*recording.asked, strict=True)
         recording.asked.clear()
-        result = output if isinstance(output, TorchError) else _read(tuple(output), time_last)
+        result: Collated | TorchError
+        if isinstance(output, TorchError):
+            result = output
+        elif collate in ("tags", "concatenated"):
+            result = _read_per_token(tuple(output), indices, batch, collate == "concatenated")
+        else:
+            result = _read(tuple(output), time_last)
         batches.append(LoadedBatch(indices, shapes, result))
     return Loading(
         batch,
@@ -145,7 +165,7 @@ def load(
 class _RecordingDataset(Dataset[tuple[Any, ...]]):
     """Notes which items the loader asks a data set for, and their shapes."""
 
-    def __init__(self, dataset: collates.FixedLengthSequences | collates.LabelledSequences) -> None:
+    def __init__(self, dataset: Items) -> None:
         self.dataset = dataset
         self.asked: list[tuple[int, tuple[int, ...]]] = []
 
@@ -165,6 +185,8 @@ def _collate_fn(collate: str, pad_id: float, time_last: bool) -> Callable[..., A
         "longest": partial(collates.pad_to_longest, padding_value=pad_id),
         "sorted": partial(collates.sort_and_pad, padding_value=pad_id),
         "packed": collates.pack,
+        "tags": partial(collates.pad_with_tags, padding_value=pad_id),
+        "concatenated": collates.end_to_end,
         "along": collates.PadAlong(-1 if time_last else 0, pad_id),
     }
     return by_key[collate]
@@ -177,6 +199,34 @@ def _check_fixed_length(batch: Batch, length: int) -> None:
         raise InputError(
             msg("For these sequences the fixed length must be from 1 to {most:,}.", most=most)
         )
+
+
+def tag_numbers(batch: Batch) -> list[list[int]]:
+    """The file's own tags, or else made-up ones."""
+    if batch.tags:
+        return [[batch.tag_names.index(tag) for tag in row] for row in batch.tags]
+    return [[t % 3 for t in range(length)] for length in batch.lengths]
+
+
+def _read_per_token(
+    output: tuple[Tensor, ...], rows: tuple[int, ...], batch: Batch, is_one_row: bool
+) -> Collated:
+    """These collates keep the order in which the items were drawn."""
+    x, second, last = output
+    lengths = tuple(batch.lengths[b] for b in rows) if is_one_row else _integers(second)
+    named = {"position_ids": second, "labels": last} if is_one_row else {"tags": last}
+    per_token = {name: tensor.tolist() for name, tensor in named.items()}
+    return Collated(
+        output,
+        rows,
+        (),
+        lengths,
+        x.size(1),
+        tuple(x.shape),
+        str(x.dtype),
+        per_token=per_token,
+        is_one_row=is_one_row,
+    )
 
 
 def _read(output: tuple[Any, ...], time_last: bool) -> Collated:

@@ -1,7 +1,9 @@
 """One epoch of a `DataLoader`: the sampler draws, the data set answers, `collate_fn` merges."""
 
 from dataclasses import replace
+from itertools import accumulate
 
+from seqviz.batch import format_value
 from seqviz.draw.layout import Block, Panel
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, Size, Totals, grid, listed, panel, slices, ticks
@@ -26,6 +28,7 @@ def loader_scene(result: Loading, window: Window) -> Scene:
     batch = result.batch
     tokens = Tokens(batch, window)
     scene = Scene(TITLE, LINES)
+    has_labels = result.collate not in ("tags", "concatenated")  # theirs go by token
     scene.details = {
         key(b, t): msg(
             "{token} is step {t} of `dataset[{b}]`, whose label is {label}.",
@@ -35,6 +38,7 @@ def loader_scene(result: Loading, window: Window) -> Scene:
             label=result.labels[b],
         )
         for b, t in tokens.places()
+        if has_labels
     }
     in_view = [(n, each) for n, each in enumerate(result.batches) if tokens.in_view(each.indices)]
     shown = in_view[:MOST_BATCHES]
@@ -48,10 +52,12 @@ def loader_scene(result: Loading, window: Window) -> Scene:
         spans = lit(drawn_at[b]) if b in drawn_at else ()
         return tokens.cell(b, t, spans) if tokens.is_real(b, t) else None
 
-    labels = [Cell(str(result.labels[b]), b) for b in window.rows]
+    labels = Totals("label", [Cell(str(result.labels[b]), b) for b in window.rows])
     scene.add(overview(window))
     scene.add(
-        panel("dataset", "dataset", "", tokens.input_grid(stored, side=Totals("label", labels)))
+        panel(
+            "dataset", "dataset", "", tokens.input_grid(stored, side=labels if has_labels else None)
+        )
     )
     if not shown:
         return scene
@@ -145,6 +151,18 @@ def _merge_caption(result: Loading, loaded: LoadedBatch) -> Message:
             shape=merged.shape,
             lost=sum(result.batch.lengths[b] for b in merged.rows) - sum(merged.lengths),
         )
+    if result.collate == "tags":
+        return msg(
+            "`collate_fn` pads the tokens to {shape}, and their tags with −100, which the loss "
+            "ignores.",
+            shape=merged.shape,
+        )
+    if merged.is_one_row:
+        return msg(
+            "`collate_fn` lays them end to end, {shape}, with no padding. Positions restart, and "
+            "each first token's label is −100.",
+            shape=merged.shape,
+        )
     if merged.batch_sizes is not None:
         return msg(
             "`collate_fn` packs them: `data` is {shape} and `batch_sizes` is {sizes}. The labels "
@@ -189,6 +207,8 @@ def _merged(tokens: Tokens, n: int, loaded: LoadedBatch, at: int) -> Panel:
     if isinstance(merged, TorchError):
         error = grid([[Cell(merged.kind, None, "plain wrong", spans=since(at))]], Size(130, 34))
         return panel(name, title, "", error)
+    if merged.per_token:
+        return panel(name, title, str(merged.shape), _with_labels(tokens, merged, at), since(at))
     blocks = _packed(tokens, merged, at) if merged.batch_sizes else [_padded(tokens, merged, at)]
     columns = {"labels": merged.labels}
     if len(merged.output) == 3:
@@ -200,6 +220,45 @@ def _merged(tokens: Tokens, n: int, loaded: LoadedBatch, at: int) -> Panel:
     ]
     blocks.append(grid(cells, Size(48, tokens.size.height), (), list(columns)))
     return panel(name, title, str(merged.shape), blocks, since(at))
+
+
+def _with_labels(tokens: Tokens, merged: Collated, at: int) -> list[Block]:
+    """Each row of tokens above the tensors that have a value for every token."""
+    steps, names = tokens.window.steps, tokens.batch.tag_names if "tags" in merged.per_token else []
+    starts = [0, *accumulate(merged.lengths)]
+    # For each row of the result, its cells in view: a sequence, a step of it, and a column.
+    lines = {
+        r: [
+            (b, t, t + starts[r] * merged.is_one_row)
+            for t in steps
+            if t < (length if merged.is_one_row else merged.width)
+        ]
+        for r, (b, length) in enumerate(zip(merged.rows, merged.lengths, strict=True))
+        if b in tokens.window.rows
+    }
+    if merged.is_one_row:
+        lines = {0: [place for line in lines.values() for place in line]}
+
+    def beside(b: int, value: float) -> Cell:
+        if value == -100:
+            return Cell("−100", style="pad", spans=since(at))
+        return Cell(names[int(value)] if names else format_value(value), b, spans=since(at))
+
+    size = replace(tokens.size, width=max(tokens.size.width, 48))
+    return [
+        grid(
+            [
+                [tokens.cell(b, t, since(at), "items") for b, t, _ in line],
+                *(
+                    [beside(b, rows[r][column]) for b, _, column in line]
+                    for rows in merged.per_token.values()
+                ),
+            ],
+            size,
+            ["x", *merged.per_token],
+        )
+        for r, line in lines.items()
+    ]
 
 
 def _padded(tokens: Tokens, merged: Collated, at: int) -> Block:

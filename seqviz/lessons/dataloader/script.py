@@ -5,17 +5,20 @@ from textwrap import indent
 from seqviz.core import collates
 from seqviz.lessons.common.lesson import Function, source_of
 from seqviz.lessons.common.torch_error import TorchError
-from seqviz.lessons.dataloader.run import FIRST_LABEL, Loading
+from seqviz.lessons.dataloader.run import FIRST_LABEL, Loading, tag_numbers
 
 _COLLATE_FNS: dict[str, Function] = {
     "longest": collates.pad_to_longest,
     "sorted": collates.sort_and_pad,
     "packed": collates.pack,
     "along": collates.PadAlong,
+    "tags": collates.pad_with_tags,
+    "concatenated": collates.end_to_end,
 }
 _RNN_IMPORTS = {
     "longest": "pad_sequence",
     "sorted": "pad_sequence",
+    "tags": "pad_sequence",
     "packed": "PackedSequence, pack_sequence",
 }
 
@@ -34,7 +37,11 @@ for number in range(len(loader)):
 
 def parts_of(collate: str) -> tuple[Function, ...]:
     """The data set, and the `collate_fn` unless it is the default."""
-    dataset = collates.FixedLengthSequences if collate == "fixed" else collates.LabelledSequences
+    datasets: dict[str, Function] = {
+        "fixed": collates.FixedLengthSequences,
+        "tags": collates.TaggedSequences,
+    }
+    dataset = datasets.get(collate, collates.LabelledSequences)
     return (dataset, _COLLATE_FNS[collate]) if collate in _COLLATE_FNS else (dataset,)
 
 
@@ -69,6 +76,11 @@ def _main(result: Loading, num_workers: int) -> str:
     if result.collate == "fixed":
         arguments = f"length={result.fixed_length}{_padding_argument(result)}"
         lines.append(f"dataset = FixedLengthSequences(sequences, labels, {arguments})")
+    elif result.collate == "tags":
+        lines = [
+            f"tags = [torch.tensor(row, dtype=torch.int64) for row in {tag_numbers(result.batch)}]"
+        ]
+        lines.append("dataset = TaggedSequences(sequences, tags)")
     else:
         lines.append("dataset = LabelledSequences(sequences, labels)")
 
@@ -93,10 +105,12 @@ def _collate_fn(result: Loading) -> str:
     padding = _padding_argument(result)
     if result.collate == "along":
         return f"PadAlong(dim={-1 if result.time_last else 0}{padding})"
-    if result.collate in ("longest", "sorted"):
-        name = "pad_to_longest" if result.collate == "longest" else "sort_and_pad"
-        return f"partial({name}{padding})" if padding else name
-    return "pack" if result.collate == "packed" else ""
+    name = getattr(_COLLATE_FNS.get(result.collate), "__name__", "")
+    return (
+        f"partial({name}{padding})"
+        if padding and result.collate in ("longest", "sorted", "tags")
+        else name
+    )
 
 
 def _padding_argument(result: Loading) -> str:

@@ -4,6 +4,7 @@ from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, Totals, listed, panel, shape
 from seqviz.draw.svg import appears, since
 from seqviz.draw.window import choose_window, overview
+from seqviz.lessons.common.as_given import add_as_given
 from seqviz.lessons.common.code import LENGTHS, PACK, options, pad_call
 from seqviz.lessons.common.packing import Packing
 from seqviz.lessons.common.padding import Padding
@@ -119,4 +120,5 @@ def round_trip_scene(packing: Packing, *, with_code: bool) -> Scene:
     back = tokens.grid(lambda b, t: tokens.cell(b, t, since(unpacked_at), "data"))
     scene.add(data_panel(packing, tokens, packed_at))
     scene.add(panel("unpacked", "unpacked", padded_shape, back, since(unpacked_at)))
+    add_as_given(scene, packing.batch)
     return scene

@@ -3,6 +3,7 @@
 from seqviz.batch import Batch
 from seqviz.core import padding as core
 from seqviz.draw.window import choose_window
+from seqviz.lessons.common.as_given import add_as_given
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.padding import Padding, pad
 from seqviz.lessons.common.settings import Settings
@@ -22,4 +23,6 @@ def build(batch: Batch, settings: Settings) -> Lesson[Padding]:
     cost = CELLS_PER_TOKEN * cell_cost(batch)
     window = choose_window(batch.lengths, cost, settings.rows, settings.steps)
     by_hand = (core.pad_sequence, core.length_mask, core.unpad_sequence)
-    return Lesson(padding, pad_scene(padding, window, lines), script, window, by_hand)
+    scene = pad_scene(padding, window, lines)
+    add_as_given(scene, batch)
+    return Lesson(padding, scene, script, window, by_hand)

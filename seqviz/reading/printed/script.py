@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import compress
 from typing import Any
 
+from seqviz.batch import MAX_ROWS
 from seqviz.messages import Message, msg, msg_n, verbatim
 from seqviz.reading.limits import bad_value, excerpt, nothing_to_read
 from seqviz.reading.names import choose, distinct, role
@@ -32,6 +33,8 @@ def read_script(script: Script, options: Options) -> Reading:
     else:
         reading = _read_one_of(variables, options)
     found = "python" if is_asked_for else reading.resolved.format or "python"
+    if reading.resolved.batch_first and len(reading.length_array) <= MAX_ROWS:
+        reading = replace(reading, pasted={v.name: v.value for v in variables})
     return reading.explained(remarks=unread_remarks(script), format=found)
 
 

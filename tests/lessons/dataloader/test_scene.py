@@ -26,9 +26,17 @@ def test_each_batch_is_drawn_as_the_loader_returned_it(collate, batch, shuffle, 
     assert sorted(drawn) == list(range(batch.size))
     for n, loaded in enumerate(batches):
         x, *columns = loaded.result.output
-        beside = [column[row].item() for row in range(len(loaded.indices)) for column in columns]
-        drawn = [int(text) for _, text, _ in cells(scene, f"batch{n}")]
-        assert drawn == [*x.data.flatten().tolist(), *beside]
+        drawn = [int(text.replace("−", "-")) for _, text, _ in cells(scene, f"batch{n}")]
+        if loaded.result.per_token:
+            rows = zip(
+                *(tensor.tolist() for tensor in (x, *columns) if tensor.ndim == 2), strict=True
+            )
+            assert drawn == [number for aligned in rows for row in aligned for number in row]
+        else:
+            beside = [
+                column[row].item() for row in range(len(loaded.indices)) for column in columns
+            ]
+            assert drawn == [*x.data.flatten().tolist(), *beside]
         items = by_place(cells(scene, "items", 2 + 3 * n))
         assert list(dict.fromkeys(b for b, _ in items)) == list(loaded.indices)
 

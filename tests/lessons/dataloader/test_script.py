@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from seqviz.batch import Batch
+from seqviz.batch import Batch, InputError
 from seqviz.lessons.common.lesson import source_of
 from seqviz.lessons.common.padding import tensors
 from seqviz.lessons.common.settings import COLLATES
@@ -47,6 +47,10 @@ def printed(loading):
 @pytest.mark.parametrize("batch", [IDS, GAPPY, FRAMES], ids=["ids", "gappy", "frames"])
 @pytest.mark.parametrize("varied", [False, True])
 def test_the_script_prints_the_pages_batches(collate, batch, varied, capsys):
+    if (collate, batch) == ("concatenated", FRAMES):
+        with pytest.raises(InputError, match="feature frames"):
+            load(batch, collate)
+        return
     loading = load(
         batch, collate, shuffle=varied, seed=3, drop_last=varied, fixed_length=2, time_last=varied
     )
@@ -63,7 +67,7 @@ def test_a_script_with_no_batch_says_why(capsys):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("method", "collates"), [("fork", [*COLLATES[1:], "default"]), ("spawn", ["along"])]
+    ("method", "collates"), [("fork", [*COLLATES[1:-1], "default"]), ("spawn", ["along"])]
 )
 def test_two_workers_give_the_same_batches(method, collates, tmp_path):
     loadings = [load(FRAMES, key, shuffle=True, seed=1, time_last=True) for key in collates]
