@@ -3,8 +3,10 @@
 from seqviz.lessons.walkthrough import build
 from seqviz.lessons.walkthrough.scene import TITLE
 from seqviz.ui.shell import open_page
+from seqviz.ui.sidebar import invite_typing
 
 page = open_page(TITLE)
+invite_typing()
 lesson = build(page.batch, page.settings)
 page.play(lesson)
 page.finish(lesson)

@@ -1,20 +1,41 @@
 """Bring the catalogues in line with the source: `make messages`."""
 
+import ast
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
-from seqviz.messages import LANGUAGES, catalogue_path
+from seqviz.messages import LANGUAGES, catalogue_path, remarks_in
 
 ROOT = Path(__file__).parent.parent
+# The functions outside core/ whose source goes into scripts.
+SHOWN = {"token_vector", "digit_network", "text_like", "speech_like"}
+
+
+def shown_remarks(path: Path) -> Iterator[str]:
+    """The comments and docstrings in the code that this file gives to learners."""
+    if not {"core", "lessons"} & set(path.relative_to(ROOT).parts):
+        return
+    source = path.read_text("utf-8")
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            if path.parent.name == "core" or node.name in SHOWN:
+                yield from remarks_in(
+                    "\n".join(source.split("\n")[node.lineno - 1 : node.end_lineno])
+                )
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield from remarks_in("\n".join(re.findall(r'(?m)(?:^|  )(# .*|""".*""")', node.value)))
 
 
 def source_messages() -> Catalog:
     catalogue = Catalog()
     for path in sorted([*ROOT.glob("pages/*.py"), *ROOT.glob("seqviz/**/*.py")]):
-        for _, text, _, _ in extract_from_file("python", path, {"msg": None, "msg_n": (1, 2)}):
+        marked = extract_from_file("python", path, {"msg": None, "msg_n": (1, 2)})
+        for text in [*(text for _, text, _, _ in marked), *shown_remarks(path)]:
             # No line numbers: they would change the catalogue on every edit.
             catalogue.add(text, locations=[(path.relative_to(ROOT).as_posix(), 0)])
     return catalogue

@@ -4,6 +4,7 @@ Results are cached across visitors, and each visitor has a language, so results 
 In a template, `backticks` mark code. Arguments are never read as markup.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +15,10 @@ from string import Formatter
 LANGUAGES = {"en": "English", "zh": "简体中文"}
 LANGUAGE_TAGS = {"en": "en", "zh": "zh-Hans"}
 LOCALES = Path(__file__).parent / "locales"
+# Comments and docstrings. Other strings are matched only to step over them: users' text is there.
+_REMARK_OR_STRING = re.compile(
+    r'''(#.*)|"""((?s:.*?))"""|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+\''''
+)
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,23 @@ def verbatim(text: object, *, code: bool = False) -> Message:
 def joined(messages: Iterable[Message], separator: str = " · ") -> Message:
     arguments = tuple((f"part{index}", part) for index, part in enumerate(messages))
     return Message(separator.join(f"{{{name}}}" for name, _ in arguments), arguments)
+
+
+def remarks_in(code: str) -> list[str]:
+    """The comments and docstrings of Python `code` that hold a word, as the catalogue keys them."""
+    found = (match[1] or match[2] or "" for match in _REMARK_OR_STRING.finditer(code))
+    return [remark for remark in found if re.search("[A-Za-z]{2}", remark)]
+
+
+def code_in(code: str, language: str) -> str:
+    """Python `code` with its comments and docstrings translated, and nothing else changed."""
+    catalogue = _catalogue(language)
+
+    def translated(match: re.Match[str]) -> str:
+        remark = match[1] or match[2]
+        return match[0].replace(remark, catalogue[remark]) if remark in catalogue else match[0]
+
+    return _REMARK_OR_STRING.sub(translated, code) if catalogue else code
 
 
 def catalogue_path(language: str) -> Path:

@@ -9,7 +9,9 @@ from uuid import uuid4
 
 from seqviz.draw.scene import Scene, hatching
 from seqviz.draw.svg import Node, clean, rect
-from seqviz.messages import LANGUAGE_TAGS, msg
+from seqviz.messages import LANGUAGE_TAGS, code_in, msg
+
+Start = tuple[str | None, bool]  # the name of the step to open, and whether answers are hidden
 
 _PLAYER = Path(__file__).parent / "player"
 _STILL_THEME = {
@@ -70,9 +72,12 @@ def _script_value(value: object) -> str:
     return json.dumps(value).replace("<", "\\u003c")
 
 
-def to_fragment(payload: str, language: str = "en", *, owns_keys: bool = False) -> str:
+def to_fragment(
+    payload: str, language: str = "en", *, owns_keys: bool = False, start: Start = (None, False)
+) -> str:
     """`payload` is `Scene.as_json`. A shadow root and a private scope keep figures apart."""
     name = f"seqviz-{uuid4().hex}"
+    page = {"ownsKeys": owns_keys, "start": {"step": start[0], "hide": start[1]}}
     unseen = msg("This figure needs JavaScript. In a notebook, trust it or run the cell again.")
     return f"""<div id="{name}" data-lm-suppress-shortcuts>{unseen.html(language)}</div>
 <script>(() => {{
@@ -81,15 +86,18 @@ for (const host of document.querySelectorAll("#{name}")) {{
   if (host.shadowRoot) continue;
   const root = host.attachShadow({{ mode: "open" }});
   root.append(textElement("style", {_script_value(player_style())}));
-  const page = {{ ownsKeys: {_script_value(owns_keys)} }};
+  const page = {_script_value(page)};
   createPlayer(root).show({_script_value(json.loads(payload))}, page);
 }}
 }})();</script>"""
 
 
-def to_html(payload: str, language: str = "en", code: str = "") -> str:
+def to_html(
+    payload: str, language: str = "en", code: str = "", start: Start = (None, False)
+) -> str:
     """One file that needs no server and no network."""
     title = clean(json.loads(payload)["title"])
+    code = code_in(code, language)
     summary = msg("The PyTorch code").html(language)
     listing = f"<details><summary>{summary}</summary><pre>{escape(code)}</pre></details>"
     return f"""<!doctype html>
@@ -103,7 +111,7 @@ def to_html(payload: str, language: str = "en", code: str = "") -> str:
 </head>
 <body><main>
 <h1>{title}</h1>
-{to_fragment(payload, language, owns_keys=True)}
+{to_fragment(payload, language, owns_keys=True, start=start)}
 {listing if code else ""}
 </main></body>
 </html>

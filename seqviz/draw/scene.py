@@ -19,7 +19,7 @@ from seqviz.draw.layout import (
     best_fit,
 )
 from seqviz.draw.svg import Node, group, path
-from seqviz.messages import LANGUAGE_TAGS, Message, msg
+from seqviz.messages import LANGUAGE_TAGS, Message, code_in, msg
 
 OVERVIEW = "overview"  # the name of a panel that stays in every close-up
 
@@ -147,7 +147,7 @@ class Scene:
             "isStory": self.is_story,
             "isQuiz": self.is_quiz,
             "opensOn": self.opens_on,
-            "code": list(self.code.values()),
+            "code": [code_in(line, language) for line in self.code.values()],
             "details": {key: detail.html(language) for key, detail in self.details.items()},
             "detailLines": self.detail_lines,
             "words": {key: word.text(language) for key, word in _PLAYER_WORDS.items()},

@@ -7,10 +7,11 @@ from secrets import token_hex
 import streamlit as st
 
 from seqviz.lessons.common.settings import DEFAULTS, FRESH_INPUT
+from seqviz.messages import LANGUAGE_TAGS
 from seqviz.ui import links
 from seqviz.ui.components import component
 from seqviz.ui.source import UPLOAD_IS_GONE, unpin_reading, upload
-from seqviz.ui.state import Session, is_narrow, session, update
+from seqviz.ui.state import Session, is_narrow, language, session, update
 
 Written = Mapping[str, str | None]
 
@@ -55,6 +56,7 @@ def reply(path: str, query: Mapping[str, str]) -> None:
         "answered": own.answered,
         "revision": own.revision,
         "path": path,
+        "language": LANGUAGE_TAGS[language()],
         "isNarrow": is_narrow(),
         "settings": links.written(asdict(own.settings)) | {"upload": own.upload},
         "query": "" if own.settings == DEFAULTS else links.encode(query),

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from seqviz.draw.export import player_script, player_style, to_html
+from seqviz.draw.export import player_script, player_style
 from seqviz.messages import Message
 from seqviz.ui import touch
 from seqviz.ui.components import component, web_file
@@ -32,7 +32,7 @@ def download(
 
 def _build(build: Callable[..., str | bytes], packed: bytes) -> str | bytes:
     arguments = pickle.loads(zlib.decompress(packed))  # our own bytes, never a visitor's
-    with nullcontext() if build in (str, to_html) else turn():
+    with nullcontext() if build is str else turn():
         return build(*arguments)
 
 
@@ -49,6 +49,21 @@ def table(columns: Mapping[Message | str, Sequence[object]]) -> None:
 
 
 def mount(payload: str, key: str, **page: object) -> None:
-    script = player_script() + web_file("morph.js") + web_file("touch.js")
+    script = player_script() + "".join(map(web_file, ("morph.js", "touch.js", "lecture.js")))
     player = component("player", js_before=script, css=player_style() + web_file("touch.css"))
-    player(key=key, data={"scene": payload, **page}, on_edit_change=partial(touch.receive, key))
+    player(
+        key=key,
+        data={"scene": payload, **page},
+        on_edit_change=partial(touch.receive, key),
+        on_export_change=partial(_receive_export, key),
+    )
+
+
+def _receive_export(key: str) -> None:
+    st.session_state["asked_export"] = st.session_state[key].get("export")
+
+
+def asked_export() -> dict[str, Any] | None:
+    """Once, after a click on "The lesson as HTML": the request's `id`, `step` and `hide`."""
+    asked: dict[str, Any] | None = st.session_state.pop("asked_export", None)
+    return asked

@@ -13,12 +13,12 @@ from seqviz.draw.scene import Scene
 from seqviz.draw.window import MAX_DRAWN_STEPS, Window
 from seqviz.lessons.common.lesson import Lesson, source_of
 from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settings
-from seqviz.messages import Message, msg
+from seqviz.messages import Message, code_in, msg
 from seqviz.reading.result import Reading
-from seqviz.ui import links, touch, widgets
+from seqviz.ui import lecture, links, touch, widgets
 from seqviz.ui.components import component
 from seqviz.ui.contents import PAGES, following, url_path
-from seqviz.ui.outputs import download, mount
+from seqviz.ui.outputs import asked_export, download, mount
 from seqviz.ui.prose import aside, heading, source
 from seqviz.ui.scheduling import turn
 from seqviz.ui.source import pick, upload_name
@@ -35,7 +35,6 @@ class PageContext:
     input: Reading | InputError
     held: ExitStack  # released when the run ends
     _batch: Batch | None = None
-    _payload: str = ""
     _figures: int = 0
     _uses_input: bool = False
 
@@ -134,17 +133,26 @@ class PageContext:
         """The page's main picture, which takes the keys and offers links and exports."""
         if lesson.window and lesson.window.is_needed:
             self._window_sliders(lesson.window)
-        self._payload = lesson.scene.as_json(language(), for_phones=is_narrow())
+        payload = lesson.scene.as_json(language(), for_phones=is_narrow())
         query = self.query(self.path)
         reason = self._why_no_link(query)
         mount(
-            self._payload,
+            payload,
             f"player_{self.path}",
             path=url_path(self.path),
             link=links.encode(query),
             noLink=tr(reason) if reason else None,
             touch=touch.offer(self.input),
+            neighbours=lecture.neighbours(self.path, self.settings),
+            file=self._html_file(lesson),
         )
+
+    def _html_file(self, lesson: Lesson[object]) -> dict[str, object] | None:
+        if not (asked := asked_export()):
+            return None
+        payload, start = lesson.scene.as_json(language()), (asked["step"], asked["hide"])
+        html = to_html(payload, language(), lesson.script, start)
+        return {"id": asked["id"], "name": f"seqviz_{self.path}.html", "html": html}
 
     def figure(self, scene: Scene) -> None:
         self._figures += 1
@@ -158,23 +166,23 @@ class PageContext:
     ) -> None:
         """The code for what the page shows, the downloads, and the way on."""
         script = lesson.script
-        if lesson.by_hand:
-            heading(msg("How it works"))
-            aside(msg("Written out by hand, and tested against torch."))
-            source(source_of(*lesson.by_hand))
-        heading(title)
-        if choices:
-            choices()
-        if len(script) > LONGEST_LISTING:
-            aside(msg("With this much data in it, the script is too long to list. Download it."))
-        else:
-            source(script, key=f"script_{self.path}")
-        name = f"seqviz_{self.path}"
+        with st.container(key="listings"):
+            if lesson.by_hand:
+                heading(msg("How it works"))
+                aside(msg("Written out by hand, and tested against torch."))
+                source(source_of(*lesson.by_hand))
+            heading(title)
+            if choices:
+                choices()
+            if len(script) > LONGEST_LISTING:
+                aside(
+                    msg("With this much data in it, the script is too long to list. Download it.")
+                )
+            else:
+                source(script, key=f"script_{self.path}")
         with widgets.row():
-            download("python", msg("The code as .py"), f"{name}.py", str, script)
-            if self._payload:
-                label, arguments = msg("The lesson as HTML"), (self._payload, language(), script)
-                download("html", label, f"{name}.html", to_html, *arguments)
+            name, text = f"seqviz_{self.path}.py", code_in(script, language())
+            download("python", msg("The code as .py"), name, str, text)
             self.way_on()
 
     def way_on(self) -> None:

@@ -12,7 +12,7 @@ from pygments.lexers.python import PythonLexer
 
 from seqviz.batch import InputError
 from seqviz.lessons.common.torch_error import TorchError, TorchInputError
-from seqviz.messages import LANGUAGE_TAGS, Message, msg
+from seqviz.messages import LANGUAGE_TAGS, Message, code_in, msg
 from seqviz.ui.components import component, web_file
 from seqviz.ui.state import language, tr
 
@@ -74,6 +74,7 @@ def source(code: str, key: str | None = None) -> None:
 
     With `key`, its Copy button outlives a change of the code, and so does a click that waits.
     """
+    code = code_in(code, language())
     # Most lines are the same on every run. A docstring's lines only make sense together.
     pieces = re.findall(r'(?:"""[^"]*"""|[^\n])*\n?', code) if len(code) < 8_000 else [code]
     html = "".join(

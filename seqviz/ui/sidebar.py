@@ -24,6 +24,14 @@ def language_switch() -> None:
     widgets.segments("lang", "Language / 语言", LANGUAGES, language())
 
 
+def invite_typing() -> None:
+    """For the main area."""
+    if not upload_name():
+        component("invitation")(
+            key="invitation", data={"label": tr(msg("Type your own sequences"))}
+        )
+
+
 def input_panel() -> Reading | InputError:
     _example_menu()
     with st.container(gap="xsmall"):

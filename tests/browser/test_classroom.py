@@ -3,7 +3,6 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -13,55 +12,75 @@ ROOM = {"width": 1280, "height": 720}
 SENTENCES = "we love tensors\nYes\n<s> is </script> just text"
 
 
-@pytest.mark.parametrize("language", ["en", "zh"])
-def test_a_lecturers_twenty_minutes(arrive, server, language, tmp_path):
-    lecturer = arrive(server.url, language=language, viewport=ROOM).open(
-        v=1, seqs="a b\nc", step="pad"
-    )
+def test_a_clicker_runs_on_from_page_to_page(arrive, server, tmp_path):
+    lecturer = arrive(server.url, language="zh", viewport=ROOM).open(seqs="a b\nc", step="pad")
+    expect(lecturer.page.locator("html")).to_have_attribute("lang", "zh-Hans")
     lecturer.type(SENTENCES)
     expect(lecturer.caption).to_contain_text("[3, 1, 5]")
-    assert bool(re.search("[一-龥]", lecturer.caption.inner_text())) == (language == "zh")
-
+    lecturer.keys("PageDown")  # it scrolls the page
+    lecturer.is_at("pad")
+    lecturer.press("Hide answers")
+    lecturer.press("Your code")
     lecturer.press("Projector view")
     expect(lecturer.player).to_have_class(re.compile("projector"))
-    lecturer.keys("PageDown", "PageDown")
-    lecturer.is_at("sort")
     assert lecturer.player.bounding_box() == {"x": 0, "y": 0, **ROOM}
-    assert lecturer.player.locator('.lane [data-key="0,0"]:visible').bounding_box()["height"] > 30
-    lecturer.keys("Escape")
 
-    lecturer.go_to("Pack")
-    lecturer.press("Hide answers")
-    expect(lecturer.page.locator(".st-key-results")).to_be_hidden()
-    lecturer.press("Count")
-    expect(lecturer.caption).not_to_contain_text("[3, 2, 2, 1, 1]")
+    lecturer.keys("Space", "PageDown")
+    lecturer.is_at("padded")
+    lecturer.settled().keys(*["PageDown"] * 5)
+    lecturer.is_at("sizes")
     expect(lecturer.player.locator(".total:visible")).to_have_text(["5", "3", "1"])
-    lecturer.keys("ArrowRight")
+    lecturer.keys("Space")
     expect(lecturer.caption).to_contain_text("[3, 2, 2, 1, 1]")
+    for key in ["Shift+Tab"] * 2 + ["Tab"] * 4:
+        lecturer.keys(key)
+        assert lecturer.player.evaluate("player => player.matches(':focus-within')")
+    lecturer.keys(*["PageUp"] * 4)
+    lecturer.is_at("need.model")
+    expect(lecturer.player).to_have_class(re.compile("projector"))
 
-    lecturer.go_to("Why pack?")
-    lecturer.is_at("start")
-    lecturer.press("Hide answers")  # it was still on
-    lecturer.press("Time steps")
-    spoiled = lecturer.player.locator(".run:not(.gone) .turn.astray:not(.ahead)")
-    expect(spoiled).to_have_count(0)
-    lecturer.keys("ArrowRight", "ArrowRight")
-    expect(spoiled).to_have_count(2)
-
+    lecturer.settled().keys("Escape")
     lecturer.go_to("Unpack")
     lecturer.press("Last state")
-    student = arrive(language="zh" if language == "en" else "en")
+    expect(lecturer.player).to_have_class(re.compile("covered"))
+    assert not re.search("len(gths)? - 1", lecturer.player.inner_text())
+    expect(lecturer.main.locator("pre:visible")).to_have_count(0)
+    student = arrive()
     student.page.goto(lecturer.copy_link())
     student.is_at("last")
     expect(student.caption).to_have_text(lecturer.caption.inner_text())
-    expect(student.player.locator(".stage")).to_have_text(
-        lecturer.player.locator(".stage").text_content()
-    )
 
     figure = ElementTree.parse(lecturer.export("This step as SVG", tmp_path))
-    drawn = {element.text for element in figure.iter()}
-    assert lecturer.cell("unpacked", "1,0").text_content() in drawn
+    texts = list(figure.iterfind(".//{*}text"))
+    assert lecturer.cell("unpacked", "1,0").text_content() in {text.text for text in texts}
+    assert all(float(text.get("textLength")) > 0 for text in texts if text.text)
+    assert not any("len - 1" in (text.text or "") for text in texts)
     assert lecturer.export("This step as PNG", tmp_path).read_bytes()[1:4] == b"PNG"
+
+
+def test_a_practice_answer_is_revealed_only_in_the_projector_view(visitor):
+    visitor.open("practice", v=2, quiz=7, topic="batch_sizes", view="projector").keys("PageDown")
+    expect(visitor.caption).to_contain_text("torch says")
+    expect(visitor.player.locator('[data-panel="data"]').get_by_text("t=0")).to_be_visible()
+    visitor.keys("PageDown")
+    expect(visitor.page).to_have_url(re.compile("topic=last_state"))
+    visitor.settled().keys("Escape")
+    expect(visitor.player).to_have_class(re.compile("single"))
+    visitor.keys("ArrowRight")
+    expect(visitor.caption).not_to_contain_text("torch says")
+
+
+def test_on_a_phone_the_drawer_opens_for_typing_and_closes_after_a_choice(arrive, server):
+    visitor = arrive(server.url, viewport={"width": 390, "height": 844}).open()
+    drawer = visitor.page.get_by_test_id("stSidebar")
+    visitor.press("Type your own sequences", within=visitor.main)
+    expect(visitor.box).to_be_focused()
+    expect(drawer).to_have_attribute("data-collapsed", "false")
+    visitor.go_to("Pad")
+    expect(drawer).to_have_attribute("data-collapsed", "true")
+    expect(visitor.page.get_by_test_id("stHeader")).to_have_css(
+        "background-color", re.compile(r"rgb\(")
+    )
 
 
 def test_two_visitors_never_see_each_other(arrive, server):
@@ -78,13 +97,15 @@ def test_two_visitors_never_see_each_other(arrive, server):
 
 
 def test_exports_work_without_the_server(arrive, visitor, tmp_path):
-    visitor.open(seqs=SENTENCES)
+    visitor.open(seqs=SENTENCES, v=2, step="harm", hide=1)
     script = visitor.export("The code as .py", tmp_path)
     assert "tensor([3, 2, 2, 1, 1])" in subprocess.check_output([sys.executable, script], text=True)
 
     reader = arrive(offline=True)
     reader.page.goto(visitor.export("The lesson as HTML", tmp_path).as_uri())
-    reader.keys("ArrowRight")
+    reader.is_at("harm")
+    expect(reader.caption).to_have_text("What does the network do with the padding?")
+    reader.keys("ArrowLeft")
     reader.is_at("pad")
     expect(reader.cell("network", "2,0").first).to_contain_text("<s>")
     expect(reader.cell("network", "2,2").first).to_contain_text("</script>")
@@ -102,11 +123,12 @@ def test_a_long_input_is_offered_the_html_export(visitor):
     assert download.value.suggested_filename.endswith(".html")
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_axe_finds_nothing_serious_in_our_markup(arrive, server, theme):
-    visitor = arrive(server.url, color_scheme=theme).open()
-    ours = {"include": ["[data-seqviz]", '[class^="seqviz-"]']}
-    for page, name in PAGES.items():
+def test_axe_finds_nothing_serious_in_our_markup(visitor):
+    """Every page once, in the two themes by turns: they share their markup and their colours."""
+    ours = {"include": ["[data-seqviz]", '[class^="seqviz-"]', ".st-key-contents"]}
+    visitor.open()
+    for n, (page, name) in enumerate(PAGES.items()):
+        visitor.page.emulate_media(color_scheme=("light", "dark")[n % 2])
         if page != HOME:
             visitor.go_to(str(name))
         found = Axe().run(visitor.page, context=ours).response

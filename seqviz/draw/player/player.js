@@ -2,13 +2,14 @@
 //
 // `page` is what the surrounding page offers, all of it optional: `isFigure` (no tools), `start`
 // and `remember` (the step and view, as kept in the address), `link`, `noLink` (why there is
-// none), `download` (the page's button for a kind of file) `change` (of settings, by name), `open`
+// none), `canDownload` and `download` (of "html" or "python", at a state), `change` (of settings, by name), `open`
 // (another page, by its path) and `runOn` (a lecture, past the last step or before the first).
 
 const PLAY_INTERVAL = 1700;
 const PASSING_INTERVAL = 430;
 const PHONE_BELOW = 620;
 const INSET_NARROW_BELOW = 760;
+const [FIRST_STEP, LAST_STEP] = ["_first", "_last"]; // names that every scene answers to
 const OWN_THEIR_KEYS = "input, textarea, select, canvas, [contenteditable], [role=listbox]";
 const OWN_THEIR_ARROWS = "[role=tab], [role=slider], [role=radio], [role=radiogroup] *";
 
@@ -37,6 +38,7 @@ function createPlayer(root) {
   const isOnTrack = (step, positions = scene.steps[at].positions) => `${step.positions}` === `${positions}`;
 
   function stepFor({ step: name, hide }) {
+    if (name === FIRST_STEP || name === LAST_STEP) return stops().at(name === FIRST_STEP ? 0 : -1);
     const exact = scene.steps.findIndex((step) => step.name === name);
     const sameStage = scene.steps.findIndex((step) => step.name.split(".")[0] === name?.split(".")[0]);
     return [exact, sameStage, hide ? 0 : scene.opensOn].find((index) => index >= 0);
@@ -189,9 +191,9 @@ function createPlayer(root) {
     move();
   }
 
-  function setHiding(on) {
+  function setHiding(on, asks = true) {
     hiding = on;
-    covered = on && at > 0 && Boolean(scene.steps[at].question);
+    covered = on && asks && at > 0 && Boolean(scene.steps[at].question);
     player.classList.toggle("hiding", on);
     control("hide").ariaPressed = on;
   }
@@ -238,7 +240,7 @@ function createPlayer(root) {
   }
 
   async function savePicture(make, extension) {
-    for (const flight of stage.svg.getAnimations({ subtree: true })) flight.finish();
+    for (const flight of view.getAnimations({ subtree: true })) flight.finish();
     const file = await make((inset ?? stage).svg, getComputedStyle(player).backgroundColor);
     saveFile(file, `seqviz-${scene.steps[at].name}.${extension}`);
   }
@@ -246,7 +248,7 @@ function createPlayer(root) {
   function setMenu(open) {
     find(".menu").hidden = !open;
     control("export").ariaExpanded = open;
-    for (const kind of ["html", "python"]) control(kind).hidden = !page.download?.(kind);
+    for (const kind of ["html", "python"]) control(kind).hidden = !page.canDownload?.(kind);
   }
 
   const actions = {
@@ -304,8 +306,8 @@ function createPlayer(root) {
     link: copyLink,
     svg: () => savePicture(svgFile, "svg"),
     png: () => savePicture(pngFile, "png"),
-    html: () => page.download("html")?.click(),
-    python: () => page.download("python")?.click(),
+    html: () => page.download("html", state()),
+    python: () => page.download("python"),
   };
 
   const cellOf = (event) => event.target.closest("[data-key]");
@@ -415,7 +417,7 @@ function createPlayer(root) {
       setPlaying(Boolean(timer) && at < steps.length - 1);
       setMenu(false);
       tell();
-      setHiding(Boolean(kept.hide));
+      setHiding(Boolean(kept.hide), isFirst ? kept.step !== LAST_STEP : covered);
       if (isFirst) setProjected(Boolean(kept.projector));
       measure(room?.width); // asking again would lay the new picture out twice
       draw();
@@ -425,7 +427,7 @@ function createPlayer(root) {
     restore(kept) {
       goToPlace(kept);
       setPlaying(false);
-      setHiding(kept.hide);
+      setHiding(kept.hide, kept.step !== LAST_STEP);
       if (kept.projector !== isProjected()) setProjected(kept.projector);
       redraw();
     },

@@ -106,7 +106,7 @@ def _lengths(source: Generated | Integers, from_file: bool) -> str:
         return f"\n{inspect.getsource(generator)}\n\nlengths = {call}"
     if from_file:
         return (
-            f"# Download {LENGTHS_FILE} too, and keep it beside this script.\n"
+            "# Download the file of lengths too, and keep it beside this script.\n"
             f'lengths = np.loadtxt(Path(__file__).with_name("{LENGTHS_FILE}"), dtype=np.int64)'
         )
     numbers = ", ".join(map(repr, source.tolist()))

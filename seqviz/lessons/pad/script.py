@@ -29,7 +29,7 @@ def _embedding(padding: Padding, architecture: Architecture) -> list[str]:
         module,
         "try:",
         f"    {embed}",
-        f"except IndexError as error:  # the embedding has no row {spare.value}",
+        "except IndexError as error:  # the embedding has no row for this padding_value",
         '    print("IndexError:", error)',
         f"    x = embedding(padded.masked_fill(~mask, {batch.pad_id}))",
     ]

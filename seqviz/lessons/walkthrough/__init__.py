@@ -17,7 +17,7 @@ def build(batch: Batch, settings: Settings) -> Lesson[Story]:
     lines |= packed_run_lines(batch, architecture)
     lines["unpack"] = "unpacked, _ = pad_packed_sequence(output, batch_first=True)"
     shown = "print(packed.batch_sizes)\nprint(h_n)"
-    others = [f"# Or {key}.\n{way.code}" for key, way in WAYS.items() if key != "pack"]
+    others = [f"# Or, without packing:\n{way.code}" for key, way in WAYS.items() if key != "pack"]
     _, script = with_script(batch, network_lines(batch, architecture), lines, shown, *others)
     lines["all"] = "\n".join(lines.values())
     lines |= {f"do_{key}": way.code for key, way in WAYS.items()}

@@ -212,6 +212,7 @@ function createAddress(first) {
 
 export default function ({ data, setStateValue }) {
   window.seqvizAddress ??= createAddress(data);
+  document.documentElement.lang = data.language;
   const narrow = (window.seqvizNarrow ??= matchMedia(NARROW));
   narrow.onchange = () => narrow.matches && setStateValue("narrow", true);
   if (!data.isNarrow) narrow.onchange();

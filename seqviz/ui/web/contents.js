@@ -5,9 +5,14 @@ export default function ({ data, parentElement }) {
   if (nav.dataset.drawn !== drawn) {
     nav.dataset.drawn = drawn;
     nav.replaceChildren();
+    let number = 0;
     for (const [section, pages] of data.sections) {
-      nav.append(element("p", { textContent: section }));
-      for (const [path, name] of pages) nav.appendChild(element("a", { textContent: name })).dataset.path = path;
+      const list = element("ol", { start: number + 1 });
+      for (const [path, name] of pages) {
+        const link = list.appendChild(element("li")).appendChild(element("a", { textContent: name, onclick: closeDrawer }));
+        Object.assign(link.dataset, { path, number: ++number });
+      }
+      nav.appendChild(element("section")).append(element("p", { textContent: section }), list);
     }
   }
   for (const link of nav.querySelectorAll("a")) {

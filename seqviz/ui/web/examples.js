@@ -20,6 +20,7 @@ function draw(menu, address) {
     if (!isExample(address.value("seqs"))) ownText.set(address.value("seqs"));
     const [, changes, path, step] = offered[menu.selectedIndex - 1];
     address.change({ ...fresh, ...(path && { tab: null }), ...changes }, path ?? undefined, step);
+    closeDrawer();
   };
 }
 

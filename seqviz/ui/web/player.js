@@ -26,6 +26,8 @@ function remember(held) {
   window.seqvizAddress.rememberView(held.path, withState(new URLSearchParams(), held.state));
 }
 
+const scriptButton = () => document.querySelector(".st-key-export_python button");
+
 function leadingPage(data, held) {
   return {
     ownsKeys: true,
@@ -38,14 +40,20 @@ function leadingPage(data, held) {
     },
     change: (settings) => window.seqvizAddress?.change(settings),
     open: (path) => window.seqvizAddress?.change({ tab: null }, path),
+    runOn: (offset) => runOn(data.neighbours, offset),
     noLink: data.noLink,
     link(state) {
       // Community Cloud serves the app in a frame under /~/+.
       const address = location.origin + location.pathname.replace("/~/+", "");
       return `${address}?${withState(new URLSearchParams(data.link), state)}`;
     },
-    // The server builds these files on demand, behind the buttons at the end of the page.
-    download: (kind) => document.querySelector(`.st-key-export_${kind} button`),
+    canDownload: (kind) => kind === "html" || Boolean(scriptButton()),
+    download(kind, { step, hide } = {}) {
+      if (kind === "python") return scriptButton().click();
+      // The server learns the step only now, and sends the file with its next run.
+      held.awaitedFile = Date.now();
+      held.trigger("export", { id: held.awaitedFile, step, hide });
+    },
   };
 }
 
@@ -60,6 +68,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (isNew) players.set(parentElement, { player: createPlayer(parentElement), path: data.path });
   const held = players.get(parentElement);
   const page = data.isFigure ? { isFigure: true } : leadingPage(data, held);
+  held.trigger = setTriggerValue;
+  if (data.file && data.file.id === held.awaitedFile) {
+    held.awaitedFile = null;
+    saveFile(new Blob([data.file.html], { type: "text/html" }), data.file.name);
+  }
   held.isLoading = true;
   held.touch ??= createTouch(parentElement, held.player);
   held.touch.update(data.touch, (edit) => setTriggerValue("edit", edit), () => {

@@ -15,6 +15,12 @@ function watchAddress(node, listener) {
   call();
 }
 
+// On a phone, Streamlit's sidebar is a drawer that covers the page.
+function closeDrawer() {
+  if (matchMedia("(max-width: 767.98px)").matches)
+    document.querySelector("[data-collapsed=false] [data-testid=stSidebarCollapseButton] button")?.click();
+}
+
 // The visitor's own sequences, kept in this tab while they look at an example.
 const ownText = {
   get: () => sessionStorage.getItem("seqviz-own-text"),

@@ -1,0 +1,37 @@
+import re
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from seqviz.lessons.common.settings import DEFAULTS
+from seqviz.ui import links
+from seqviz.ui.contents import PAGES, url_path
+from seqviz.ui.lecture import PLANS, neighbours
+
+DOC = (Path(__file__).parents[2] / "docs" / "lesson-plan.md").read_text("utf-8")
+PROJECTED = {"v": "2", "view": "projector", "hide": "1"}
+
+
+def test_the_tables_of_the_doc_are_the_plans():
+    tables = re.findall(r"(?m)(?:^\| \d.*\n)+", DOC)
+    for table, plan in zip(tables, PLANS.values(), strict=True):
+        opened = [urlsplit(re.search(r"\]\((.*?)\)", row)[1]) for row in table.splitlines()]
+        assert [(link.path, dict(parse_qsl(link.query))) for link in opened] == [
+            (f"/{url_path(stop.page)}", PROJECTED | links.written(stop.settings)) for stop in plan
+        ]
+
+
+@pytest.mark.parametrize("side", ["next", "previous"])
+@pytest.mark.parametrize("plan", PLANS.values(), ids=PLANS)
+def test_a_clicker_meets_every_stop_with_the_rooms_sentences(plan, side):
+    first, *others = plan if side == "next" else plan[::-1]
+    room = DEFAULTS.changed(seqs="our own\nwords")
+    page, settings = first.page, room.changed(**first.settings)
+    for stop in others:
+        move = neighbours(page, settings)[side]
+        values, complaints = links.read_values(move["changes"])
+        page, settings = stop.page, settings.changed(**values)
+        assert page in PAGES and move["path"] == url_path(page) and not complaints
+        assert settings == room.changed(**stop.settings)
+    assert side not in neighbours(page, settings)
