@@ -11,7 +11,7 @@ import torch
 
 from seqviz.draw.layout import Panel
 from seqviz.draw.shapes import picture
-from seqviz.draw.svg import group, label, path, since
+from seqviz.draw.svg import group, label, only, path, rect, since
 from seqviz.lessons.common.network import seeded
 from seqviz.lessons.common.training import LONGEST, Classifier
 from seqviz.messages import msg
@@ -50,12 +50,16 @@ def proof_panel(is_packed: bool, pitch: int, at: int = 0) -> Panel:
         else:
             wrong += f"M{x - 4} {y - 4}l8 8m0-8l-8 8"
     width, bottom = -(-len(marks(is_packed)) // ROWS) * pitch, 60 + ROWS * pitch
-    nodes = [
-        label(0, 32, msg("Packed") if is_packed else msg("Only padded"), "title"),
+    outcome = [
         label(width, 32, f"{accuracy(is_packed):.0%}", "score end" + " bad" * bool(wrong)),
         path(right, "right"),
         path(wrong, "missed"),
+    ]
+    nodes = [
+        label(0, 32, msg("Packed") if is_packed else msg("Only padded"), "title"),
+        rect(0, 42, width, ROWS * pitch, "slot", only(0, at)),
+        group(outcome, spans=since(at)),
         label(0, bottom, msg("1 token, {n} pads", n=LONGEST - 1), "tick start"),
         label(width, bottom, msg("{n} tokens, no pad", n=LONGEST), "tick end"),
     ]
-    return picture(PANELS[is_packed], group(nodes, spans=since(at)), width, bottom + 6)
+    return picture(PANELS[is_packed], group(nodes), width, bottom + 6)
