@@ -47,7 +47,7 @@ def test_a_click_straight_after_typing_keeps_the_text(anyone):
             (page.get_by_role("link", name="Next lesson"), "why_pack"),
             (page.get_by_role("link", name="Pad", exact=True), "pad"),
             (toggle(anyone), "pad"),
-            (page.get_by_role("link", name="Walkthrough"), ""),
+            (page.get_by_role("link", name="The story"), ""),
         ):
             text = f"mine\nheld {path[:1]}{held}"
             anyone.type(text).hold_click(target, held)
