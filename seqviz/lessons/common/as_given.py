@@ -138,6 +138,12 @@ def add_as_given(scene: Scene, batch: Batch) -> None:
             columns=len(columns),
         )
     scene.add(panel(PANEL, msg("As given"), note, blocks))
+    if given.is_left:
+        note = msg(
+            "You gave this batch padded on the left. “As given” shows it so; the other steps pad "
+            "it anew."
+        )
+        scene.notes = [*scene.notes, note]
     scene.apart = (*scene.apart, PANEL)
     scene.opens_on = scene.add_step(
         Step(PANEL, msg("As given"), _caption(given, found), panels=(PANEL,))

@@ -239,9 +239,11 @@ def _with_labels(tokens: Tokens, merged: Collated, at: int) -> list[Block]:
     if merged.is_one_row:
         lines = {0: [place for line in lines.values() for place in line]}
 
-    def beside(b: int, value: float) -> Cell:
+    def beside(name: str, b: int, t: int, value: float) -> Cell:
         if value == -100:
             return Cell("−100", style="pad", spans=since(at))
+        if name == "labels":  # the token's own id, so it is drawn as the token
+            return Cell(tokens.text(b, t), b, spans=since(at))
         return Cell(names[int(value)] if names else format_value(value), b, spans=since(at))
 
     size = replace(tokens.size, width=max(tokens.size.width, 48))
@@ -250,8 +252,8 @@ def _with_labels(tokens: Tokens, merged: Collated, at: int) -> list[Block]:
             [
                 [tokens.cell(b, t, since(at), "items") for b, t, _ in line],
                 *(
-                    [beside(b, rows[r][column]) for b, _, column in line]
-                    for rows in merged.per_token.values()
+                    [beside(name, b, t, rows[r][column]) for b, t, column in line]
+                    for name, rows in merged.per_token.items()
                 ),
             ],
             size,
