@@ -39,6 +39,6 @@ def masked_cross_entropy(logits: Tensor, labels: Tensor, mask: Tensor) -> Tensor
     return per_token[mask].mean()
 
 
-def cumulative_lengths(lengths: Tensor) -> Tensor:
-    """`cu_seqlens`: where each sequence starts when they are laid end to end."""
-    return torch.cat([lengths.new_zeros(1), lengths.cumsum(dim=0)])
+def next_token_losses(logits: Tensor, labels: Tensor) -> Tensor:
+    """(B, T - 1): position t is scored on label t + 1. A label of -100 gives 0."""
+    return F.cross_entropy(logits[:, :-1].mT, labels[:, 1:], reduction="none")

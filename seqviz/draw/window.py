@@ -25,6 +25,7 @@ class Window:
     is_needed: bool  # the whole batch would not fit in a scene
     budget: int = MAX_DRAWN_CELLS  # rows × steps
     is_cut: bool = False  # the user asked for more than that
+    most_steps: int = MAX_DRAWN_STEPS
 
     def length(self, b: int) -> int:
         """How many tokens of sequence `b` are in view."""
@@ -39,6 +40,7 @@ def choose_window(
     total_steps: int | None = None,
     around: int | None = None,
     budget: int = MAX_DRAWN_CELLS,
+    most_steps: int = MAX_DRAWN_STEPS,
 ) -> Window:
     """For a scene that draws each cell of the batch up to `cells_per_token` times.
 
@@ -47,18 +49,17 @@ def choose_window(
     """
     size, total = len(lengths), total_steps or max(lengths)
     budget = max(1, budget // cells_per_token)
-    if size * total <= budget and total <= MAX_DRAWN_STEPS:
+    if size * total <= budget and total <= most_steps:
         return Window(lengths, total, range(size), range(total), is_needed=False)
     top = max(0, (around or 0) - FIRST_ROWS + 1)
     asked_rows = _within(rows or (top, top + FIRST_ROWS - 1), size)
     shown_rows = asked_rows[:budget]
     end = min(lengths[b] for b in shown_rows) if around is None else lengths[around]
     start = max(0, min(end - FIRST_STEPS // 2, total - FIRST_STEPS))
-    most_steps = min(budget // len(shown_rows), MAX_DRAWN_STEPS)
     asked_steps = _within(steps or (start, start + FIRST_STEPS - 1), total)
-    shown_steps = asked_steps[:most_steps]
+    shown_steps = asked_steps[: min(budget // len(shown_rows), most_steps)]
     is_cut = bool(rows or steps) and (shown_rows, shown_steps) != (asked_rows, asked_steps)
-    return Window(lengths, total, shown_rows, shown_steps, True, budget, is_cut)
+    return Window(lengths, total, shown_rows, shown_steps, True, budget, is_cut, most_steps)
 
 
 def _within(bounds: Bounds, count: int) -> range:

@@ -10,7 +10,7 @@ import streamlit as st
 from seqviz.batch import Batch, InputError
 from seqviz.draw.export import to_html
 from seqviz.draw.scene import Scene
-from seqviz.draw.window import MAX_DRAWN_STEPS, Window
+from seqviz.draw.window import Window
 from seqviz.lessons.common.lesson import Lesson, source_of
 from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settings
 from seqviz.messages import Message, code_in, msg
@@ -91,7 +91,7 @@ class PageContext:
                     "This picture holds {n:,} tokens and {steps} steps at most, so the range was "
                     "shortened. With fewer rows, more steps fit.",
                     n=window.budget,
-                    steps=MAX_DRAWN_STEPS,
+                    steps=window.most_steps,
                 )
             )
 

@@ -44,6 +44,7 @@ INSPECT = """(player) => {
         ("lstm", {}, PHONE),
         ("generate", {}, PHONE),
         ("concatenate", {}, {}),
+        ("masks", {}, PHONE),
         ("lstm", {"layers": 2, "bidirectional": 1, "seqs": "a b\nc"}, {}),
         ("why_pack", {"cell": "digits", "bidirectional": 1, "gather": 1}, {}),
     ],

@@ -101,15 +101,13 @@ def test_the_recurrence_and_its_gradients(sequences, kind, layers, bidirectional
 
 @given(frames)
 def test_masked_pooling_and_attention_equal_each_sequence_alone(sequences):
-    x, mask, counts = padded_with_junk(sequences)
+    x, mask, _ = padded_with_junk(sequences)
     assert_close(masking.masked_mean(x, mask), torch.stack([s.mean(0) for s in sequences]))
     assert_close(masking.masked_max(x, mask), torch.stack([s.amax(0) for s in sequences]))
     alone = [F.scaled_dot_product_attention(s[None], -s[None], 2 * s[None])[0] for s in sequences]
     assert_close(
         masking.masked_attention(x, -x, 2 * x, mask)[mask], torch.cat(alone), atol=1e-4, rtol=0
     )
-    jagged = torch.nested.nested_tensor(sequences, layout=torch.jagged)
-    assert_close(masking.cumulative_lengths(counts), jagged.offsets())
 
 
 @given(frames, st.integers(1, 3), st.sampled_from([1, 3, 5]))

@@ -19,8 +19,6 @@ from seqviz.lessons.pack.round_trip import round_trip_scene
 from seqviz.messages import verbatim
 from tests.lessons.every_lesson import NAMES, ROWS, built
 
-UNDECLARED = {"masks": pytest.mark.xfail(reason="its question declares no answer", strict=True)}
-
 
 def words(text):
     """So that `[4, 3, 2]` is found in a row of cells, and `1` is not found in `11` or `0.1`."""
@@ -69,7 +67,7 @@ def faults(scene):
                 yield f"{step.name} never shows an answer that it declares"
 
 
-@pytest.mark.parametrize("name", [pytest.param(n, marks=UNDECLARED.get(n, ())) for n in NAMES])
+@pytest.mark.parametrize("name", NAMES)
 def test_no_lesson_gives_an_answer_away(name):
     assert {fault for lesson in built(name) for fault in faults(lesson.scene)} == set()
 

@@ -1,8 +1,9 @@
-"""Attention over a row of tokens, as arcs that are as thick as their weights."""
+"""Attention weights: as arcs that are as thick, or as cells that are as dark."""
 
 from collections.abc import Iterable
 
-from seqviz.draw.svg import Node, kind, path
+from seqviz.draw.shapes import Size, colour
+from seqviz.draw.svg import Node, kind, path, rect
 
 THICKEST = 7
 
@@ -17,6 +18,14 @@ def arc(start: float, end: float, y: float, tallest: float, weight: float, style
     )
     node.attributes["stroke-width"] = round(0.6 + THICKEST * weight, 1)
     return kind("wire", node)
+
+
+def weight_cell(x: float, y: float, size: Size, b: int, weight: float, is_astray: bool) -> Node:
+    """One cell of an attention matrix, in the row of a token of sequence `b`."""
+    style = "weight astray" if is_astray else "weight"
+    node = rect(x + 0.5, y + 0.5, size.width - 1, size.height - 1, style)
+    node.attributes |= {"color": colour(b), "fill-opacity": 0.12 + 0.88 * weight}
+    return kind("cell", node)
 
 
 def read_by(weights: Iterable[float]) -> list[tuple[int, float]]:

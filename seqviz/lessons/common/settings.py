@@ -76,7 +76,7 @@ class Settings:
     at_unit: int = _setting(0, Whole(0, 31), "lstm")
     at_pass: int = _setting(0, Whole(0, 5), "lstm")  # a row of h_n
 
-    case: str = _setting("mean", Choice(CASES), "masks")
+    case: str = _setting("attention", Choice(CASES), "masks")
     stride: int = _setting(1, Whole(1, 3), "masks")
 
     row_length: int | None = _setting(None, Whole(1, 24), "concatenate")
@@ -170,7 +170,12 @@ def reading_settings(options: Options) -> dict[str, object]:
 DEFAULTS = Settings()
 # Where an earlier link format's defaults differ from today's.
 OLD_DEFAULTS: dict[int, dict[str, Any]] = {
-    1: {"seqs": "the cat sat\nYes\nwe like hot green tea\ndogs bark", "hidden": 3, "at_t": 1}
+    1: {
+        "seqs": "the cat sat\nYes\nwe like hot green tea\ndogs bark",
+        "hidden": 3,
+        "at_t": 1,
+        "case": "mean",
+    }
 }
 
 

@@ -12,7 +12,6 @@ from seqviz.draw.svg import (
     Span,
     during,
     group,
-    kind,
     label,
     path,
     rect,
@@ -22,7 +21,7 @@ from seqviz.draw.svg import (
 )
 from seqviz.draw.touch import new_row_place, touchable_rows, touchable_token
 from seqviz.draw.window import choose_window
-from seqviz.lessons.common.arcs import arc, read_by
+from seqviz.lessons.common.arcs import arc, read_by, weight_cell
 from seqviz.lessons.common.language_model import MOST_TOKENS, TOLERANCE
 from seqviz.lessons.common.tokens import Tokens, key
 from seqviz.lessons.concatenate.run import Concatenation, Reading
@@ -229,18 +228,8 @@ class Picture:
             for q, row in enumerate(reading.weights):
                 for k, weight in read_by(row):
                     x, y, is_astray = left + k * size, 18 + q * size, places[q][0] != places[k][0]
-                    share = rect(
-                        x + 0.5,
-                        y + 0.5,
-                        size - 1,
-                        size - 1,
-                        "weight astray" if is_astray else "weight",
-                    )
-                    share.attributes |= {
-                        "color": colour(places[q][0]),
-                        "fill-opacity": 0.12 + 0.88 * weight,
-                    }
-                    cells += [rect(x, y, size, size, "badge"), kind("cell", share)]
+                    share = weight_cell(x, y, Size(size, size), places[q][0], weight, is_astray)
+                    cells += [rect(x, y, size, size, "badge"), share]
             nodes.append(group(cells, spans=self._only(way)))
         waiting = during("later", (moment.shown < MASK for moment in self.moments))
         block = Block(group(nodes, spans=waiting), left + side, side + 20)

@@ -1,11 +1,13 @@
 """Layers that cannot take packed input, run three ways: unmasked, masked, and each row alone."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, relu
-from torch.nn.utils.rnn import pad_packed_sequence, pad_sequence
+from torch.nn.functional import cross_entropy, linear, scaled_dot_product_attention
+from torch.nn.functional import pad as pad_axes
+from torch.nn.utils.rnn import pad_sequence
 
 from seqviz.batch import Batch, InputError
 from seqviz.core import masking
@@ -17,10 +19,9 @@ from seqviz.lessons.common.network import (
     differs,
     draw_uniform,
     embedder,
-    run_packed,
     seeded,
 )
-from seqviz.lessons.common.packing import Packing, pack
+from seqviz.lessons.common.padding import Padding, pad
 from seqviz.messages import msg
 
 CHANNELS = 8
@@ -42,81 +43,98 @@ class Comparison:
     """Results are (B, T, features), or (B, 1, features) once pooled."""
 
     case: str
-    packing: Packing
+    padding: Padding
     architecture: Architecture
     unmasked: Tensor
     masked: Tensor
     alone: Tensor
     lengths: Tensor  # of the result's rows
+    parts: dict[str, Tensor]  # what lies on the way, and the results of other ways to mask
     stride: int = 1
-    pad_weight: list[float] = field(default_factory=list)  # attention, mean per sequence
-    losses: dict[str, float] = field(default_factory=dict)
 
-    def wrong(self, result: Tensor) -> Tensor:
+    def wrong(self, result: Tensor, alone: Tensor | None = None) -> Tensor:
         """The real positions at which `result` is not what the sequence gives alone."""
-        return differs(result, self.alone) & length_mask(self.lengths, result.shape[1])[..., None]
-
-    def error(self, result: Tensor) -> float:
-        real = length_mask(self.lengths, result.shape[1])
-        return float((result - self.alone)[real].abs().max())
+        is_real = length_mask(self.lengths, result.shape[1])[..., None]
+        return differs(result, self.alone if alone is None else alone) & is_real
 
 
 @torch.no_grad()
 def compare(case: str, batch: Batch, architecture: Architecture, stride: int = 1) -> Comparison:
-    packing = pack(batch)
+    padding = pad(batch)
     if case == "loss":
-        return _loss(packing, architecture)
+        return _tag(padding, architecture)
     generator = seeded(architecture.seed)
-    x = embedder(batch, architecture, generator)(packing.padding.padded)
+    x = embedder(batch, architecture, generator)(padding.padded)
     if case == "conv":
-        return _convolve(packing, architecture, x, generator, stride)
+        return _convolve(padding, architecture, x, generator, stride)
     if case == "attention":
-        return _attend(packing, architecture, x, generator)
-    return _pool(case, packing, architecture, x)
+        return _attend(padding, architecture, x, generator)
+    return _pool(case, padding, architecture, x)
 
 
-def _real_rows(packing: Packing, rows: Tensor) -> list[Tensor]:
-    return [row[:length] for row, length in zip(rows, packing.batch.lengths, strict=True)]
+def _each_alone(padding: Padding, x: Tensor, layer: Callable[[Tensor], Tensor]) -> Tensor:
+    """`layer` on each row without its padding, padded again. An empty row has no result."""
+    found = {b: layer(x[b, :n]) for b, n in enumerate(padding.batch.lengths) if n}
+    nothing = next(iter(found.values()))[:0]
+    return pad_sequence([found.get(b, nothing) for b in range(len(x))], batch_first=True)
 
 
-def _pool(case: str, packing: Packing, architecture: Architecture, x: Tensor) -> Comparison:
-    lengths, mask = packing.padding.lengths, packing.padding.mask
-    if case == "mean":
-        unmasked = x.mean(dim=1)
-        masked = masking.masked_mean(x, mask)
-        alone = torch.stack([row.mean(dim=0) for row in _real_rows(packing, x)])
-    else:
-        unmasked = x.amax(dim=1)
-        masked = masking.masked_max(x, mask)
-        alone = torch.stack([row.amax(dim=0) for row in _real_rows(packing, x)])
-    ones = torch.ones_like(lengths)
+def _pool(case: str, padding: Padding, architecture: Architecture, x: Tensor) -> Comparison:
+    def pool(rows: Tensor) -> Tensor:
+        return rows.mean(-2, keepdim=True) if case == "mean" else rows.amax(-2, keepdim=True)
+
+    masked = masking.masked_mean if case == "mean" else masking.masked_max
     return Comparison(
-        case, packing, architecture, unmasked[:, None], masked[:, None], alone[:, None], ones
+        case,
+        padding,
+        architecture,
+        pool(x),
+        masked(x, padding.mask)[:, None],
+        _each_alone(padding, x, pool),
+        padding.lengths.clamp(max=1),
+        {"x": x, "zeros": pool(x * padding.mask[..., None])},
     )
 
 
 def _convolve(
-    packing: Packing, architecture: Architecture, x: Tensor, generator: torch.Generator, stride: int
+    padding: Padding, architecture: Architecture, x: Tensor, generator: torch.Generator, stride: int
 ) -> Comparison:
     first = nn.Conv1d(x.shape[2], CHANNELS, KERNEL, stride, padding=1)
     second = nn.Conv1d(CHANNELS, CHANNELS, KERNEL, padding=1)
     for layer in (first, second):
         draw_uniform(layer.parameters(), layer.in_channels * KERNEL, generator)
 
-    def plain(rows: Tensor) -> Tensor:
-        result: Tensor = second(relu(first(rows.mT))).mT
+    def lower(rows: Tensor) -> Tensor:
+        result: Tensor = first(rows.mT).relu().mT
         return result
 
-    between, mask = masking.masked_conv(first, x, packing.padding.mask)
-    masked, mask = masking.masked_conv(second, relu(between), mask)
-    lengths = mask.sum(dim=1)
-    alone = pad_sequence([plain(row) for row in _real_rows(packing, x)], batch_first=True)
-    return Comparison("conv", packing, architecture, plain(x), masked, alone, lengths, stride)
+    def upper(rows: Tensor) -> Tensor:
+        result: Tensor = second(rows.mT).mT
+        return result
+
+    between, mask = masking.masked_conv(first, x, padding.mask)
+    between = between.relu()
+    masked, mask = masking.masked_conv(second, between, mask)
+    parts = {
+        "x": x,
+        "x zeroed": x * padding.mask[..., None],
+        "first": lower(x),
+        "first of zeros": between,
+        "first zeroed": between * mask[..., None],
+        "first alone": _each_alone(padding, x, lower),
+        "zeros": upper(between),
+    }
+    alone = _each_alone(padding, x, lambda row: upper(lower(row)))
+    unmasked, lengths = upper(parts["first"]), mask.sum(dim=1)
+    return Comparison(
+        "conv", padding, architecture, unmasked, masked, alone, lengths, parts, stride
+    )
 
 
 def _attend(
-    packing: Packing, architecture: Architecture, x: Tensor, generator: torch.Generator
+    padding: Padding, architecture: Architecture, x: Tensor, generator: torch.Generator
 ) -> Comparison:
+    """`parts` has each way's output and its "… weights", and the same again as "causal …"."""
     rows, steps, width = x.shape
     if rows * steps**2 > MAX_ATTENTION_WEIGHTS:
         raise InputError(
@@ -132,26 +150,42 @@ def _attend(
     nn.init.xavier_uniform_(attention.in_proj_weight, generator=generator)
     nn.init.zeros_(attention.out_proj.bias)
 
-    lengths, mask = packing.padding.lengths, packing.padding.mask
-    unmasked, weights = attention(x, x, x)
-    masked, _ = attention(x, x, x, key_padding_mask=~mask)
-    alone = pad_sequence([attention(row, row, row)[0] for row in _real_rows(packing, x)], True)
-    pad_weight = ((weights * ~mask[:, None]).sum(dim=2) * mask).sum(dim=1) / lengths
+    mask = padding.mask
+    query, key, value = linear(x, attention.in_proj_weight, attention.in_proj_bias).chunk(3, dim=-1)
+    parts = {"scores": query @ key.mT / width**0.5}
+    pairs = mask[:, :, None] & mask[:, None]
+    never = torch.zeros(steps, steps, dtype=torch.bool)
+    for prefix, future in (("", never), ("causal ", (~never).triu(1))):
+        ways = {
+            "unmasked": attention(x, x, x, attn_mask=future),
+            "masked": attention(x, x, x, key_padding_mask=~mask, attn_mask=future),
+            "flipped": attention(x, x, x, key_padding_mask=mask, attn_mask=future),
+            "empty": attention(x, x, x, attn_mask=~pairs | future),
+            # It gives no weights, but mixing the rows of the identity matrix spells them out.
+            "fused": [
+                scaled_dot_product_attention(query, key, mixed, attn_mask=pairs & ~future)
+                for mixed in (value, torch.eye(steps).expand(rows, -1, -1))
+            ],
+        }
+        ways["fused"][0] = attention.out_proj(ways["fused"][0])
+
+        def solo(row: Tensor, future: Tensor = future) -> Tensor:
+            n = len(row)
+            output, weights = attention(row, row, row, attn_mask=future[:n, :n])
+            return torch.cat([output, pad_axes(weights, (0, steps - n))], dim=1)
+
+        ways["alone"] = _each_alone(padding, x, solo).tensor_split([width], dim=2)
+        for way, (output, weights) in ways.items():
+            parts |= {prefix + way: output, f"{prefix}{way} weights": weights}
+    unmasked, masked, alone = parts["unmasked"], parts["masked"], parts["alone"]
     return Comparison(
-        "attention",
-        packing,
-        architecture,
-        unmasked,
-        masked,
-        alone,
-        lengths,
-        pad_weight=pad_weight.tolist(),
+        "attention", padding, architecture, unmasked, masked, alone, padding.lengths, parts
     )
 
 
-def _loss(packing: Packing, architecture: Architecture) -> Comparison:
-    network = build_network(packing.batch, architecture)
-    lengths, mask = packing.padding.lengths, packing.padding.mask
+def _tag(padding: Padding, architecture: Architecture) -> Comparison:
+    """The loss of each token, for an LSTM that gives each one a class."""
+    network, mask = build_network(padding.batch, architecture), padding.mask
     head = nn.Linear(architecture.hidden, CLASSES)
     draw_uniform(head.parameters(), architecture.hidden, network.generator)
     if architecture.one_stream:
@@ -159,29 +193,11 @@ def _loss(packing: Packing, architecture: Architecture) -> Comparison:
     else:
         labels = mask.cumsum(dim=1) % CLASSES * mask
 
-    output, _ = run_packed(network, packing.packed)
-    logits = head(pad_packed_sequence(output, batch_first=True)[0]).mT
-    per_token = cross_entropy(logits, labels, reduction="none")
-    solos = []
-    for sequence, targets in zip(
-        packing.padding.sequences, _real_rows(packing, labels), strict=True
-    ):
-        states, _ = network.rnn(network.embed(sequence))
-        solos.append(cross_entropy(head(states), targets, reduction="none"))
-    losses = {
-        "unmasked": per_token.mean(),
-        "packed": cross_entropy(head(output.data), packing.pack_alike(labels).data),
-        "mask": masking.masked_cross_entropy(logits.mT, labels, mask),
-        "ignore_index": cross_entropy(logits, labels.masked_fill(~mask, IGNORE)),
-        "alone": torch.cat(solos).mean(),
-    }
-    return Comparison(
-        "loss",
-        packing,
-        architecture,
-        per_token[..., None],
-        (per_token * mask)[..., None],
-        pad_sequence(solos, batch_first=True)[..., None],
-        lengths,
-        losses={name: float(loss) for name, loss in losses.items()},
-    )
+    def losses(logits: Tensor, labels: Tensor) -> Tensor:
+        return cross_entropy(logits.mT, labels, reduction="none")[..., None]
+
+    x, ignoring = network.embed(padding.padded), labels.masked_fill(~mask, IGNORE)
+    logits = head(network.rnn(x)[0] * mask[..., None])
+    solos = _each_alone(padding, x, lambda row: head(network.rnn(row)[0]))
+    ways = losses(logits, labels), losses(logits, ignoring), losses(solos, ignoring)
+    return Comparison("loss", padding, architecture, *ways, padding.lengths, {"labels": labels})

@@ -4,45 +4,45 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from torch.nn.utils.rnn import pad_sequence
 from torch.testing import assert_close
 
 from seqviz.core.padding import length_mask
 from seqviz.lessons import masks
-from seqviz.lessons.common.settings import DEFAULTS
-from tests.batches import SENTENCES, batches, networks
-from tests.lessons.helpers import NEAR, run
+from tests.batches import batches, networks
+from tests.lessons.helpers import NEAR, run, windowed
+from tests.lessons.masks.reading import drawn, texts
+
+OTHER_WAYS = {
+    "attention": ["flipped", "empty", "causal unmasked", "causal masked", "causal empty"],
+    "conv": ["zeros"],
+    "mean": ["zeros"],
+    "max": ["zeros"],
+}
 
 
-@pytest.mark.parametrize("case", ["mean", "max", "conv", "attention"])
-@settings(max_examples=15)
+@pytest.mark.parametrize("case", OTHER_WAYS)
+@settings(max_examples=10)
 @given(batch=batches(), chosen=networks(), stride=st.integers(1, 3))
 def test_masks(case, batch, chosen, stride):
     ran, result = run(masks.build(batch, chosen.changed(case=case, stride=stride)))
-    ran["alone"] = pad_sequence(ran["alone"], batch_first=True)
-    real = length_mask(result.lengths, result.alone.shape[1])
-    for name in ("unmasked", "masked", "alone"):
-        assert_close(
-            ran[name].reshape(result.alone.shape)[real], getattr(result, name)[real], **NEAR
-        )
-    if case == "attention":
-        assert ran["on_padding"].tolist() == pytest.approx(result.pad_weight, abs=1e-5)
+    expected = {way: result.parts[way] for way in OTHER_WAYS[case]}
+    for way, values in (expected | {"unmasked": result.unmasked, "masked": result.masked}).items():
+        found = ran[way.replace(" ", "_")].reshape(values.shape)
+        assert_close(found, values, equal_nan=True, **NEAR)
+    real = result.alone[length_mask(result.lengths, result.alone.shape[1])]
+    assert_close(torch.cat(list(ran["alone"])).reshape(real.shape), real, **NEAR)
 
 
-@given(batches(), networks(case="loss"))
-def test_loss(batch, settings):
-    ran, result = run(masks.build(batch, settings))
-    names = {
-        "unmasked": "unmasked",
-        "packed": "by_packing",
-        "mask": "masked",
-        "ignore_index": "ignoring",
-    }
-    for way, name in (names | {"alone": "alone"}).items():
-        assert ran[name].item() == pytest.approx(result.losses[way], abs=1e-5)
-
-
-def test_the_end_to_end_layout_is_that_of_a_jagged_tensor():
-    ran, _ = run(masks.build(SENTENCES, DEFAULTS))
-    jagged = torch.nested.nested_tensor(ran["sequences"], layout=torch.jagged)
-    assert ran["cu_seqlens"].tolist() == jagged.offsets().tolist() == [0, 3, 4, 9, 11]
+@settings(max_examples=15)
+@given(windowed(batches()), networks(case="loss"))
+def test_each_mean_loss_that_is_drawn_is_the_scripts(case, chosen):
+    batch, window = case
+    lesson = masks.build(batch, chosen.changed(**window))
+    ran, _ = run(lesson)
+    names = {"unmasked": "unmasked", "masked": "masked", "alone": "alone", "prompt": "answer_only"}
+    names |= {"end": "by_id", "means": "mean_of_means", "tokens": "over_tokens"}
+    for at, step in enumerate(lesson.scene.steps):
+        if step.name in names:
+            [text] = [t for t in texts(drawn(lesson.scene, at)) if " · " in t]
+            mean = float(text.split(" · ")[0].split()[-1])
+            assert mean == pytest.approx(ran[names[step.name]].item(), abs=2e-4, nan_ok=True)
