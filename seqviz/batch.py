@@ -163,6 +163,10 @@ class Batch:
         """A tag's place in this list is its number."""
         return sorted({tag for row in self.tags or () for tag in row})
 
+    @property
+    def tag_numbers(self) -> list[list[int]]:
+        return [[self.tag_names.index(tag) for tag in row] for row in self.tags or ()]
+
     def label(self, b: int, t: int) -> str:
         """What stands for step `t` of sequence `b` in a picture."""
         return self.tokens[b][t] if self.tokens else format_value(self.values[b][t])

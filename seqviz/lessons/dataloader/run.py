@@ -203,9 +203,7 @@ def _check_fixed_length(batch: Batch, length: int) -> None:
 
 def tag_numbers(batch: Batch) -> list[list[int]]:
     """The file's own tags, or else made-up ones."""
-    if batch.tags:
-        return [[batch.tag_names.index(tag) for tag in row] for row in batch.tags]
-    return [[t % 3 for t in range(length)] for length in batch.lengths]
+    return batch.tag_numbers or [[t % 3 for t in range(length)] for length in batch.lengths]
 
 
 def _read_per_token(

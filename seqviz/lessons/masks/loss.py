@@ -13,7 +13,7 @@ from seqviz.draw.svg import Node, group, kind, label, path, rect, text_width, va
 from seqviz.draw.window import Window
 from seqviz.lessons.common.tokens import Tokens, key
 from seqviz.lessons.masks.next_token import END, NextToken
-from seqviz.lessons.masks.run import IGNORE, Comparison
+from seqviz.lessons.masks.run import IGNORE, Comparison, own_tags
 from seqviz.lessons.masks.sheet import (
     ALONE,
     MASKED,
@@ -204,8 +204,13 @@ Timeline = list[tuple[Step, Moment]]
 def _tagging(result: Comparison, window: Window) -> Timeline:
     mask, classes = result.padding.mask, result.parts["labels"]
     places = [(b, t) for b in window.rows for t in window.steps]
+    names = own_tags(result.padding.batch, result.architecture)
+
+    def named(number: int) -> str:
+        return names[number] if names else str(number)
+
     real = {
-        (b, t): Cell(str(int(classes[b, t])), b, "", key(b, t)) for b, t in places if mask[b, t]
+        (b, t): Cell(named(int(classes[b, t])), b, "", key(b, t)) for b, t in places if mask[b, t]
     }
     alone = float(result.alone[mask].mean())
 
@@ -224,7 +229,7 @@ def _tagging(result: Comparison, window: Window) -> Timeline:
     solo = msg("Here is each sequence alone: the same losses, and the same mean.")
     harm = harm if result.padding.pad_cells else outcome(result, result.masked)
     question = msg("Will the mean loss be what the sequences give alone?")
-    padded = moment(result.unmasked, everything, Cell("0", style="pad"))
+    padded = moment(result.unmasked, everything, Cell(named(0), style="pad"))
     return [
         (
             Step("input", msg("Labels"), start, "input"),
@@ -322,4 +327,6 @@ def loss_scene(
     sheet = Losses(result, window, [moment for _, moment in timeline])
     scene = sheet.scene((step for step, _ in timeline), code, *notes)
     legend = msg("The models are tiny and untrained, and the tagger's labels are made up.")
+    if own_tags(result.padding.batch, result.architecture):
+        legend = msg("The models are tiny and untrained. The tagger's labels are your file's tags.")
     return with_legend(scene, legend)

@@ -183,12 +183,21 @@ def _attend(
     )
 
 
+def own_tags(batch: Batch, architecture: Architecture) -> list[str]:
+    """The names of the file's tags, if it has any. A format 1 link keeps its made-up labels."""
+    return [] if architecture.one_stream else batch.tag_names
+
+
 def _tag(padding: Padding, architecture: Architecture) -> Comparison:
     """The loss of each token, for an LSTM that gives each one a class."""
     network, mask = build_network(padding.batch, architecture), padding.mask
-    head = nn.Linear(architecture.hidden, CLASSES)
+    names = own_tags(padding.batch, architecture)
+    head = nn.Linear(architecture.hidden, max(len(names), CLASSES))
     draw_uniform(head.parameters(), architecture.hidden, network.generator)
-    if architecture.one_stream:
+    if names:
+        rows = [torch.tensor(row, dtype=torch.int64) for row in padding.batch.tag_numbers]
+        labels = pad_sequence(rows, batch_first=True)
+    elif architecture.one_stream:
         labels = torch.randint(CLASSES, mask.shape, generator=network.generator) * mask
     else:
         labels = mask.cumsum(dim=1) % CLASSES * mask

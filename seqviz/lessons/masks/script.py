@@ -16,7 +16,15 @@ from seqviz.lessons.common.code import (
 from seqviz.lessons.common.language_model import MODEL_SOURCE, WIDTH
 from seqviz.lessons.common.lesson import source_of
 from seqviz.lessons.masks.next_token import END, has_tokens
-from seqviz.lessons.masks.run import BY_HAND, CHANNELS, CLASSES, IGNORE, KERNEL, Comparison
+from seqviz.lessons.masks.run import (
+    BY_HAND,
+    CHANNELS,
+    CLASSES,
+    IGNORE,
+    KERNEL,
+    Comparison,
+    own_tags,
+)
 
 _ROWS = "rows = [row[:n] for row, n in zip(x, lengths) if n]  # each sequence without its padding"
 
@@ -104,9 +112,15 @@ def _tagger(result: Comparison, width: int) -> Lines:
     labels = f"mask.cumsum(dim=1) % {CLASSES}"
     if result.architecture.one_stream:
         labels = f"torch.randint({CLASSES}, mask.shape)"
+    labels = f"labels = {labels} * mask  # made up, and padded with 0"
+    batch, tags = result.padding.batch, []
+    if names := own_tags(batch, result.architecture):
+        tags = [f"tags = [torch.tensor(row, dtype=torch.int64) for row in {batch.tag_numbers}]"]
+        labels = "labels = pad_sequence(tags, batch_first=True)"
     return [
-        f"head = nn.Linear({result.architecture.hidden}, {CLASSES})",
-        ("input", f"labels = {labels} * mask  # made up, and padded with 0"),
+        f"head = nn.Linear({result.architecture.hidden}, {max(len(names), CLASSES)})",
+        *tags,
+        ("input", labels),
         "logits = head(lstm(x)[0] * mask[..., None])",
         ("unmasked", "unmasked = F.cross_entropy(logits.mT, labels)"),
         ("masked", f"masked = F.cross_entropy(logits.mT, labels.masked_fill(~mask, {IGNORE}))"),

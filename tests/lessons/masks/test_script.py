@@ -1,13 +1,17 @@
 """The code that the page shows is run, and must give the page's own numbers."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
+from seqviz.batch import Batch
 from seqviz.core.padding import length_mask
 from seqviz.lessons import masks
+from seqviz.lessons.common.settings import Settings
 from tests.batches import batches, networks
 from tests.lessons.helpers import NEAR, run, windowed
 from tests.lessons.masks.reading import drawn, texts
@@ -46,3 +50,13 @@ def test_each_mean_loss_that_is_drawn_is_the_scripts(case, chosen):
             [text] = [t for t in texts(drawn(lesson.scene, at)) if " · " in t]
             mean = float(text.split(" · ")[0].split()[-1])
             assert mean == pytest.approx(ran[names[step.name]].item(), abs=2e-4, nan_ok=True)
+
+
+def test_a_files_tags_are_the_taggers_labels():
+    tags = (("NOUN", "VERB", "ADV"), ("INTJ",))
+    batch = replace(Batch.of([["cats", "nap", "here"], ["Yes"]]), tags=tags)
+    lesson = masks.build(batch, Settings(case="loss"))
+    ran, result = run(lesson)
+    assert result.parts["labels"].tolist() == [[2, 3, 0], [1, 0, 0]]
+    assert_close(ran["unmasked"], result.unmasked.mean(), **NEAR)
+    assert {"NOUN", "VERB", "INTJ"} <= set(texts(drawn(lesson.scene, 0)))
