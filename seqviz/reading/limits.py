@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+from collections.abc import Sequence
 
 from seqviz.batch import InputError
 from seqviz.messages import Message, msg
@@ -11,6 +12,7 @@ MAX_PASTED_BYTES = MB
 MAX_FILE_BYTES = 50 * MB
 MAX_SEQUENCES = 1_000_000
 MAX_DEPTH = 8
+MAX_TOKEN_CHARS = 10_000  # a token is copied into pictures, tables and scripts
 # A table row or JSON record becomes Python objects all at once, at up to 30 times its size.
 MAX_RECORD_CHARS = 2_000_000
 # A million such lengths still add up within int64.
@@ -40,6 +42,12 @@ def check_count(count: int) -> None:
                 limit=MAX_SEQUENCES,
             )
         )
+
+
+def check_tokens(tokens: Sequence[str], line: int) -> None:
+    if len(longest := max(tokens, key=len, default="")) > MAX_TOKEN_CHARS:
+        wanted = msg("a token of at most {limit:,} characters", limit=MAX_TOKEN_CHARS)
+        raise bad_value(line, longest, wanted)
 
 
 def check_file_size(size: int, max_bytes: int, *, unpacked: bool = False) -> None:

@@ -14,7 +14,7 @@ from seqviz.reading.numerals import is_numbers, split_numbers, to_length
 from seqviz.reading.options import FORMATS, Options
 from seqviz.reading.result import Reading, skipped
 from seqviz.reading.source import Source
-from seqviz.reading.texts import Texts, read_texts
+from seqviz.reading.texts import CELLS, Texts, read_texts
 
 _WHOLE_NUMBER = re.compile(r"0|(?!0)\d{1,12}")
 
@@ -131,8 +131,8 @@ def read_conll(source: Source, options: Options, declared: bool) -> Reading | No
     gap = "\t" if as_given else " "
     sentences = _conll_sentences(source, column, width, is_numbered)
     texts = Texts((line, gap.join(tokens)) for line, tokens in sentences if tokens)
-    if as_given:  # a token may have a space in it
-        reading = read_texts(texts, "word", re.compile(r"[^\t]+").findall)
+    if as_given:
+        reading = read_texts(texts, CELLS)
         tag_column = _UD_COLUMNS.index("UPOS") if is_ud else width - 1
         if tag_column > column:
             with suppress(InputError):  # a line without its tag leaves the file untagged

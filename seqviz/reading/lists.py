@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import dropwhile
 from typing import Any
 
 from seqviz.messages import msg
-from seqviz.reading.limits import bad_value, check_count, check_text
+from seqviz.reading.limits import bad_value, check_count, check_text, check_tokens
 from seqviz.reading.numerals import Number, check_numbers
 from seqviz.reading.printed.values import not_steps
 from seqviz.reading.result import Reading, Rows
@@ -30,6 +31,7 @@ def read_lists(rows: Iterable[tuple[int, list[Any]]]) -> Reading:
         elif types <= {str, *_NUMBER_TYPES}:
             found, steps = "tokens", list(map(str, steps))
             check_text("".join(steps), line)
+            check_tokens(steps, line)
         elif all(isinstance(step, list) for step in steps):
             found, features = "frames", features or len(steps[0])
             for frame in steps:
@@ -52,14 +54,16 @@ def without_padding(reading: Reading, given: Number | None) -> Reading:
         return reading
     padding = [pad] * reading.features if reading.features else pad
 
-    def unpadded(text: str) -> list[Any]:
-        return list(dropwhile(lambda step: step == padding, reversed(json.loads(text))))[::-1]
-
+    unpadded = partial(_unpadded, padding)
     cut = Reading.of(map(len, map(unpadded, rows.texts)), Rows(rows.texts, unpadded))
     remark = msg("The rows are equally long, so zeros at their ends are read as padding.")
     remarks = [remark] if given is None and cut.length_array.min() < lengths[0] else []
     cut = replace(cut, features=reading.features, details=reading.details)
     return cut.explained(msg("padded with {value}", value=pad), remarks=remarks, padding_value=pad)
+
+
+def _unpadded(padding: Any, text: str) -> list[Any]:
+    return list(dropwhile(lambda step: step == padding, reversed(json.loads(text))))[::-1]
 
 
 def _check_frame(frame: list[Any], width: int, line: int) -> None:

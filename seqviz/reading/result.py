@@ -22,7 +22,10 @@ class Rows(Sequence[list[Any]]):
 
     texts: Sequence[str]
     steps: Callable[[str], Iterable[Any]]  # of one text; ids, where there is a tokenizer
-    tokenizer: Subwords | None = None
+
+    @property
+    def tokenizer(self) -> Subwords | None:
+        return getattr(self.steps, "tokenizer", None)
 
     def row(self, index: int, limit: int | None = None) -> list[Any]:
         steps = list(islice(self.steps(self.texts[index]), limit))

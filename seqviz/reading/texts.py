@@ -8,12 +8,13 @@ from itertools import chain
 from typing import Any
 
 from seqviz.messages import Message, msg
-from seqviz.reading.limits import check_count
+from seqviz.reading.limits import MAX_TOKEN_CHARS, check_count, check_tokens
 from seqviz.reading.numerals import count_numbers, is_numbers, split_numbers
 from seqviz.reading.result import Reading, Rows
 from seqviz.reading.subwords import load_tokenizer
 
 PIECE_CHARS = 2**17
+CELLS = "cells"  # a unit for tokens that came one by one: between tabs, as they may hold spaces
 
 # Han and kana. Korean is written with spaces, so it splits by word.
 _CJK = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
@@ -38,6 +39,7 @@ _UNITS: dict[str, tuple[Splitter, Message]] = {
     "char": (str, msg("by character")),  # a string is already the sequence of its characters
     "cjk": (_CJK_TOKEN.findall, msg("by Chinese character and word")),
     "number": (split_numbers, msg("numbers")),
+    CELLS: (re.compile(r"[^\t]+").findall, msg("tokens")),
 }
 
 
@@ -59,31 +61,42 @@ class Texts(list[str]):
         return ((row, piece) for row, text in enumerate(self) for piece in _pieces(text))
 
 
-def read_texts(texts: Texts, wanted_unit: Any, split: Splitter | None = None) -> Reading:
+class Steps:
+    """Splits a row's text when it is asked for. Pickled, it is only its unit."""
+
+    def __init__(self, unit: Any) -> None:
+        self.unit = unit
+        self.tokenizer = tokenizer = None if unit in list(_UNITS) else load_tokenizer(unit)
+        name = unit if isinstance(unit, str) else type(unit).__name__
+        by_name = msg("by `{tokenizer}`", tokenizer=name)
+        self.split: Splitter
+        self.split, self.detail = (tokenizer.encode, by_name) if tokenizer else _UNITS[unit]
+        self.before, self.after = (tokenizer.before, tokenizer.after) if tokenizer else ([], [])
+
+    def __call__(self, text: str) -> Iterable[Any]:
+        return chain(self.before, chain.from_iterable(map(self.split, _pieces(text))), self.after)
+
+    def __reduce__(self) -> tuple[type, tuple[Any]]:
+        return Steps, (self.unit,)
+
+    def count(self, piece: str, line: int) -> int:
+        if self.unit == "number":
+            return count_numbers(piece, line)
+        tokens = self.split(piece)
+        if len(piece) > MAX_TOKEN_CHARS and not self.tokenizer:
+            check_tokens(tokens, line)
+        return len(tokens)
+
+
+def read_texts(texts: Texts, wanted_unit: Any) -> Reading:
     """Count the tokens of every row, and keep none of them."""
     unit, remarks = _choose_unit(texts, wanted_unit)
-    tokenizer = None if unit in list(_UNITS) else load_tokenizer(unit)
-    if tokenizer:
-        usual_split: Splitter = tokenizer.encode
-        name = unit if isinstance(unit, str) else type(unit).__name__
-        detail, before, after = (
-            msg("by `{tokenizer}`", tokenizer=name),
-            tokenizer.before,
-            tokenizer.after,
-        )
-    else:
-        (usual_split, detail), before, after = _UNITS[unit], [], []
-    split = split or usual_split
-
-    def steps(text: str) -> Iterable[Any]:
-        return chain(before, chain.from_iterable(map(split, _pieces(text))), after)
-
-    lengths = [len(before + after)] * len(texts)
+    steps = Steps(unit)
+    lengths = [len(steps.before + steps.after)] * len(texts)
     for row, piece in texts.pieces():
-        line = texts.lines[row]
-        lengths[row] += count_numbers(piece, line) if unit == "number" else len(split(piece))
-    reading = Reading.of(lengths, Rows(texts, steps, tokenizer))
-    return reading.explained(detail, remarks=remarks, unit=unit)
+        lengths[row] += steps.count(piece, texts.lines[row])
+    reading = Reading.of(lengths, Rows(texts, steps))
+    return reading.explained(steps.detail, remarks=remarks, unit="word" if unit == CELLS else unit)
 
 
 def split_text(text: str, unit: str) -> list[Any]:

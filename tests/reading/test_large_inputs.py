@@ -154,3 +154,22 @@ def test_a_fault_in_large_json_is_named_with_its_line(ending, cause):
     text = "[\n" + f'{{"text": "{"a " * 500}"}},\n' * 1100 + ending
     with pytest.raises(InputError, match=cause):
         read_bytes(text.encode(), "a.json", Options())
+
+
+@pytest.mark.parametrize("layout", ["{}\n{}\n{}\n", "[{},\n{},\n  {}]", "{}  {}   {}"])
+def test_a_record_just_under_the_limit_leaves_the_next_one_whole(layout, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_RECORD_CHARS", 60)
+    for size in range(52, 60):
+        record = '{"text": "a b"'.ljust(size - 1) + "}"
+        text = layout.format(record, record, '{"text": "c"}')
+        assert read_bytes(text.encode(), "a.jsonl", Options()).lengths == [2, 2, 1]
+
+
+@pytest.mark.parametrize("text", ["a b\nc {}", "[['a'],\n ['{}']]", "a\tO\n\n{}\tB-X\nb\tO"])
+def test_a_token_has_a_longest_length(text):
+    longest = "x" * limits.MAX_TOKEN_CHARS
+    assert longest in read(text.format(longest)).sequences[1]
+    with pytest.raises(
+        InputError, match=r"Line [23] has x+… in place of a token of at most 10,000"
+    ):
+        read(text.format(longest + "x"))

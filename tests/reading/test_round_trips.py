@@ -1,5 +1,6 @@
 """Random batches through real printing, and random text through the reader."""
 
+import pickle
 from contextlib import suppress
 
 import numpy as np
@@ -87,9 +88,9 @@ def test_any_text_is_refused_or_read_the_same_way_twice(text, options, name):
     try:
         reading = read_with(options)
     except InputError as error:
-        assert str(error).endswith(".")
+        assert str(pickle.loads(pickle.dumps(error))).endswith(".")
         return
-    again = read_with(reading.resolved)
+    again = pickle.loads(pickle.dumps(read_with(reading.resolved)))
     assert (again.lengths, again.sequences) == (reading.lengths, reading.sequences)
     if reading.sequences is not None:
         assert list(map(len, reading.sequences)) == reading.lengths

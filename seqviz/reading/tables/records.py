@@ -159,12 +159,14 @@ class _Cursor:
 
     def _move_to(self, position: int) -> None:
         """Skip white space too, and keep the longest record's worth of text ahead."""
-        found = next(_NOT_SPACE.finditer(self._text, position))
-        self.line += self._text.count("\n", self._position, found.start() if found[0] else position)
-        self.next, self._position = found[0], found.start()
-        if self._position > limits.MAX_RECORD_CHARS:
+        while True:
+            found = next(_NOT_SPACE.finditer(self._text, position))
+            self.line += self._text.count("\n", self._position, found.start())
+            self.next, self._position = found[0], found.start()
+            if self._position <= limits.MAX_RECORD_CHARS:
+                return
             self._text = self._text[self._position :] + self._file.read(self._position)
-            self._position = 0
+            self._position = position = 0
 
 
 def read_json(source: Source, options: Options) -> Reading | None:
