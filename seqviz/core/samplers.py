@@ -3,6 +3,8 @@
 `order` is the data set's indices, shuffled. Shuffle the batches too, before each epoch.
 """
 
+from bisect import bisect_left, insort
+
 
 def random_batches(order: list[int], batch_size: int) -> list[list[int]]:
     """Cut the indices as they come. Short and long sequences meet, so much is padding."""
@@ -41,14 +43,13 @@ def budget_batches(
 def best_fit_rows(lengths: list[int], max_cells: int) -> list[list[int]]:
     """For concatenation: longest first, each sequence into the fullest row that still has room."""
     rows: list[list[int]] = []
-    room: list[int] = []
+    rooms: list[tuple[int, int]] = []  # each row's room and number, the fullest row first
     for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
-        fitting = [r for r in range(len(rows)) if room[r] >= lengths[index]]
-        if not fitting:
-            fitting = [len(rows)]
+        tightest = bisect_left(rooms, (lengths[index], 0))
+        if tightest == len(rooms):
+            rooms.append((max_cells, len(rows)))
             rows.append([])
-            room.append(max_cells)
-        best = min(fitting, key=room.__getitem__)
-        rows[best].append(index)
-        room[best] -= lengths[index]
+        room, row = rooms.pop(tightest)
+        rows[row].append(index)
+        insort(rooms, (room - lengths[index], row))
     return rows

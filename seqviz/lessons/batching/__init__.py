@@ -2,21 +2,13 @@
 
 from dataclasses import dataclass
 
-from seqviz.core import samplers
 from seqviz.lessons.batching.distribution import Distribution, Generated, describe
 from seqviz.lessons.batching.run import Comparison, compare
 from seqviz.lessons.batching.scene import epoch_scene
 from seqviz.lessons.batching.script import plan_code
-from seqviz.lessons.common.lesson import Function, Lesson
+from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.settings import Settings
 from seqviz.tools.plan_batches.strategies import Integers
-
-_BY_HAND: dict[str, Function] = {
-    "sorted": samplers.sorted_batches,
-    "bucketed": samplers.bucketed_batches,
-    "budget": samplers.budget_batches,
-    "concatenated": samplers.best_fit_rows,
-}
 
 
 @dataclass(frozen=True)
@@ -41,8 +33,5 @@ def build(data: Generated | Integers, settings: Settings) -> Lesson[Batching]:
     if settings.strategy and settings.strategy in comparison.figures:
         strategy = settings.strategy
     code = plan_code(comparison, strategy, data)
-    by_hand: tuple[Function, ...] = (samplers.random_batches,)
-    if strategy in _BY_HAND:
-        by_hand += (_BY_HAND[strategy],)
     result = Batching(describe(lengths), comparison, strategy, code.needs_file)
-    return Lesson(result, epoch_scene(comparison), code.script, by_hand=by_hand)
+    return Lesson(result, epoch_scene(comparison), code.script)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from textwrap import fill
 
 from seqviz.batch import InputError
+from seqviz.core import samplers
 from seqviz.lessons.batching.distribution import GENERATORS, Generated
 from seqviz.lessons.batching.run import Comparison
-from seqviz.tools.plan_batches.strategies import BY_CELLS, Integers
+from seqviz.lessons.common.lesson import Function, source_of
+from seqviz.tools.plan_batches.strategies import Integers, budget_pool
 
 LENGTHS_FILE = "lengths.txt"
 MAX_LITERAL = 300  # more lengths than this would bury the code, and go into LENGTHS_FILE
@@ -19,9 +21,14 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import DataLoader, Dataset
 
-import seqviz
-
 {lengths}
+
+
+{samplers}
+
+def plan(epoch):
+    """One epoch's batches. `seqviz.plan_batches` does this faster, and for several GPUs."""
+{plan}
 
 
 class Placeholders(Dataset):
@@ -40,10 +47,8 @@ def collate(sequences):
 
 
 if __name__ == "__main__":
-    plan = seqviz.plan_batches(lengths, {arguments})
-    loader = DataLoader(Placeholders(), batch_sampler=plan, collate_fn=collate)
     for epoch in range(1):
-        plan.set_epoch(epoch)  # without this, every epoch has the same batches
+        loader = DataLoader(Placeholders(), batch_sampler=plan(epoch), collate_fn=collate)
         real = cells = largest = 0
         for padded, batch_lengths in loader:
             batch_cells = padded.size(0) * padded.size(1)
@@ -62,6 +67,37 @@ _WIDEN = """
 _END_TO_END = """torch.cat(sequences)[None]  # one row; the model also needs position_ids and a mask
     padded = torch.nn.functional.pad(padded, (0, 0, 0, {max_cells} - padded.size(1)))"""
 _MERGES = {"global": _PAD + _WIDEN, "concatenated": _END_TO_END}
+
+_SHUFFLE = """    rng = np.random.default_rng(np.random.SeedSequence({seed}, spawn_key=(epoch,)))
+    order = rng.permutation(len(lengths)).tolist()
+"""
+_SHUFFLE_BATCHES = "\n    return [batches[k] for k in rng.permutation(len(batches))]"
+# For each strategy, the functions of `core` that it needs, and how it calls them.
+_PLANS: dict[str, tuple[tuple[Function, ...], str]] = {
+    "random": (
+        (samplers.random_batches,),
+        _SHUFFLE + "    return random_batches(order, batch_size={batch_size})",
+    ),
+    "sorted": (
+        (samplers.random_batches, samplers.sorted_batches),
+        "    return sorted_batches(lengths.tolist(), batch_size={batch_size})",
+    ),
+    "bucketed": (
+        (samplers.random_batches, samplers.bucketed_batches),
+        _SHUFFLE + "    batches = bucketed_batches(order, lengths.tolist(), "
+        "batch_size={batch_size}, pool_size={pool})" + _SHUFFLE_BATCHES,
+    ),
+    "budget": (
+        (samplers.random_batches, samplers.budget_batches),
+        _SHUFFLE + "    batches = budget_batches(order, lengths.tolist(), "
+        "max_cells={max_cells}, pool_size={pool})" + _SHUFFLE_BATCHES,
+    ),
+    "concatenated": (
+        (samplers.best_fit_rows,),
+        _SHUFFLE + "    rows = best_fit_rows(lengths[order].tolist(), max_cells={max_cells})\n"
+        "    batches = [[order[place] for place in row] for row in rows]" + _SHUFFLE_BATCHES,
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -82,12 +118,16 @@ def plan_code(comparison: Comparison, key: str, source: Generated | Integers) ->
         item = "torch.zeros(int(lengths[index]), 1)  # (steps, features)"
     else:
         item = "torch.zeros(int(lengths[index]), 0)  # no features, so it takes no memory"
+    imports = "from bisect import bisect_left, insort\n" if key == "concatenated" else ""
+    imports += "from pathlib import Path\n" if needs_file else ""
+    functions, call = _PLANS["random" if key == "global" else key]
     script = _SCRIPT.format(
-        standard_imports="from pathlib import Path\n\n" if needs_file else "",
+        standard_imports=imports and imports + "\n",
+        samplers=source_of(*functions),
         lengths=lengths,
         item=item,
         merge=_MERGES.get(key, _PAD).format(max_cells=comparison.max_cells),
-        arguments=_arguments(comparison, key),
+        plan=call.format(pool=_pool(comparison, key, source), **vars(comparison)),
     )
     return PlanCode(script, needs_file)
 
@@ -114,14 +154,8 @@ def _lengths(source: Generated | Integers, from_file: bool) -> str:
     return f"lengths = np.array([\n{wrapped},\n])"
 
 
-def _arguments(comparison: Comparison, key: str) -> str:
-    arguments = [f'"{"random" if key == "global" else key}"']
-    if key in BY_CELLS:
-        arguments.append(f"max_cells={comparison.max_cells}")
-    else:
-        arguments.append(f"batch_size={comparison.batch_size}")
-    if key in ("bucketed", "budget"):
-        arguments.append(f"pool_batches={comparison.pool_batches}")
-    if key != "sorted":
-        arguments.append(f"seed={comparison.seed}")
-    return ", ".join(arguments)
+def _pool(comparison: Comparison, key: str, source: Generated | Integers) -> int:
+    if key != "budget":
+        return comparison.pool_batches * comparison.batch_size
+    lengths = source.lengths() if isinstance(source, Generated) else source
+    return budget_pool(lengths, comparison.max_cells, comparison.pool_batches)

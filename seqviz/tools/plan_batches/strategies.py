@@ -97,8 +97,7 @@ class PlanArguments:
 
     def _fill_budget(self, order: Indices) -> Epoch:
         size = len(order)
-        typical_count = min(self.batch_size, self.max_cells / max(1.0, self.lengths.mean()))
-        pool = min(size, max(1, round(self.pool_batches * typical_count)))
+        pool = budget_pool(self.lengths, self.max_cells, self.pool_batches, self.batch_size)
 
         # Longest first, so that a batch's first sequence sets its width, and with it its count.
         order = _sort_pools(order, self.lengths.max() - self.lengths[order], pool)
@@ -115,6 +114,12 @@ class PlanArguments:
                 bounds.append(start)
             bounds.append(start := pool_end)
         return Epoch(order, np.array(bounds, dtype=order.dtype))
+
+
+def budget_pool(lengths: Integers, max_cells: int, pool_batches: int, most: int = LARGEST) -> int:
+    """How many sequences make about `pool_batches` batches, each of `most` sequences at most."""
+    typical_count = min(most, max_cells / max(1.0, float(lengths.mean())))
+    return min(len(lengths), max(1, round(pool_batches * typical_count)))
 
 
 def _cut(order: Indices, batch_size: int) -> Epoch:

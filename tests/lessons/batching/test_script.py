@@ -3,6 +3,7 @@ import runpy
 import numpy as np
 import pytest
 
+from seqviz import plan_batches
 from seqviz.batch import InputError
 from seqviz.lessons.batching.distribution import Generated, text_like
 from seqviz.lessons.batching.run import KEYS, compare
@@ -33,6 +34,10 @@ def test_the_script_counts_the_pages_figures(key, name, tmp_path, capsys):
     names = runpy.run_path(str(tmp_path / "plan.py"), run_name="__main__")
     figures = comparison.figures[key]
     assert (names["real"], names["cells"]) == (figures.real_cells, figures.padded_cells)
+    if key in ("random", "sorted", "bucketed"):
+        plan = plan_batches(lengths, key, batch_size=8, pool_batches=3, seed=7)
+        plan.set_epoch(2)
+        assert names["plan"](2) == list(plan)
     assert capsys.readouterr().out.splitlines() == [
         f"batches: {figures.batches}",
         f"padding: {figures.padding_share:.1%}",
