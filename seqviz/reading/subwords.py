@@ -6,7 +6,8 @@ from concurrent.futures import Future
 from typing import Any
 
 from seqviz.batch import InputError
-from seqviz.messages import msg
+from seqviz.messages import Message, msg
+from seqviz.reading.limits import excerpt
 from seqviz.reading.options import TOKENIZERS
 
 WAIT_SECONDS = 15.0
@@ -15,7 +16,7 @@ _PAD_TOKENS = ("[PAD]", "<pad>", "<|endoftext|>", "</s>")
 
 
 class TokenizerUnavailable(InputError):
-    """The tokenizer is not on this machine and could not be downloaded."""
+    """The tokenizer could not be downloaded, or not be built from what was."""
 
 
 class Subwords:
@@ -60,14 +61,34 @@ def load_tokenizer(name: Any) -> Subwords:
     try:
         return result.result(max(0, started + WAIT_SECONDS - time.monotonic()))
     except Exception as error:  # the hub's client raises many kinds
-        raise TokenizerUnavailable(
-            msg(
-                "The tokenizer `{name}` could not be downloaded from huggingface.co. "
-                "Check its name and the connection and try again in a minute, or split by words "
-                "or characters.",
-                name=name,
-            )
-        ) from error
+        raise TokenizerUnavailable(_cause(name, error, result.done())) from error
+
+
+def _cause(name: str, error: Exception, has_ended: bool) -> Message:
+    from huggingface_hub import errors
+
+    if not has_ended:
+        return msg("The tokenizer `{name}` is still downloading. Try again in a moment.", name=name)
+    if isinstance(error, errors.LocalEntryNotFoundError):
+        return msg(
+            "The tokenizer `{name}` is not on this machine, and huggingface.co did not send it. "
+            "Check the connection and try again in a minute, or split by words or characters.",
+            name=name,
+        )
+    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return msg(
+            "huggingface.co has no model `{name}` that is open to you. Check the name, and log "
+            "in if it is private or gated.",
+            name=name,
+        )
+    if isinstance(error, errors.EntryNotFoundError):
+        return msg(
+            "`{name}` has no `tokenizer.json`. Load it with `transformers`, and pass the tokenizer "
+            "itself as `unit`.",
+            name=name,
+        )
+    reason = excerpt(f"{type(error).__name__}: {error}", 200)
+    return msg("The tokenizer `{name}` could not be loaded: `{reason}`", name=name, reason=reason)
 
 
 def _download(name: str, result: Future[Subwords]) -> None:
@@ -78,21 +99,22 @@ def _download(name: str, result: Future[Subwords]) -> None:
 
 
 def _build(name: str) -> Subwords:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from tokenizers import Tokenizer
-    from tokenizers.normalizers import BertNormalizer
 
     owner = "openai-community" if name == "gpt2" else "google-bert"
     repository = f"{owner}/{name}" if name in TOKENIZERS else name
-    try:
-        tokenizer = Tokenizer.from_pretrained(repository, local_files_only=True)
-    except OSError:
-        tokenizer = Tokenizer.from_pretrained(repository)
-    if name == "bert-base-chinese":
-        # Its vocabulary has no capitals, so without this "NLP" is [UNK].
-        tokenizer.normalizer = BertNormalizer(lowercase=True)
-    return _compiled(tokenizer)
+    path = try_to_load_from_cache(repository, "tokenizer.json")
+    if not isinstance(path, str):
+        path = hf_hub_download(repository, "tokenizer.json")
+    return _compiled(Tokenizer.from_file(path))
 
 
 def _compiled(tokenizer: Any) -> Subwords:
-    tokenizer.padding = tokenizer.truncation = None
-    return Subwords(tokenizer.compile())
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding = tokenizer.truncation = None
+        return Subwords(tokenizer.compile())
+    # Before tokenizers 1.0, which is where `transformers` holds it.
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return Subwords(tokenizer)

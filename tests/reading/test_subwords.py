@@ -1,7 +1,10 @@
 import threading
+from unittest.mock import MagicMock
 
+import huggingface_hub
 import pytest
 import tokenizers
+from huggingface_hub import errors
 
 from seqviz.reading import read, subwords
 from seqviz.reading.options import TOKENIZERS
@@ -16,10 +19,15 @@ def read_or_skip(text, unit):
 
 
 def test_the_chinese_tokenizer_gives_the_published_ids():
-    batch = read_or_skip("中国人\nNLP", "bert-base-chinese").batch([0, 1], 99)
+    batch = read_or_skip("中国人\nnlp", "bert-base-chinese").batch([0, 1], 99)
     assert batch.values == ((101, 704, 1744, 782, 102), (101, 156, 10986, 102))
     assert batch.tokens[0] == ("[CLS]", "中", "国", "人", "[SEP]")
     assert (batch.pad_id, batch.pad_token) == (0, "[PAD]")
+
+
+def test_the_chinese_tokenizer_does_not_lower_case():
+    tokens = read_or_skip("自然语言 NLP 处理", "bert-base-chinese").sequences[0]
+    assert tokens == ["[CLS]", *"自然语言", "[UNK]", *"处理", "[SEP]"]
 
 
 def test_gpt2_pads_with_its_end_of_text_token():
@@ -32,26 +40,42 @@ def test_gpt2_pads_with_its_end_of_text_token():
 def test_a_row_read_in_pieces_has_the_tokens_of_the_whole(unit):
     text = " ".join(["Unbelievable, naïve cats"] * 6_000)
     reading = read_or_skip(text, unit)
-    whole = subwords.load_tokenizer(unit)._tokenizer.tokenize(text)
+    tokenizer = subwords.load_tokenizer(unit)
+    whole = tokenizer.tokens(tokenizer.encode(text, add_special_tokens=True))
     assert (reading.lengths, reading.sequences) == ([len(whole)], [whole])
 
 
-def test_a_failed_download_is_remembered_for_a_while(monkeypatch):
-    downloads = []
-
-    class Offline:
-        @staticmethod
-        def from_pretrained(name, local_files_only=False):
-            downloads.extend([] if local_files_only else [name])
-            raise OSError("offline")
-
-    monkeypatch.setattr(tokenizers, "Tokenizer", Offline)
+@pytest.fixture
+def hub(monkeypatch):
+    """Sets what a download does, with nothing in the cache."""
     monkeypatch.setattr(subwords, "_attempts", {})
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
+    return lambda download: monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (errors.LocalEntryNotFoundError("offline"), "Check the connection"),
+        (errors.GatedRepoError("401", response=MagicMock()), "Check the name"),
+        (errors.EntryNotFoundError("404"), "has no tokenizer.json"),
+        (OSError("No space left on device"), "could not be loaded: OSError: No space"),
+        (None, "could not be loaded"),  # what came is no tokenizer
+    ],
+)
+def test_a_failure_names_its_own_cause(hub, error, cause):
+    hub(MagicMock(side_effect=error, return_value=__file__))
+    with pytest.raises(TokenizerUnavailable, match=cause):
+        read("a b", unit="gpt2")
+
+
+def test_a_failed_download_is_remembered_for_a_while(hub, monkeypatch):
+    hub(download := MagicMock(side_effect=errors.LocalEntryNotFoundError("offline")))
     for retry_seconds, expected in ((60, 1), (60, 1), (0, 2)):
         monkeypatch.setattr(subwords, "RETRY_SECONDS", retry_seconds)
         with pytest.raises(TokenizerUnavailable, match="gpt2"):
             read("a b", unit="gpt2")
-        assert len(downloads) == expected
+        assert download.call_count == expected
 
 
 def test_a_download_that_hangs_is_not_waited_for(monkeypatch):
@@ -59,7 +83,7 @@ def test_a_download_that_hangs_is_not_waited_for(monkeypatch):
     monkeypatch.setattr(subwords, "_build", lambda name: released.wait())
     monkeypatch.setattr(subwords, "_attempts", {})
     monkeypatch.setattr(subwords, "WAIT_SECONDS", 0)
-    with pytest.raises(TokenizerUnavailable):
+    with pytest.raises(TokenizerUnavailable, match="still downloading"):
         read("a b", unit="gpt2")
     released.set()
 
@@ -77,6 +101,6 @@ def test_a_tokenizer_object_is_used_and_left_as_it_is():
     )
     own.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
     before = own.to_str()
-    for unit in (own, own.compile()):
+    for unit in (own, *([own.compile()] if hasattr(own, "compile") else [])):
         assert read("a b a\nb", unit=unit).sequences == [["a", "?", "a"], ["?"]]
     assert own.to_str() == before
