@@ -18,6 +18,8 @@ function createAddress(first) {
   const pushState = history.pushState.bind(history);
   history.pushState = () => {};
   const root = (first.path ? location.pathname.replace(/\/$/, "") : location.pathname).replace(/[^/]*$/, "");
+  // Community Cloud serves the app in a frame under /~/+, which gets no keys until it has the focus.
+  if (root.includes("/~/+")) focus();
 
   // `settings` are as the server last gave them, and `changes` what it has yet to answer.
   let entry = { path: first.path, settings: first.settings, changes: {} };
@@ -45,7 +47,7 @@ function createAddress(first) {
   function write() {
     isUnwritten = false;
     history.replaceState({ seqviz: entry }, "", url());
-    // Community Cloud serves the app in a frame under /~/+, and reloads the outer address.
+    // Community Cloud reloads the address around its frame.
     if (root.includes("/~/+")) top.history.replaceState(top.history.state, "", url().replace("/~/+", ""));
   }
 
