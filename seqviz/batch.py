@@ -95,21 +95,24 @@ class Batch:
     given: Given | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[Any]], pad_id: int | float = 0) -> "Batch":
+    def of(
+        cls, rows: Sequence[Sequence[Any]], pad_id: int | float = 0, *, any_size: bool = False
+    ) -> "Batch":
         """From rows of tokens, integers, floats or feature frames.
 
         Tokens are numbered in sorted order from 1, and padded with 0 whatever `pad_id` says.
         """
-        check_size([len(row) for row in rows])
+        if not any_size:
+            check_size([len(row) for row in rows])
         items = [item for row in rows for item in row]
         if any(isinstance(item, list | tuple) for item in items):
-            return cls("frames", _frames(rows), pad_id=pad_id)
+            return cls("frames", _frames(rows, any_size), pad_id=pad_id)
         if any(isinstance(item, str) for item in items):
             tokens = tuple(tuple(map(str, row)) for row in rows)
             ids = {token: n for n, token in enumerate(sorted(set(map(str, items))), 1)}
             return cls("tokens", tuple(tuple(ids[t] for t in row) for row in tokens), tokens)
         for b, row in enumerate(rows):
-            _check_numbers(row, b)
+            check_numbers(row, b)
         if all(isinstance(item, int) for item in items) and float(pad_id).is_integer():
             return cls("ids", tuple(tuple(map(int, row)) for row in rows), pad_id=int(pad_id))
         return cls("numbers", tuple(tuple(map(float, row)) for row in rows), pad_id=pad_id)
@@ -143,6 +146,11 @@ class Batch:
         """The width of a frame, or None where a step is one number."""
         first = next((row[0] for row in self.values if row), None)
         return len(first) if isinstance(first, tuple) else None
+
+    @cached_property
+    def largest_feature(self) -> float:
+        frames = (frame for row in self.values for frame in row if isinstance(frame, tuple))
+        return max((max(map(abs, frame)) for frame in frames), default=0)
 
     @cached_property
     def vocabulary(self) -> dict[str, Value]:
@@ -199,7 +207,7 @@ def check_size(lengths: Sequence[int], features: int = 1) -> None:
         )
 
 
-def _check_numbers(numbers: Sequence[Any], b: int) -> None:
+def check_numbers(numbers: Sequence[Any], b: int) -> None:
     for number in numbers:
         if isinstance(number, int):
             usable = abs(number) <= MAX_INTEGER
@@ -216,9 +224,10 @@ def _check_numbers(numbers: Sequence[Any], b: int) -> None:
             )
 
 
-def _frames(rows: Sequence[Sequence[Any]]) -> tuple[tuple[Value, ...], ...]:
+def _frames(rows: Sequence[Sequence[Any]], any_size: bool) -> tuple[tuple[Value, ...], ...]:
     width = next(len(item) for row in rows for item in row if isinstance(item, list | tuple))
-    check_size([len(row) for row in rows], width)
+    if not any_size:
+        check_size([len(row) for row in rows], width)
     for b, row in enumerate(rows):
         for t, frame in enumerate(row):
             found = len(frame) if isinstance(frame, list | tuple) else 0
@@ -233,5 +242,5 @@ def _frames(rows: Sequence[Sequence[Any]]) -> tuple[tuple[Value, ...], ...]:
                         width=width,
                     )
                 )
-            _check_numbers(frame, b)
+            check_numbers(frame, b)
     return tuple(tuple(tuple(map(float, frame)) for frame in row) for row in rows)

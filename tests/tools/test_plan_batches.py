@@ -145,7 +145,7 @@ def test_sizes_beyond_64_bits_mean_no_limit():
         ({"lengths": [[1], [2, 3]]}, "flat"),
         ({"lengths": ["3"]}, "flat"),
         ({"lengths": [True]}, "flat"),
-        ({"lengths": torch.ones(2, device="meta")}, "flat"),
+        ({"lengths": torch.ones(2, device="meta")}, "meta"),
         ({"strategy": "global"}, "no strategy 'global'"),
         ({"batch_size": None}, "needs batch_size"),
         ({"batch_size": 0}, "batch_size must be"),

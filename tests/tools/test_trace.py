@@ -3,9 +3,11 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
+from torch.nn.utils import parametrizations, prune
 from torch.nn.utils.rnn import PackedSequence, pack_sequence, pad_packed_sequence
 
-from seqviz import InputError, trace
+from seqviz import InputError, show, trace
+from seqviz.draw.shapes import number
 
 pytestmark = pytest.mark.filterwarnings("ignore:LSTM with projections")
 
@@ -106,3 +108,89 @@ def test_the_frame_goes_by_step_and_then_by_original_row():
     frame = trace(nn.RNN(2, 1), packed_noise([1, 3, 2])).to_frame()
     assert frame.t.tolist() == [0, 0, 0, 1, 1, 2]
     assert frame.sequence.tolist() == [0, 1, 2, 1, 2, 1]
+
+
+def reloaded(change):
+    """As after `load_state_dict`: what a hook computed last is stale."""
+    rnn = change(nn.LSTM(2, 3), "weight_hh_l0")
+    rnn.load_state_dict(change(nn.LSTM(2, 3), "weight_hh_l0").state_dict())
+    return rnn
+
+
+def dropping_weights(rnn, name):
+    rnn.register_parameter("raw", rnn._parameters.pop(name))
+    rnn.register_forward_pre_hook(lambda m, _: setattr(m, name, nn.functional.dropout(m.raw)))
+    return rnn
+
+
+@pytest.mark.filterwarnings("ignore:.*weight_norm")
+@pytest.mark.parametrize("is_training", [True, False])
+@pytest.mark.parametrize(
+    "change",
+    [
+        nn.utils.weight_norm,
+        nn.utils.spectral_norm,
+        parametrizations.weight_norm,
+        parametrizations.spectral_norm,
+        parametrizations.orthogonal,
+        lambda rnn, name: prune.l1_unstructured(rnn, name, 0.5),
+        dropping_weights,
+    ],
+)
+def test_weights_from_hooks_are_those_of_the_next_call(change, is_training):
+    torch.manual_seed(1)
+    rnn, packed = reloaded(change).train(is_training), packed_noise([2, 4, 1])
+    before = {name: value.clone() for name, value in rnn.state_dict().items()}
+    traced, drawn = trace(rnn, packed), show(packed, rnn=rnn).to_svg()
+    torch.testing.assert_close(dict(rnn.state_dict()), before, atol=0, rtol=0)
+    output, state = rnn(packed)
+    ours = (traced.output.data, (traced.h_n, traced.c_n))
+    torch.testing.assert_close(ours, (output.data, state), atol=1e-5, rtol=0)
+    assert number(state[0][0, 1, 0].item()) in drawn
+
+
+class Doubling(nn.GRU):
+    def forward(self, x, hx=None):
+        return super().forward(x._replace(data=2 * x.data), hx)
+
+
+class OnlyLast(nn.GRU):
+    def forward(self, x):
+        return super().forward(x)[1][-1]
+
+
+class Harmless(nn.GRU):
+    def forward(self, x):
+        self.flatten_parameters()
+        return super().forward(x)
+
+
+def test_a_changed_forward_is_refused_and_a_harmless_one_is_not():
+    packed, hooked = packed_noise([2, 3]), nn.GRU(2, 3)
+    hooked.register_forward_hook(lambda _, __, result: (result[0], result[1] + 1))
+    for rnn in (Doubling(2, 3), OnlyLast(2, 3), hooked):
+        for call in (trace, lambda rnn, packed: show(packed, rnn=rnn)):
+            with pytest.raises(InputError, match="plain module"):
+                call(rnn, packed)
+    rnn = Harmless(2, 3)
+    torch.testing.assert_close(trace(rnn, packed).h_n, rnn(packed)[1])
+
+
+def test_a_chaotic_module_is_right_or_refused():
+    torch.manual_seed(0)
+    rnn, packed = nn.GRU(2, 32).requires_grad_(False), packed_noise([400])
+    rnn.weight_hh_l0 *= 40
+    try:
+        torch.testing.assert_close(trace(rnn, packed).h_n, rnn(packed)[1], atol=1e-5, rtol=0)
+    except InputError as error:
+        assert "amplifies rounding" in str(error)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")
+def test_a_compiled_or_quantized_module_is_told_what_to_do():
+    rnn = nn.LSTM(2, 3)
+    quantized = torch.ao.quantization.quantize_dynamic(nn.Sequential(rnn))[0]
+    for changed, cause in ((torch.compile(rnn), "compiled"), (quantized, "float module")):
+        with pytest.raises(InputError, match=cause):
+            trace(changed, packed_noise([2]))

@@ -8,10 +8,13 @@ from torch.nn.utils.rnn import pad_sequence, unpad_sequence
 
 from seqviz.batch import Batch
 from seqviz.core.padding import length_mask
+from seqviz.lessons.common.tensor_batch import TensorBatch
 
 
 def tensors(batch: Batch) -> list[Tensor]:
     """One tensor per sequence: (L,) for ids and numbers, (L, F) for frames."""
+    if isinstance(batch, TensorBatch):
+        return [row.float() for row in batch.rows]
     floats = torch.float64 if batch.kind == "digits" else torch.float32
     dtype = torch.int64 if batch.is_integer else floats
     frame = (batch.features,) if batch.features else ()

@@ -65,15 +65,11 @@ class Tokens:
         """Empty for a frame, which is drawn as its `vector`."""
         return "" if self.batch.features else self.batch.label(b, t)
 
-    @cached_property
-    def _largest_feature(self) -> float:
-        frames = (frame for row in self.batch.values for frame in row if isinstance(frame, tuple))
-        return max((max(map(abs, frame)) for frame in frames), default=0) or 1
-
     def vector(self, b: int, t: int) -> tuple[float, ...]:
         """A frame on the batch's own scale, from -1 to 1. Empty for anything else."""
         value = self.batch.values[b][t] if self.is_real(b, t) else None
-        return tuple(n / self._largest_feature for n in value) if isinstance(value, tuple) else ()
+        scale = self.batch.largest_feature or 1
+        return tuple(n / scale for n in value) if isinstance(value, tuple) else ()
 
     @cached_property
     def size(self) -> Size:

@@ -11,7 +11,7 @@ from seqviz.lessons.common.network import Network
 from seqviz.lessons.common.packing import Packing
 from seqviz.lessons.common.padding import tensors
 from seqviz.lessons.common.unrolled.run import Run
-from seqviz.tools.trace.run import Trace, trace
+from seqviz.tools.trace.run import Trace, trace_plain
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class TracedBatch:
     @cached_property
     def trace(self) -> Trace:
         """Of the whole batch, packed; the runs cover only what is drawn."""
-        return trace(self.network.rnn, self.packing.pack_alike(self.x), self.network.hx)
+        return trace_plain(self.network.rnn, self.packing.pack_alike(self.x), self.network.hx)
 
     @property
     def passes(self) -> tuple[Pass, ...]:

@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Any
 
 import torch
 from torch import Tensor
 
-from seqviz.batch import InputError
+from seqviz.batch import MAX_INTEGER, InputError
 from seqviz.messages import msg
+from seqviz.tools.tensors import as_array, dense
 
 Number = int | float
 
@@ -69,8 +69,7 @@ def read_call(
         raise InputError(
             msg("`padded` must be a tensor, but its type is `{kind}`.", kind=type(padded).__name__)
         )
-    if padded.is_nested or padded.layout != torch.strided:
-        raise InputError(msg("`padded` must be a dense tensor, not a sparse or nested one."))
+    comparable = dense(padded, "padded")
     if padded.dim() < 2:
         raise InputError(
             msg(
@@ -81,10 +80,12 @@ def read_call(
     pad = None if padding_value is None else as_number(padding_value)
     if pad is None and padding_value is not None:
         raise InputError(msg("`padding_value` must be one number, or `None`."))
+    if pad is not None and comparable.dtype != padded.dtype and padded.is_floating_point():
+        pad = float(torch.tensor(pad).to(padded.dtype))  # as float8 rounds it
     numbers, shape = _read_lengths(lengths)
     device = str(lengths.device) if isinstance(lengths, Tensor) else "cpu"
     return PackCall(
-        padded.detach(), numbers, shape, device, bool(batch_first), bool(enforce_sorted), pad
+        comparable, numbers, shape, device, bool(batch_first), bool(enforce_sorted), pad
     )
 
 
@@ -102,32 +103,16 @@ def is_whole(number: Number) -> bool:
 
 
 def _read_lengths(lengths: object) -> tuple[list[Number] | None, tuple[int, ...]]:
-    if isinstance(lengths, Tensor) and (lengths.is_meta or lengths.dim() != 1):
-        is_column = not lengths.is_meta and lengths.squeeze().dim() <= 1
-        return (_numbers(lengths.flatten().tolist()) if is_column else None), tuple(lengths.shape)
-    if hasattr(lengths, "tolist"):  # a tensor, an array or a pandas column
-        lengths = lengths.tolist()
-    if not isinstance(lengths, list | tuple | range):
-        return _numbers([lengths]), ()
-    items: list[Any] = list(lengths)
-    if items and all(isinstance(item, list | tuple) for item in items):
-        if len({len(item) for item in items}) > 1:
-            raise _not_lengths()
-        numbers = _numbers([number for item in items for number in item])
-        shape = (len(items), len(items[0]))
-        return (numbers if 1 in shape else None), shape
-    return _numbers(items), (len(items),)
-
-
-def _numbers(items: list[object]) -> list[Number]:
-    numbers = [number for number in map(as_number, items) if number is not None]
-    if len(numbers) != len(items):
-        raise _not_lengths()
-    return numbers
-
-
-def _not_lengths() -> InputError:
-    return InputError(msg("`lengths` must be a list, tuple, array or tensor of numbers."))
+    if isinstance(lengths, Tensor) and lengths.is_meta:
+        return None, tuple(lengths.shape)
+    array = as_array(lengths, "lengths")
+    if array is None:
+        raise InputError(msg("`lengths` must be a list, tuple, array or tensor of numbers."))
+    if array.squeeze().ndim > 1:
+        return None, array.shape
+    numbers = array.ravel().tolist()
+    # One fraction in a list has made floats of them all.
+    return [int(n) if abs(n) < MAX_INTEGER and is_whole(n) else n for n in numbers], array.shape
 
 
 def _as_stored(value: Number, dtype: torch.dtype) -> Tensor | None:

@@ -20,6 +20,7 @@ from seqviz.tools.plan_batches.strategies import (
     Integers,
     PlanArguments,
 )
+from seqviz.tools.tensors import as_array
 
 MAX_WORLD_SIZE = 1_000_000
 
@@ -194,10 +195,7 @@ def checked_arguments(
 
 def checked_lengths(lengths: Any) -> Integers:
     """`lengths` as a flat int64 array, which may share the caller's memory."""
-    try:
-        values = np.asarray(lengths.detach().cpu() if hasattr(lengths, "detach") else lengths)
-    except (ValueError, TypeError, RuntimeError):  # ragged lists, or a tensor that holds no data
-        values = None
+    values = as_array(lengths, "lengths")
     if values is None or values.ndim != 1 or values.dtype.kind not in "iuf":
         raise InputError(
             msg("`lengths` must be a flat list, array or tensor of whole numbers below 2⁶³.")

@@ -1,21 +1,18 @@
 """The checks that a recurrent module skips on packed input, where a wrong `h0` can crash Python."""
 
 from torch import Tensor, nn
+from torch.jit import ScriptModule
 from torch.nn.utils.rnn import PackedSequence
 
 from seqviz.batch import InputError
-from seqviz.messages import msg
+from seqviz.messages import Message, msg
+from seqviz.tools.tensors import dense, real_values
 
 
 def check_call(rnn: object, packed: object, hx: object) -> dict[str, Tensor]:
     """Refuse a call that cannot work; otherwise give its initial "h" and, for an LSTM, "c"."""
     if not isinstance(rnn, nn.LSTM | nn.GRU | nn.RNN):
-        raise InputError(
-            msg(
-                "`rnn` must be an `nn.LSTM`, `nn.GRU` or `nn.RNN`, not `{found}`.",
-                found=type(rnn).__name__,
-            )
-        )
+        raise InputError(_not_recurrent(rnn))
     if rnn.training and rnn.dropout and rnn.num_layers > 1:
         raise InputError(
             msg("The module has dropout and is in training mode: call `rnn.eval()` first.")
@@ -30,8 +27,8 @@ def check_call(rnn: object, packed: object, hx: object) -> dict[str, Tensor]:
                 width=rnn.input_size,
             )
         )
-    weight = rnn.weight_ih_l0
-    assert isinstance(weight, Tensor) and isinstance(packed, PackedSequence)
+    weight = weight_of(rnn)
+    assert isinstance(packed, PackedSequence)
     _check_alike("packed.data", data, weight)
 
     leading = (rnn.num_layers * (2 if rnn.bidirectional else 1), int(packed.batch_sizes[0]))
@@ -43,11 +40,33 @@ def check_call(rnn: object, packed: object, hx: object) -> dict[str, Tensor]:
     return _check_state(hx, shapes, weight)
 
 
+def weight_of(rnn: nn.RNNBase) -> Tensor:
+    """For its dtype and device. A weight that a hook computes can be stale, but not a parameter."""
+    return next(rnn.parameters())
+
+
+def _not_recurrent(rnn: object) -> Message:
+    kind = type(rnn)
+    if "quantiz" in kind.__module__:
+        return msg(
+            "A quantized module rounds inside its kernel, where no gate can be seen. Pass the "
+            "float module that it was made from."
+        )
+    if kind.__name__ == "OptimizedModule" or isinstance(rnn, ScriptModule):
+        return msg(
+            "This module is compiled. Pass the one that went into `torch.compile` or `torch.jit`."
+        )
+    return msg(
+        "`rnn` must be an `nn.LSTM`, `nn.GRU` or `nn.RNN`, not `{found}`.", found=kind.__name__
+    )
+
+
 def check_packed(packed: object) -> PackedSequence:
     if not isinstance(packed, PackedSequence):
         raise InputError(
             msg("`packed` must be a `PackedSequence`, not `{found}`.", found=type(packed).__name__)
         )
+    real_values(packed.data, "packed.data")
     sizes = packed.batch_sizes
     counts = sizes.ndim == 1 and len(sizes) > 0 and not sizes.is_floating_point()
     if not counts or sizes[-1] < 1 or (sizes.diff() > 0).any():
@@ -97,6 +116,7 @@ def _check_state(
                     shape=shape,
                 )
             )
+        dense(state, f"{name}0")
         _check_alike(f"{name}0", state, weight)
     return dict(zip(shapes, states, strict=True))
 
