@@ -21,4 +21,5 @@ with controls.results():
         )
     )
     page.link_to("batching", msg("How many rows does my data set need?"))
+    page.link_to("practice", msg("Practise this"), topic="row_labels")
 page.finish(lesson)

@@ -19,4 +19,5 @@ with controls.results():
             "`model(...)` call does not."
         )
     )
+    page.link_to("practice", msg("Practise this"), topic="left_positions")
 page.finish(lesson)

@@ -15,6 +15,7 @@ CASES = {
     "mean": msg("Mean"),
     "max": msg("Max"),
 }
+TOPICS = {"attention": "choose_mask", "loss": "ignored_labels"}
 
 page = open_page(TITLE)
 settings = page.settings
@@ -41,4 +42,5 @@ with controls.results():
                 "also leaves rows with nothing to read."
             )
         )
+    page.link_to("practice", msg("Practise this"), topic=TOPICS.get(settings.case, "spot_bug"))
 page.finish(lesson)

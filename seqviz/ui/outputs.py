@@ -49,8 +49,9 @@ def table(columns: Mapping[Message | str, Sequence[object]]) -> None:
 
 
 def mount(payload: str, key: str, **page: object) -> None:
-    script = player_script() + "".join(map(web_file, ("morph.js", "touch.js", "lecture.js")))
-    player = component("player", js_before=script, css=player_style() + web_file("touch.css"))
+    scripts = map(web_file, ("morph.js", "touch.js", "lecture.js", "picks.js"))
+    style = player_style() + web_file("touch.css") + web_file("picks.css")
+    player = component("player", js_before=player_script() + "".join(scripts), css=style)
     player(
         key=key,
         data={"scene": payload, **page},

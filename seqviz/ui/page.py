@@ -123,10 +123,10 @@ class PageContext:
             return msg("This input is too long for a link. Share the lesson as an HTML file.")
         return None
 
-    def link_to(self, page: str, label: Message | None = None) -> None:
+    def link_to(self, page: str, label: Message | None = None, **changes: str) -> None:
         """Not `st.page_link`: a click must go through the address, which has the newest text."""
-        query, text = links.encode(self.query(page)), tr(label or PAGES[page])
-        data = {"path": url_path(page), "query": query, "label": text}
+        query, text = links.encode(self.query(page) | changes), tr(label or PAGES[page])
+        data = {"path": url_path(page), "query": query, "label": text, "changes": changes}
         component("link")(key=f"link_to_{page}", data=data, width="content")
 
     def play(self, lesson: Lesson[object]) -> None:

@@ -170,14 +170,19 @@ def test_an_error_in_the_sequences_box_leads_to_its_fix(visitor):
     expect(visitor.box).to_have_value(re.compile("^the cat sat"))
 
 
-def test_practice_diagnoses_a_wrong_answer(visitor):
-    answer = visitor.open("practice", question=2).main.get_by_role("textbox", name="Your answer")
-    answer.fill("[1, 6, 5]")
+def test_practice_takes_clicks_and_typing_and_marks_every_answer(visitor):
+    main = visitor.open("practice", v=2, question=3).main
+    answer = main.get_by_role("textbox")
+    visitor.press("Check my answer", main)
+    expect(main).to_contain_text("There is no answer to check yet.")
+    visitor.cell("list", "0,0").click()
+    expect(answer).to_have_value("0, 0")
+    expect(visitor.cell("list", "0,0")).to_have_class(re.compile("wrong"))
+    visitor.press("Show the answer", main)
+    said = main.get_by_text("torch says")
+    answer.fill(said.locator("code").first.inner_text())
     answer.press("Enter")
-    expect(visitor.main).to_contain_text("Those are the lengths")
-    expect(visitor.player.locator(".wrong").first).to_be_visible()
-    answer.fill("tensor([3, 2, 2, 2, 2, 1])")
-    answer.press("Enter")
-    expect(visitor.main).to_contain_text("Right.")
-    visitor.press("Next question", visitor.main)
-    expect(visitor.caption).to_contain_text("What is data?")
+    expect(main).to_contain_text("Right.")
+    expect(main).to_contain_text("Right at the first try: 0 of 1.")
+    visitor.press("Next question", main)
+    expect(visitor.caption).to_contain_text("Must this code pack?")

@@ -216,12 +216,25 @@ def test_checking_a_call():
     assert "The lengths:" in prose(visit("mistakes", tab="call", lengths="[2, 1"))
 
 
-@pytest.mark.parametrize("number", range(1, 11))
-def test_practice_takes_a_wrong_answer_and_shows_the_right_one(number):
-    app = visit("practice", question=str(number))
-    app.text_input[0].input("99 98")
-    assert not listings(ran(app.button[0].click()))
-    assert "torch says" in prose(ran(app.button[1].click()))
+def test_practice_marks_each_try_and_counts_only_the_first():
+    app, tries = visit("practice", topic="batch_sizes"), []
+
+    def after(text):
+        tries.append({"number": len(tries) + 1, "name": [1, 1, "batch_sizes"], "typed": text})
+        app.session_state["answer"] = {"tries": tries}
+        return prose(ran(app))
+
+    assert "no answer to check" in after(" ") and "first try" not in prose(app)
+    assert "Not yet." in after("99 98") and not listings(app)
+    answer = re.search(r"torch says (.*?)\.", after(None))[1]
+    assert "Right." in after(answer) and "first try: 0 of 1" in prose(app) and listings(app)
+
+
+@pytest.mark.parametrize("page", ["masks", "generate", "concatenate"])
+def test_a_transformer_lesson_leads_to_its_practice(page):
+    [link] = [each for each in components(visit(page), "link") if each["path"] == "practice"]
+    assert "The link says" not in prose(visit("practice", **dict(parse_qsl(link["query"]))))
+    assert f"topic={link['changes']['topic']}" in link["query"]
 
 
 def test_the_lesson_plans_links_open_where_they_say():

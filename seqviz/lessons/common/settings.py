@@ -109,11 +109,14 @@ class Settings:
     quiz: int = _setting(1, Whole(0, 999_999), "practice")
     question: int = _setting(1, Whole(1, 999_999), "practice")
     topic: str | None = _setting(None, _KEY, "practice")
+    again: str | None = _setting(None, _KEY, "practice")  # a missed topic, asked after `question`
 
     def changed(self, **changes: Any) -> "Settings":
         """Other text would redraw an old link's weights anyway, so it moves to today's format."""
         if changes.get("seqs", self.seqs) != self.seqs:
             changes = {"v": LINK_FORMAT, **changes}
+        if changes.keys() & {"quiz", "question", "topic"}:
+            changes = {"again": None, **changes}
         return replace(self, **changes)
 
     @property

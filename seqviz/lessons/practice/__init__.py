@@ -2,7 +2,7 @@
 
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.practice.asking import question
+from seqviz.lessons.practice.asking import kind_of, question
 from seqviz.lessons.practice.grading import Verdict
 from seqviz.lessons.practice.questions import Question
 from seqviz.lessons.practice.scene import question_scene
@@ -12,7 +12,5 @@ def build(
     settings: Settings, verdict: Verdict | None = None, *, solved: bool = False
 ) -> Lesson[Question]:
     """Each question brings its own batch."""
-    asked = question(settings.quiz, settings.question, settings.topic)
-    return Lesson(
-        asked, question_scene(asked, None if solved else verdict, solved=solved), asked.code
-    )
+    asked = question(settings.quiz, settings.question, kind_of(settings))
+    return Lesson(asked, question_scene(asked, verdict, solved=solved), asked.code)

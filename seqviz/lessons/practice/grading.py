@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from seqviz.batch import InputError
 from seqviz.lessons.practice.questions import Cells, Numbers, Question
-from seqviz.messages import Message, msg, msg_n
+from seqviz.messages import Message, joined, msg, msg_n
 
 MAX_CHARACTERS = 400
 
@@ -23,43 +23,82 @@ class Verdict:
     correct: bool
     diagnosis: Message
     given: Numbers
-    wrong_positions: Numbers  # in `given` or the answer, whichever is longer
-    right_cells: Cells  # where to look for the right answer
-    wrong_cells: Cells  # what the learner chose instead
+    wrong_positions: Numbers = ()  # in `given` or the answer, whichever is longer
+    right_cells: Cells = ()  # where to look for the right answer
+    wrong_cells: Cells = ()  # what the learner chose instead
 
 
 def read_numbers(typed: str) -> Numbers:
-    if len(typed) <= MAX_CHARACTERS:
-        # NFKC turns full-width digits, commas and brackets into plain ones.
-        text = unicodedata.normalize("NFKC", typed).replace("−", "-")
-        text = NAME.sub(" ", TIMES.sub(" ", DTYPE.sub(" ", text)))
-        words = [
-            WHOLE_NUMBER.fullmatch(word) for word in PUNCTUATION.split(text) if word.strip(".")
-        ]
-        if words and all(words):
-            return tuple(int(word[1]) for word in words if word)
-    raise InputError(msg("Type whole numbers, separated by spaces or commas."))
+    if not typed.strip():
+        raise InputError(msg("There is no answer to check yet."))
+    if len(typed) > MAX_CHARACTERS:
+        raise InputError(msg("No answer is longer than {n} characters.", n=MAX_CHARACTERS))
+    # NFKC turns full-width digits, commas and brackets into plain ones.
+    text = unicodedata.normalize("NFKC", typed).replace("−", "-")
+    text = NAME.sub(" ", TIMES.sub(" ", DTYPE.sub(" ", text)))
+    words = [WHOLE_NUMBER.fullmatch(word) for word in PUNCTUATION.split(text) if word.strip(".")]
+    if not (words and all(words)):
+        raise InputError(msg("Type whole numbers, separated by spaces or commas."))
+    return tuple(int(word[1]) for word in words if word)
 
 
 def grade(question: Question, typed: str) -> Verdict:
+    """A wrong answer's diagnosis always ends on something that the verdict marks in the picture."""
     given = read_numbers(typed)
+    if question.options:
+        return _grade_option(question, given)
+    if question.clicks == "set":
+        return _grade_set(question, given)
     answer, meant = question.answer, _from_the_start(given, question.axis_sizes)
     positions = range(max(len(meant), len(answer)))
     wrong = tuple(i for i in positions if meant[i : i + 1] != answer[i : i + 1])
     if not wrong:
-        return Verdict(True, msg("Correct."), given, (), _evidence(question, tuple(positions)), ())
+        return Verdict(True, question.explanation, given)
 
-    diagnosis = dict(question.confusions).get(meant) or _describe(meant, answer, wrong)
-    if not question.choices:
-        return Verdict(False, diagnosis, given, wrong, _evidence(question, wrong), ())
-    # One slip shifts everything after it, so light only the first: what belongs there, and what
+    # One slip shifts everything after it, so explain only the first: what belongs there, and what
     # was put there.
-    choices, first = dict(question.choices), wrong[0]
-    right = _evidence(question, (first,))
+    first, choices = min(wrong[0], len(answer) - 1), dict(question.choices)
+    right = question.evidence[first]
     chosen = choices.get(meant) or choices.get(meant[first : first + 1], ())
+    fault = dict(question.remarks + question.confusions).get(meant) or _describe(meant, answer)
+    diagnosis = joined([fault, question.reasons[first]], " ")
     return Verdict(
         False, diagnosis, given, wrong, right, tuple(c for c in chosen if c not in right)
     )
+
+
+def _grade_option(question: Question, given: Numbers) -> Verdict:
+    if given == question.answer:
+        return Verdict(True, question.explanation, given)
+    if (remark := dict(question.remarks).get(given)) is None:
+        raise InputError(question.hint)
+    comparison = question.options[given[0] - 1].comparison
+    cells = [(b, t) for b in comparison.differing[:1] for t in range(question.batch.lengths[b])]
+    diagnosis = joined([remark, comparison.finding], " ")
+    # A solution is drawn with the verdict, and has bold cells of its own.
+    return Verdict(False, diagnosis, given, (0,), () if question.solution else tuple(cells))
+
+
+def _grade_set(question: Question, given: Numbers) -> Verdict:
+    choices, remarks = dict(question.choices), dict(question.remarks)
+    if strays := [i for i in given if (i,) not in choices]:
+        raise InputError(
+            msg(
+                "The picture has no column {t}. Give columns, from 0 to {last}.",
+                t=strays[0],
+                last=len(choices) - 1,
+            )
+        )
+    wrong = sorted(set(given) ^ set(question.answer))
+    if not wrong:
+        return Verdict(True, question.explanation, given)
+    t = wrong[0]
+    cells, remark = choices[t,], remarks[t,]
+    if t in given:
+        fault = msg("Column {t}, in red, keeps its label.", t=t)
+        return Verdict(False, joined([fault, remark], " "), given, (given.index(t),), (), cells)
+    fault = msg("Column {t}, in bold, is missing.", t=t)
+    return Verdict(False, joined([fault, remark], " "), given, (len(given),), cells)
 
 
 def _from_the_start(given: Numbers, sizes: Numbers) -> Numbers:
@@ -69,12 +108,7 @@ def _from_the_start(given: Numbers, sizes: Numbers) -> Numbers:
     return tuple(i + size if -size <= i < 0 else i for i, size in zip(given, sizes, strict=True))
 
 
-def _evidence(question: Question, positions: Numbers) -> Cells:
-    groups = (cells for i, cells in enumerate(question.evidence) if i in positions)
-    return tuple(dict.fromkeys(cell for cells in groups for cell in cells))
-
-
-def _describe(given: Numbers, answer: Numbers, wrong: Numbers) -> Message:
+def _describe(given: Numbers, answer: Numbers) -> Message:
     if len(given) != len(answer):
         return msg_n(
             "The answer has {n} number, but you gave {count}.",
@@ -84,11 +118,5 @@ def _describe(given: Numbers, answer: Numbers, wrong: Numbers) -> Message:
         )
     if sorted(given) == sorted(answer):
         return msg("Those are the right numbers, in the wrong order.")
-    if len(wrong) == len(answer):
-        return msg("That is not it.")
-    return msg_n(
-        "{n} of the {count} numbers is wrong.",
-        "{n} of the {count} numbers are wrong.",
-        len(wrong),
-        count=len(answer),
-    )
+    meant = next(number for number, right in zip(given, answer, strict=True) if number != right)
+    return msg("Your {number} is the first number that is wrong.", number=meant)

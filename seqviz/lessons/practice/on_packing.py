@@ -1,10 +1,23 @@
 """Questions on padding and on the four fields of a `PackedSequence`."""
 
 from seqviz.lessons.practice.questions import PACK, Example, Question, StableRandom
-from seqviz.messages import msg
+from seqviz.messages import Message, msg
 
 ONE_PER_SEQUENCE = msg("Give one number per sequence.")
 ONE_PER_AXIS = msg("Give one number per axis.")
+
+
+def axis_reasons(is_batch_first: bool) -> tuple[Message, Message]:
+    """For the first two axes of a padded tensor."""
+    rows = msg(
+        "Axis {axis} counts the sequences: the rows of the bold column.",
+        axis=int(not is_batch_first),
+    )
+    steps = msg(
+        "Axis {axis} counts the steps: the tokens of the longest row, in bold.",
+        axis=int(is_batch_first),
+    )
+    return (rows, steps) if is_batch_first else (steps, rows)
 
 
 def padded_shape(example: Example, rng: StableRandom) -> Question:
@@ -29,6 +42,7 @@ def padded_shape(example: Example, rng: StableRandom) -> Question:
         code,
         confusions=((answer[::-1], layout), ((size, min(example.lengths))[::step], shortest)),
         evidence=(example.column(0), example.row(example.longest_first[0]))[::step],
+        reasons=axis_reasons(step == 1),
     )
 
 
@@ -51,6 +65,10 @@ def batch_sizes(example: Example, rng: StableRandom) -> Question:
             ((example.batch.size,) * len(answer), padded),
         ),
         evidence=tuple(map(example.column, range(len(answer)))),
+        reasons=tuple(
+            msg("`batch_sizes[{t}]` counts the bold tokens, those of column {t}.", t=t)
+            for t in range(len(answer))
+        ),
     )
 
 
@@ -68,7 +86,7 @@ def data(example: Example, rng: StableRandom) -> Question:
         "data",
         example.batch,
         msg("These sequences are packed with `enforce_sorted=False`. What is `data`?"),
-        msg("Give the ids, in order."),
+        msg("Click the tokens in order, or type them."),
         answer,
         msg("Sort the rows, longest first. Then read down each column, skipping the padding."),
         code,
@@ -79,7 +97,18 @@ def data(example: Example, rng: StableRandom) -> Question:
             (tuple(row[t] for t in columns for row in padded), WITH_PADDING),
         ),
         evidence=tuple((cell,) for cell in cells),
+        reasons=tuple(
+            msg(
+                "`data[{index}]` is the bold token: in column {t}, that of the longest row not "
+                "yet read.",
+                index=index,
+                t=t,
+            )
+            for index, (_, t) in enumerate(cells)
+        ),
         choices=tuple((example.ids([cell]), (cell,)) for cell in cells),
+        clicks="order",
+        slots="packed.data",
     )
 
 
@@ -96,7 +125,7 @@ def sorted_indices(example: Example, rng: StableRandom) -> Question:
         "sorted_indices",
         example.batch,
         msg("These sequences are packed with `enforce_sorted=False`. What is `sorted_indices`?"),
-        ONE_PER_SEQUENCE,
+        msg("Click the rows in order, or type their numbers."),
         answer,
         msg("It lists the rows from longest to shortest, starting with row {b}.", b=answer[0]),
         code,
@@ -107,7 +136,13 @@ def sorted_indices(example: Example, rng: StableRandom) -> Question:
             (tuple(example.lengths[b] for b in answer), lengths),
         ),
         evidence=tuple(map(example.row, answer)),
+        reasons=tuple(
+            msg("`sorted_indices[{place}]` names the bold row, the longest one left.", place=place)
+            for place in rows
+        ),
         choices=tuple(((b,), example.row(b)) for b in rows),
+        clicks="order",
+        slots="sorted_indices",
     )
 
 
@@ -135,6 +170,10 @@ def unsorted_indices(example: Example, rng: StableRandom) -> Question:
             ),
         ),
         evidence=tuple(map(example.row, range(len(answer)))),
+        reasons=tuple(
+            msg("`unsorted_indices[{b}]` counts the rows that are longer than the bold one.", b=b)
+            for b in range(len(answer))
+        ),
     )
 
 
@@ -158,6 +197,10 @@ def lengths(example: Example, rng: StableRandom) -> Question:
             (tuple(n - 1 for n in answer), msg("Those are the last steps. A length is one more.")),
         ),
         evidence=tuple(map(example.row, range(len(answer)))),
+        reasons=tuple(
+            msg("Row {b}, in bold, has a token in each column that holds more than {b}.", b=b)
+            for b in range(len(answer))
+        ),
     )
 
 
@@ -185,7 +228,7 @@ def token_position(example: Example, rng: StableRandom) -> Question:
             "At which index of `data` does {token} land?",
             token=token,
         ),
-        msg("Give one index, counting from 0."),
+        msg("Click its place in `data`, or type the index."),
         answer,
         msg(
             "The earlier columns hold {before} tokens, and its row is at place {place} after "
@@ -198,6 +241,18 @@ def token_position(example: Example, rng: StableRandom) -> Question:
         focus=((b, t),),
         confusions=tuple(confusions.items()),
         evidence=(((b, t),),),
+        reasons=(
+            msg(
+                "Count what comes before the bold token: the earlier columns, then the longer "
+                "rows of its own."
+            ),
+        ),
         choices=tuple(((index,), (cell,)) for index, cell in enumerate(cells)),
+        remarks=tuple(
+            ((index,), msg("`data[{index}]` holds {token}, in red.", index=index, token=held))
+            for index, held in enumerate(example.ids(cells))
+        ),
+        clicks="one",
+        slots="packed.data",
         axis_sizes=(len(cells),),
     )

@@ -1,7 +1,8 @@
 """Questions on what a recurrent layer returns for a packed batch."""
 
 from seqviz.lessons.common.snippets import lines
-from seqviz.lessons.practice.on_packing import ONE_PER_AXIS
+from seqviz.lessons.practice.on_packing import ONE_PER_AXIS, axis_reasons
+from seqviz.lessons.practice.pointing import CLICK_A_CELL, grid_choices, grid_remarks
 from seqviz.lessons.practice.questions import Example, Question, StableRandom
 from seqviz.messages import msg
 
@@ -63,7 +64,14 @@ def output_shape(example: Example, rng: StableRandom) -> Question:
         ),
         code,
         confusions=tuple(confusions),
-        evidence=(*(example.column(0), example.row(example.longest_first[0]))[::step], ()),
+        evidence=(*(example.column(0), example.row(example.longest_first[0]))[::step], ((0, 0),)),
+        reasons=(
+            *axis_reasons(step == 1),
+            msg(
+                "Axis 2 is what one token, such as the bold one, turns into: a hidden state for "
+                "each direction, joined."
+            ),
+        ),
     )
 
 
@@ -105,13 +113,17 @@ def h_n_shape(example: Example, rng: StableRandom) -> Question:
         ),
         code,
         confusions=tuple(confusions),
-        evidence=((), tuple((b, n - 1) for b, n in enumerate(example.lengths)), ()),
+        evidence=(example.row(0), example.column(0), example.row(0)),
+        reasons=(
+            msg("Axis 0 counts the passes over the bold row: one for each layer and direction."),
+            msg("Axis {axis} counts the sequences: the rows of the bold column.", axis=1),
+            msg("Axis 2 is the one state that a pass leaves of the bold row: the hidden size."),
+        ),
     )
 
 
 def last_state(example: Example, rng: StableRandom) -> Question:
-    # Not the longest row, where the last column happens to be right.
-    b = rng.choice([b for b in example.longest_first[1:] if example.lengths[b] > 1])
+    b = example.short_row(rng)
     direction = rng.choice((0, 0, 1))
     answer, code = example.solve(
         PACK_FRAMES,
@@ -152,18 +164,21 @@ def last_state(example: Example, rng: StableRandom) -> Question:
             t=answer[1],
         )
         confusions.append(((b, length), msg("One too far: the last step is `length - 1`.")))
-    grid = [(row, t) for row in range(example.batch.size) for t in range(steps)]
     return Question(
         "last_state",
         example.batch,
         prompt,
-        msg("Give two indices, b and t, counting from 0."),
+        CLICK_A_CELL,
         answer,
         explanation,
         code,
+        layout="right",
         focus=example.row(b),
         confusions=tuple(confusions),
         evidence=(((b, answer[1]),),) * 2,
-        choices=tuple((cell, (cell,)) for cell in grid),
+        reasons=(msg("The pass over sequence {b} ends on the bold cell.", b=b),) * 2,
+        choices=grid_choices(example, "right"),
+        remarks=grid_remarks(example, "right"),
+        clicks="one",
         axis_sizes=(example.batch.size, steps),
     )

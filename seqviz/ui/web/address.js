@@ -144,7 +144,8 @@ function createAddress(first) {
     const link = within(event, "a[data-path]");
     if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
       event.preventDefault();
-      if (link.dataset.path !== entry.path) address.change({ tab: null }, link.dataset.path);
+      const { path, changes = "{}" } = link.dataset;
+      if (path !== entry.path) address.change({ tab: null, ...JSON.parse(changes) }, path);
     } else if (drawn !== edit && within(event, HANDS_OUT)) {
       heldClick = within(event, HANDS_OUT);
       event.stopPropagation();

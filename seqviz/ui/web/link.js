@@ -3,5 +3,6 @@ export default function ({ data, parentElement }) {
   const link = parentElement.querySelector("a") ?? parentElement.appendChild(element("a", { className: "seqviz-link" }));
   link.href = `./${data.path}?${data.query}`;
   link.dataset.path = data.path;
+  link.dataset.changes = JSON.stringify(data.changes);
   if (link.textContent !== data.label) link.textContent = data.label;
 }

@@ -73,6 +73,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     held.awaitedFile = null;
     saveFile(new Blob([data.file.html], { type: "text/html" }), data.file.name);
   }
+  if (isNew && !data.isFigure) createPicks(parentElement, held.player);
   held.isLoading = true;
   held.touch ??= createTouch(parentElement, held.player);
   held.touch.update(data.touch, (edit) => setTriggerValue("edit", edit), () => {

@@ -1,18 +1,24 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from seqviz.batch import InputError
+from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.common.snippets import execute
-from seqviz.lessons.practice.asking import KINDS, question
+from seqviz.lessons.practice.asking import KINDS, kind_of, question
 from seqviz.lessons.practice.grading import grade, read_numbers
 
 
 def typed(numbers):
     return " ".join(map(str, numbers))
+
+
+def in_turn(number, quiz=0, v=2):
+    return question(quiz, number, kind_of(Settings(v=v, question=number)))
 
 
 def by_hand(asked):
@@ -22,6 +28,7 @@ def by_hand(asked):
     ordered = sorted(rows, key=len, reverse=True)
     data = [row[t] for t in range(steps) for row in ordered if t < len(row)]
     layout = [size, steps] if "batch_first=True" in prompt else [steps, size]
+    starts = [0, *accumulate(map(len, rows))]
     directions = 2 if "bidirectional" in prompt else 1
 
     def number(pattern):
@@ -51,6 +58,33 @@ def by_hand(asked):
         case "last_state":
             b = number("sequence ")
             return [b, 0 if directions == 2 else len(rows[b]) - 1]
+        case "ignored_labels":
+            b, start = number("Row "), number(", :")
+            return [t for t in range(steps) if not start <= t < len(rows[b])]
+        case "shift":
+            token = number("label ")
+            return next([b, row.index(token) - 1] for b, row in enumerate(rows) if token in row)
+        case "next_token":
+            b = number("sequence ")
+            return [b, steps - 1 if asked.layout == "left" else len(rows[b]) - 1]
+        case "left_positions":
+            length = len(rows[number("Row ")])
+            return [0] * (steps - length) + list(range(length))
+        case "cu_seqlens":
+            return starts
+        case "row_positions":
+            return [t for row in rows for t in range(len(row))]
+        case "row_labels":
+            return starts[:-1]
+        case "choose_mask":
+            ignores = "key_padding_mask" in prompt
+            mask = tuple(tuple((t < len(r)) != ignores for t in range(steps)) for r in rows)
+            return [[option.shows for option in asked.options].index(mask) + 1]
+        case "need_packing":
+            return [1 if re.search(r"h_n|, 1\]$", asked.listing[-1]) else 2]
+        case "spot_bug":
+            mended = asked.code.partition("def mended")[2]
+            return [n for n, line in enumerate(asked.options, 1) if f"{line.shows}\n" not in mended]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -60,29 +94,29 @@ def test_answers_and_diagnoses(kind):
         assert list(asked.answer) == by_hand(asked)
         lengths, ids = asked.batch.lengths, [i for row in asked.batch.values for i in row]
         assert len(set(lengths)) == len(lengths) in (3, 4) and max(lengths) <= 6
-        assert len(set(ids)) == len(ids) and max(ids) < 100
+        assert asked.options or kind == "ignored_labels" or len(set(ids)) == len(ids)
         assert asked.shows_batch == (kind != "lengths")
         assert asked.explanation.text() and not re.search(r"[1-9]", asked.hint.text())
         assert grade(asked, typed(asked.answer)).correct
         for numbers, diagnosis in asked.confusions:
             verdict = grade(asked, typed(numbers))
             assert not verdict.correct and verdict.wrong_positions
-            assert verdict.diagnosis == diagnosis
+            assert verdict.diagnosis.text().startswith(diagnosis.text())
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_code_prints_the_answer(kind):
     asked, printed = question(5, 1, kind), []
     execute(asked.code, printed)
-    assert [read_numbers(line) for line in printed] == [asked.answer]
+    assert printed if asked.options else list(map(read_numbers, printed)) == [asked.answer]
     assert max(map(len, asked.code.splitlines())) <= 80
 
 
 def test_kinds_take_turns_on_fresh_batches():
-    series = [question(7, number) for number in range(1, 21)]
-    assert [asked.kind for asked in series] == list(KINDS) * 2
+    series = [in_turn(number, quiz=7) for number in range(1, 21)]
+    assert sorted(asked.kind for asked in series) == sorted(KINDS)
     assert len({asked.batch for asked in series}) == 20
-    assert question(8, 1).batch != series[0].batch
+    assert in_turn(1, quiz=8).batch != series[0].batch
 
 
 PINNED = [
@@ -101,14 +135,14 @@ PINNED = [
 
 @pytest.mark.parametrize(("number", "kind", "first_row", "answer"), PINNED)
 def test_links_keep_their_questions(number, kind, first_row, answer):
-    asked = question(0, number)
+    asked = in_turn(number, v=1)
     assert (asked.kind, asked.batch.values[0], asked.answer) == (kind, first_row, answer)
 
 
 def test_threads_get_the_same_questions():
     with ThreadPoolExecutor(4) as pool:
-        fresh = list(pool.map(lambda number: question.__wrapped__(0, number), range(1, 11)))
-    assert fresh == [question(0, number) for number in range(1, 11)]
+        fresh = list(pool.map(lambda kind: question.__wrapped__(0, 1, kind), KINDS))
+    assert fresh == [question(0, 1, kind) for kind in KINDS]
 
 
 def test_an_unknown_kind():
@@ -142,7 +176,7 @@ def test_typing_is_forgiving(text):
 @pytest.mark.parametrize("text", ["", "[]", "three", "3 or 4", "2.5", "3-1", "9" * 20, "1 " * 999])
 def test_unreadable_answers(text):
     with pytest.raises(InputError):
-        grade(question(0, 1), text)
+        grade(in_turn(1), text)
 
 
 def test_lengths_given_for_batch_sizes():
@@ -175,10 +209,15 @@ def test_an_index_may_count_from_the_end():
     assert (verdict.right_cells, verdict.wrong_cells) == (((b, t),), ((b, steps - 1),))
 
 
-@given(st.integers(1, 10), st.lists(st.integers(-8, 20), min_size=1, max_size=5))
-def test_any_numbers_get_a_verdict_within_the_grid(number, numbers):
-    asked = question(0, number)
-    verdict = grade(asked, typed(numbers))
+@given(st.integers(1, 20), st.lists(st.integers(-8, 20), min_size=1, max_size=5))
+def test_any_numbers_get_a_verdict_that_points_into_the_picture(number, numbers):
+    asked = in_turn(number)
+    try:
+        verdict = grade(asked, typed(numbers))
+    except InputError:  # an option or a column that the picture does not have
+        assert asked.options or asked.clicks == "set"
+        return
     assert verdict.correct == (not verdict.wrong_positions) and verdict.diagnosis.text()
+    assert verdict.correct or verdict.right_cells or verdict.wrong_cells or asked.options
     for b, t in verdict.right_cells + verdict.wrong_cells + asked.focus:
         assert 0 <= b < asked.batch.size and 0 <= t < asked.batch.longest

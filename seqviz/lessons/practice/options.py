@@ -1,0 +1,94 @@
+"""The parts of a question of judgement: lines of code, masks and words to choose from."""
+
+import textwrap
+from collections.abc import Sequence
+
+from seqviz.draw.layout import PHONE_WIDTH, Block, Panel
+from seqviz.draw.shapes import FONT, Cell, Size, grid, panel, ticks
+from seqviz.draw.svg import Node, Span, group, label, rect, text_width
+from seqviz.lessons.practice.questions import Comparison, Mask, Option, result_text
+from seqviz.messages import Message, msg
+
+CODE_ADVANCE = 7.9  # of one character
+LINE_HEIGHT = 18
+INDENT = 28  # room for a line's number
+PHONE_COLUMNS = int((PHONE_WIDTH - INDENT - 16) / CODE_ADVANCE)
+
+Marks = tuple[str, tuple[Span, ...]]  # an option's CSS classes, lasting and by step
+
+
+def _lines(lines: Sequence[str], columns: int) -> list[tuple[list[Node], float, float]]:
+    """Each line's labels, width and height."""
+    wrapped = [textwrap.wrap(line, columns, subsequent_indent="    ") for line in lines]
+    width = INDENT + 8 + CODE_ADVANCE * max(len(part) for parts in wrapped for part in parts)
+    drawn = []
+    for number, parts in enumerate(wrapped, 1):
+        nodes = [label(13, 20, str(number), "tick")]
+        nodes += [label(INDENT, 20 + n * LINE_HEIGHT, p, "source") for n, p in enumerate(parts)]
+        drawn.append((nodes, width, 13.0 + LINE_HEIGHT * len(parts)))
+    return drawn
+
+
+def _stacked(blocks: Sequence[Block], gap: int) -> Block:
+    nodes, y = [], 0.0
+    for block in blocks:
+        nodes.append(Node("g", {"transform": f"translate(0 {y:g})"}, [block.node]))
+        y += block.height + gap
+    return Block(group(nodes), blocks[0].width, y - gap)
+
+
+def listing_panel(lines: Sequence[str], columns: int = 80) -> Panel:
+    drawn = [Block(group(nodes), width, height) for nodes, width, height in _lines(lines, columns)]
+    return panel("listing", msg("The code"), "", _stacked(drawn, -8))
+
+
+def _mask(mask: Mask) -> tuple[list[Node], float, float]:
+    cells = [
+        [Cell("T", style="total") if on else Cell("F", style="plain dim") for on in row]
+        for row in mask
+    ]
+    block = grid(cells, Size(30, 28))
+    moved = Node("g", {"transform": "translate(8 -9)"}, [block.node])
+    return [moved], block.width + 13, block.height - 4
+
+
+def _words(words: Message) -> tuple[list[Node], float, float]:
+    return [label(14, 25, words)], text_width(str(words), FONT) + 28, 40
+
+
+def options_panel(
+    options: Sequence[Option], title: Message, marks: Sequence[Marks], columns: int = 80
+) -> Panel:
+    shown = [option.shows for option in options]
+    lines = [each for each in shown if isinstance(each, str)]
+    drawn = _lines(lines, columns) if lines else []
+    drawn += [_mask(each) for each in shown if isinstance(each, tuple)]
+    drawn += [_words(each) for each in shown if isinstance(each, Message)]
+    blocks = []
+    for number, ((nodes, width, height), (style, spans)) in enumerate(
+        zip(drawn, marks, strict=True), 1
+    ):
+        # A sign in the corner, so that colour is not the only one.
+        signs = [label(width - 3, 14, sign, f"mark {name}") for name, sign in _SIGNS.items()]
+        node = group([rect(0, 0, width, height), *nodes, *signs], f"option {style}", spans)
+        node.attributes |= {"data-key": f"option{number}", "data-answer": number}
+        blocks.append(Block(node, width, height))
+    return panel("options", title, "", _stacked(blocks, 4) if lines else blocks)
+
+
+_SIGNS = {"if-right": "✓", "if-wrong": "✗"}
+
+
+def comparison_panel(comparison: Comparison, height: float) -> Panel:
+    cells = [
+        [
+            Cell(result_text(in_batch), b, "wrong" if b in comparison.differing else ""),
+            Cell(result_text(comparison.alone[b]), b),
+        ]
+        for b, in_batch in enumerate(comparison.in_batch)
+    ]
+    size = Size(76, height)
+    block = grid(cells, size, ticks("b", range(len(cells))))
+    for n, name in enumerate((msg("in the batch"), msg("alone"))):
+        block.node.children.append(label(block.width - (1.5 - n) * size.width, 11, name, "tick"))
+    return panel("comparison", msg("Result"), "", block)
