@@ -25,6 +25,14 @@ PLANS = {
         Stop("practice", {"quiz": 7, "topic": "batch_sizes"}),
         Stop("practice", {"quiz": 7, "topic": "last_state"}),
     ],
+    "transformers": [
+        Stop("masks", {"case": "attention"}),
+        Stop("generate"),
+        Stop("concatenate"),
+        Stop("practice", {"quiz": 7, "topic": "choose_mask"}),
+        Stop("practice", {"quiz": 7, "topic": "left_positions"}),
+        Stop("practice", {"quiz": 7, "topic": "row_labels"}),
+    ],
 }
 
 

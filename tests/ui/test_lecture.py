@@ -1,9 +1,11 @@
 import re
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from seqviz.batch import Batch
 from seqviz.lessons.common.settings import DEFAULTS
 from seqviz.ui import links
 from seqviz.ui.contents import PAGES, url_path
@@ -20,6 +22,16 @@ def test_the_tables_of_the_doc_are_the_plans():
         assert [(link.path, dict(parse_qsl(link.query))) for link in opened] == [
             (f"/{url_path(stop.page)}", PROJECTED | links.written(stop.settings)) for stop in plan
         ]
+
+
+def test_the_doc_counts_the_clicks_of_the_transformer_lessons():
+    batch, clicks = Batch.of([line.split() for line in DEFAULTS.seqs.splitlines()]), []
+    for stop in PLANS["transformers"][:3]:
+        build = import_module(f"seqviz.lessons.{stop.page}").build
+        steps = build(batch, DEFAULTS.changed(**stop.settings)).scene.steps
+        clicks.append(sum(1 + bool(step.question) for step in steps if not step.is_passing))
+    assert list(map(int, re.findall(r"\| (\d+) clicks", DOC))) == clicks
+    assert f"{sum(clicks)} in the three" in DOC
 
 
 @pytest.mark.parametrize("side", ["next", "previous"])
