@@ -6,7 +6,7 @@ from zlib import crc32
 import streamlit as st
 
 from seqviz.draw.tables import csv_bytes
-from seqviz.lessons.batching import Batching, build
+from seqviz.lessons.batching import A_DATA_SET, SOURCE_NAMES, Batching, build
 from seqviz.lessons.batching.charts import histogram, timing_chart
 from seqviz.lessons.batching.distribution import Distribution, Generated, truncate
 from seqviz.lessons.batching.run import Comparison
@@ -25,9 +25,7 @@ from seqviz.ui.shell import open_page
 from seqviz.ui.state import language
 from seqviz.ui.work import on_request, remembered
 
-A_DATA_SET = 20  # fewer sequences are a batch, and say little about batching
 HEAVY_COUNT = 20_000
-SOURCES = {"mine": msg("My data"), "text": msg("Text-like"), "speech": msg("Speech-like")}
 TOPICS = {
     "lengths": msg("Lengths"),
     "table": msg("Table"),
@@ -156,7 +154,7 @@ def show_code(lesson: Lesson[Batching], data: Generated | Integers) -> None:
 has_data = isinstance(page.input, Reading) and len(page.input.length_array) >= A_DATA_SET
 kind = settings.source or ("mine" if has_data else "text")
 with widgets.row():
-    widgets.segments("source", msg("Data set"), SOURCES, kind)
+    widgets.segments("source", msg("Data set"), SOURCE_NAMES, kind)
     widgets.number("plan_size", "batch_size", inline=True)
     with controls.more():
         widgets.number("max_cells", "max_cells", empty=msg("Automatic"))

@@ -6,7 +6,7 @@ from seqviz.draw.shapes import listed
 from seqviz.lessons.common.lesson import source_of
 from seqviz.lessons.common.settings import COLLATES
 from seqviz.lessons.common.torch_error import TorchError
-from seqviz.lessons.dataloader import build, run_epoch
+from seqviz.lessons.dataloader import COLLATE_NAMES, build, run_epoch
 from seqviz.lessons.dataloader.scene import TITLE
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
@@ -15,21 +15,10 @@ from seqviz.ui.prose import aside, notice, printed, say, source
 from seqviz.ui.shell import open_page
 from seqviz.ui.state import tr
 
-NAMES = {
-    "default": msg("The default collate"),
-    "fixed": msg("One fixed length, in the Dataset"),
-    "longest": msg("Pad to each batch's longest"),
-    "sorted": msg("Sort, then pad"),
-    "packed": msg("Return a PackedSequence"),
-    "along": msg("Pad along any dimension"),
-    "tags": msg("A tagger: pad the tags too"),
-    "concatenated": msg("A language model: concatenate"),
-}
-
 page = open_page(TITLE)
 settings = page.settings
 with widgets.row():
-    widgets.select("collate", "collate_fn", NAMES, width=280)
+    widgets.select("collate", "collate_fn", COLLATE_NAMES, width=280)
     widgets.number("batch_size", "batch_size", inline=True)
     if settings.collate == "fixed":
         widgets.number("fixed_length", msg("Length"), inline=True)
@@ -78,7 +67,7 @@ with controls.results():
             runs = [run_epoch(batch, settings, collate) for collate in usable]
             table(
                 {
-                    "collate_fn": [tr(NAMES[each.collate]) for each in runs],
+                    "collate_fn": [tr(COLLATE_NAMES[each.collate]) for each in runs],
                     msg("shapes"): [listed(each.outcomes, 5) for each in runs],
                     msg("padding cells"): [each.pad_cells for each in runs],
                     msg("tokens lost"): [each.tokens_lost for each in runs],

@@ -1,26 +1,19 @@
 """My model is a CNN or a Transformer, or I have a loss: what then?"""
 
-from seqviz.lessons.masks import build
+from seqviz.lessons.masks import CASE_NAMES, build
 from seqviz.lessons.masks.convolution import stride_rule
 from seqviz.lessons.masks.sheet import TITLE
-from seqviz.messages import msg, verbatim
+from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.prose import say
 from seqviz.ui.shell import open_page
 
-CASES = {
-    "attention": msg("Attention"),
-    "conv": verbatim("Conv1d"),
-    "loss": msg("Loss"),
-    "mean": msg("Mean"),
-    "max": msg("Max"),
-}
 TOPICS = {"attention": "choose_mask", "loss": "ignored_labels"}
 
 page = open_page(TITLE)
 settings = page.settings
 with widgets.row():
-    widgets.segments("case", msg("Layer"), CASES)
+    widgets.segments("case", msg("Layer"), CASE_NAMES)
     if settings.case == "conv":
         widgets.number("stride", "stride", inline=True)
     with controls.more():

@@ -1,12 +1,15 @@
-"""The `seqviz` command: the app, on this computer only."""
+"""The `seqviz` command: the app, on this computer only, or the course as static pages."""
 
+import argparse
 import sys
 from pathlib import Path
 
 LOCAL_OPTIONS = ("--server.address=127.0.0.1", "--server.maxUploadSize=50")
 USAGE = """usage: seqviz [--server.port PORT] [other options of `streamlit run`]
+       seqviz export DIR [--text TEXT | --file FILE] [--link LINK]
 
-Opens the seqviz app in your browser. It listens on 127.0.0.1 only."""
+Opens the seqviz app in your browser. It listens on 127.0.0.1 only.
+`seqviz export` writes the whole course as static pages; see `seqviz export --help`."""
 
 
 def app_path() -> Path:
@@ -18,7 +21,37 @@ def app_path() -> Path:
     return package / "_app" / "app.py"
 
 
+def export(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        "seqviz export", description="Writes the whole course as static pages, in both languages."
+    )
+    parser.add_argument("folder", metavar="DIR", type=Path)
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--text", help="the sequences, as you would type them into the app")
+    source.add_argument("--file", type=Path, help="a file, as you would upload it")
+    parser.add_argument(
+        "--link", default="", help="a link from the app, or settings such as 'unit=char&hidden=8'"
+    )
+    given = parser.parse_args(arguments)
+
+    from seqviz.batch import InputError
+    from seqviz.site import write
+    from seqviz.site.course import Course
+
+    try:
+        course = Course.of(given.link, given.text, given.file)
+        print(course.reading.summary, *course.reading.notes, sep="\n")
+        for warning in write(given.folder, course):
+            print(f"Not drawn: {warning}", file=sys.stderr)
+    except (InputError, OSError) as error:
+        sys.exit(f"seqviz export: {error}")
+    print(f"Open {given.folder / 'index.html'}, or put the folder on any web host.")
+
+
 def main() -> None:
+    if sys.argv[1:2] == ["export"]:
+        export(sys.argv[2:])
+        return
     if {"-h", "--help"} & set(sys.argv[1:]):
         print(USAGE)
         return

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from scripts.bench import in_browser, load
 from scripts.bench.computing import computing, concatenating
+from scripts.bench.static_site import static_site
 from scripts.bench.worst import worst
 
 parser = argparse.ArgumentParser(prog="make bench", description="Prints a Markdown table.")
@@ -15,6 +16,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "stepping": in_browser.stepping,
     "editing": in_browser.editing,
     "first": in_browser.first_picture,
+    "site": static_site,
     "edits": lambda: asyncio.run(load.edits()),
     "lecture": lambda: asyncio.run(load.lecture(arguments.seconds)),
     "stampede": lambda: asyncio.run(load.stampede()),

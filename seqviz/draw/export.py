@@ -67,7 +67,7 @@ def to_svg(scene: Scene, language: str = "en", step: int = -1) -> str:
     return root.markup(language, step % len(scene.steps))
 
 
-def _script_value(value: object) -> str:
+def script_value(value: object) -> str:
     # With no "<" left, nothing in the data can close the script element.
     return json.dumps(value).replace("<", "\\u003c")
 
@@ -85,9 +85,9 @@ def to_fragment(
 for (const host of document.querySelectorAll("#{name}")) {{
   if (host.shadowRoot) continue;
   const root = host.attachShadow({{ mode: "open" }});
-  root.append(textElement("style", {_script_value(player_style())}));
-  const page = {_script_value(page)};
-  createPlayer(root).show({_script_value(json.loads(payload))}, page);
+  root.append(textElement("style", {script_value(player_style())}));
+  const page = {script_value(page)};
+  createPlayer(root).show({script_value(json.loads(payload))}, page);
 }}
 }})();</script>"""
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from seqviz.lessons.common.network import CELLS, DIGITS
+from seqviz.lessons.common.network import CELL_NAMES, DIGITS
 from seqviz.messages import msg
 from seqviz.ui import widgets
 from seqviz.ui.state import current, tr
@@ -24,9 +24,7 @@ def results() -> "DeltaGenerator":
 
 
 def cell() -> None:
-    widgets.segments(
-        "cell", msg("Cell"), {DIGITS: msg("Digits")} | {key: key.upper() for key in CELLS}
-    )
+    widgets.segments("cell", msg("Cell"), CELL_NAMES)
 
 
 def is_real() -> bool:

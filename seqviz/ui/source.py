@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from seqviz.batch import MAX_CELLS, MAX_ROWS, MAX_STEPS, MAX_VALUES, InputError
-from seqviz.lessons.common.settings import FRESH_INPUT, reading_settings
+from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settings
 from seqviz.messages import Message, msg
 from seqviz.reading import read_bytes, read_text
 from seqviz.reading.limits import MB
@@ -139,15 +139,18 @@ class Pick:
 
 
 def pick(reading: Reading) -> Pick:
+    return pick_rows(reading, current(), is_file=bool(upload_name()))
+
+
+def pick_rows(reading: Reading, settings: Settings, *, is_file: bool) -> Pick:
     """What was typed is one batch if it fits; a file is a data set to take a few rows from."""
-    settings = current()
     lengths, total = reading.length_array, len(reading.length_array)
     cells = min(MAX_CELLS, MAX_VALUES // (reading.features or 1))
     fits_whole = total <= MAX_ROWS and total * int(lengths.max()) <= cells
     if fits_whole and total <= USUAL_PICK:
         rows = range(total)
     else:
-        usual = total if fits_whole and not upload_name() else USUAL_PICK
+        usual = total if fits_whole and not is_file else USUAL_PICK
         first = settings.first if settings.first < total else 0
         rows = range(total)[first : first + (settings.count or usual)]
     max_steps = max(1, min(MAX_STEPS, cells // len(rows)))

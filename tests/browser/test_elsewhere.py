@@ -1,5 +1,6 @@
 """seqviz away from its checkout: in a notebook, and installed from a wheel."""
 
+import re
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ from nbclient import NotebookClient
 from playwright.sync_api import expect
 
 from scripts.serving import ROOT, serve
+from seqviz import cli
 
 
 def test_the_example_notebook_runs_and_its_figures_step_apart(arrive, tmp_path, monkeypatch):
@@ -46,3 +48,46 @@ def test_the_wheel_runs_the_whole_app_from_any_folder(arrive, tmp_path, monkeypa
         visitor.go_to("Pack")
         expect(visitor.page.get_by_test_id("stSidebarNav")).to_have_count(0)
         visitor.page.goto("about:blank")
+
+
+def test_the_exported_site_steps_and_links_from_a_folder_on_disk(arrive, tmp_path, monkeypatch):
+    monkeypatch.setattr("seqviz.site.course.PAGES", ["pad", "pack", "practice"])
+    cli.export([str(tmp_path), "--text", "cats nap\nYes"])
+    student = arrive(offline=True)
+    student.page.goto((tmp_path / "pad.html").as_uri() + "#step=list")
+    student.keys("ArrowRight")
+    student.is_at("ids")
+    student.page.get_by_role("link", name="简体中文").click()
+    expect(student.page.locator("html")).to_have_attribute("lang", "zh-Hans")
+    student.is_at("ids")
+    student.page.locator("footer a").click()
+    expect(student.page).to_have_url(re.compile("zh/pack.html$"))
+    expect(student.player).to_contain_text("cats")
+
+    student.page.goto((tmp_path / "practice-spot_bug.html").as_uri())
+    expect(student.page.locator("#code")).to_be_hidden()
+    student.player.locator("[data-answer]").first.click()
+    student.is_at("solution")
+    expect(student.page.locator("#code")).to_be_visible()
+
+
+def test_keys_work_at_once_in_community_clouds_frame(arrive, server):
+    student = arrive()
+
+    def as_cloud(route):
+        if "/~/+" not in route.request.url:
+            return route.fulfill(content_type="text/html", body='<iframe src="/~/+/" width=1300>')
+        return route.continue_(url=route.request.url.replace("/~/+", ""))
+
+    student.page.route(re.compile(r":\d+/$|/~/\+"), as_cloud)
+    # A websocket cannot be rerouted.
+    student.page.add_init_script(
+        "WebSocket = class extends WebSocket {"
+        "constructor(url, ...rest) { super(`${url}`.replace('/~/+', ''), ...rest) } }"
+    )
+    student.page.goto(server.url)
+    student.player = student.page.frame_locator("iframe").locator(".player").first
+    expect(student.player.locator(".caption")).not_to_be_empty()
+    student.page.frames[1].wait_for_function("window.seqvizAddress")
+    student.keys("ArrowRight")
+    student.is_at("pad")

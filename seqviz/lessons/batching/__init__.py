@@ -8,7 +8,11 @@ from seqviz.lessons.batching.scene import epoch_scene
 from seqviz.lessons.batching.script import plan_code
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.settings import Settings
+from seqviz.messages import msg
 from seqviz.tools.plan_batches.strategies import Integers
+
+SOURCE_NAMES = {"mine": msg("My data"), "text": msg("Text-like"), "speech": msg("Speech-like")}
+A_DATA_SET = 20  # fewer sequences are a batch, and say little about batching
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,12 @@ from torch.nn.utils.rnn import PackedSequence
 
 from seqviz.batch import Batch, InputError
 from seqviz.lessons.common.digits import as_digits, digit_network
-from seqviz.messages import msg
+from seqviz.messages import msg, verbatim
 from seqviz.tools.trace.run import State
 
 CELLS: dict[str, type[nn.RNNBase]] = {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}
 DIGITS = "digits"
+CELL_NAMES = {DIGITS: msg("Digits")} | {key: verbatim(key.upper()) for key in CELLS}
 MAX_FEATURES = 1_024
 MAX_LOOP_STEPS = 4_096  # steps × layers × directions
 MAX_STATES = 300_000  # rows × steps × hidden × layers × directions

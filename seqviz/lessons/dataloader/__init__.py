@@ -9,6 +9,18 @@ from seqviz.lessons.common.tokens import cell_cost
 from seqviz.lessons.dataloader.run import Loading, load
 from seqviz.lessons.dataloader.scene import CELLS_PER_TOKEN, loader_scene
 from seqviz.lessons.dataloader.script import loader_code, parts_of
+from seqviz.messages import msg
+
+COLLATE_NAMES = {
+    "default": msg("The default collate"),
+    "fixed": msg("One fixed length, in the Dataset"),
+    "longest": msg("Pad to each batch's longest"),
+    "sorted": msg("Sort, then pad"),
+    "packed": msg("Return a PackedSequence"),
+    "along": msg("Pad along any dimension"),
+    "tags": msg("A tagger: pad the tags too"),
+    "concatenated": msg("A language model: concatenate"),
+}
 
 
 def run_epoch(batch: Batch, settings: Settings, collate: str) -> Loading:

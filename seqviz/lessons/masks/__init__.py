@@ -14,9 +14,17 @@ from seqviz.lessons.masks.next_token import predict_next
 from seqviz.lessons.masks.pooling import pooling_scene
 from seqviz.lessons.masks.run import BY_HAND, Comparison, compare
 from seqviz.lessons.masks.script import mask_script
+from seqviz.messages import msg, verbatim
 
 MOST_TOKENS, MOST_STEPS = 48, 10  # each token has a whole row of the attention matrix
 FIRST_ROWS = (0, 2)
+CASE_NAMES = {
+    "attention": msg("Attention"),
+    "conv": verbatim("Conv1d"),
+    "loss": msg("Loss"),
+    "mean": msg("Mean"),
+    "max": msg("Max"),
+}
 _SCENES = {"attention": attention_scene, "conv": convolution_scene}
 
 
