@@ -15,7 +15,8 @@ test: .venv/installed-dev
 
 test-transformers: .venv/installed-dev .venv/transformers
 	PYTHONPATH=.venv/transformers $(BIN)/python -c 'import transformers'
-	PYTHONPATH=.venv/transformers $(BIN)/python -m pytest tests/test_against_transformers.py
+	PYTHONPATH=.venv/transformers $(BIN)/python -m pytest tests/test_against_transformers.py \
+		tests/tools/audit/test_others_models.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -23,7 +24,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed-dev .venv/trl
+bench: .venv/installed-dev .venv/transformers .venv/trl
 	$(BIN)/python -m scripts.bench $(ARGS)
 
 animation: .venv/installed-dev

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from seqviz.auditing import audit
     from seqviz.batch import InputError
     from seqviz.notebook import show
     from seqviz.reading import read
@@ -15,10 +16,11 @@ if TYPE_CHECKING:
     from seqviz.tools.plan_batches.plan import plan_batches
     from seqviz.tools.trace.run import trace
 
-__all__ = ["InputError", "check", "plan_batches", "read", "show", "trace"]
+__all__ = ["InputError", "audit", "check", "plan_batches", "read", "show", "trace"]
 
 _HOMES = {
     "InputError": "batch",
+    "audit": "auditing",
     "check": "tools.check.call",
     "plan_batches": "tools.plan_batches.plan",
     "read": "reading",

@@ -3,6 +3,7 @@ import asyncio
 from collections.abc import Callable
 
 from scripts.bench import in_browser, load
+from scripts.bench.auditing import auditing
 from scripts.bench.computing import computing, concatenating
 from scripts.bench.static_site import static_site
 from scripts.bench.worst import worst
@@ -23,6 +24,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "worst": worst,
     "computing": computing,
     "concatenating": concatenating,
+    "audit": auditing,
 }
 if unknown := set(arguments.parts) - PARTS.keys():
     parser.error(f"no part {', '.join(unknown)}; there are {', '.join(PARTS)}")

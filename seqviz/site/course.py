@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from seqviz.batch import Batch, InputError
-from seqviz.lessons import batching, dataloader, masks
+from seqviz.lessons import audit, batching, dataloader, masks
 from seqviz.lessons.batching.distribution import Generated
 from seqviz.lessons.batching.script import LENGTHS_FILE, lengths_file
 from seqviz.lessons.common.lesson import Lesson
@@ -34,6 +34,7 @@ CHOICES: dict[str, tuple[str, Mapping[str, Message]]] = {
     "dataloader": ("collate", dataloader.COLLATE_NAMES),
     "batching": ("source", batching.SOURCE_NAMES),
     "mistakes": ("mistake", {key: each.title for key, each in MISTAKES.items()}),
+    "audit": ("model", audit.MODEL_NAMES),
     "practice": ("topic", KINDS),
 }
 

@@ -21,7 +21,10 @@ SECTIONS: list[tuple[Message, dict[str, Message]]] = [
         {"masks": msg("Masks"), "generate": msg("Generate"), "concatenate": msg("Concatenate")},
     ),
     (msg("Apply"), {"dataloader": verbatim("DataLoader"), "batching": msg("Batching")}),
-    (msg("Check"), {"mistakes": msg("Mistakes"), "practice": msg("Practice")}),
+    (
+        msg("Check"),
+        {"mistakes": msg("Mistakes"), "audit": msg("Audit"), "practice": msg("Practice")},
+    ),
 ]
 
 PAGES = {key: name for _, pages in SECTIONS for key, name in pages.items()}

@@ -20,6 +20,7 @@ LESSONS = (
     "dataloader",
     "generate",
     "concatenate",
+    "audit",
 )
 
 

@@ -56,6 +56,7 @@ VIEWS = {
         {"case": case, "stride": "2"} for case in ("mean", "max", "conv", "attention", "loss")
     ],
     "generate": [{}],
+    "audit": [{}, {"model": "cnn"}, {"model": "encoder"}],
     "concatenate": [{}, {"row_length": "13"}],
     "dataloader": [
         {"tab": "source", "collate": "along", "time_last": "1"},
@@ -87,6 +88,9 @@ def test_every_view_draws(page, text):
         app = visit(page, seqs=text, lang="zh" if "<s>" in text else "en", **query)
         if text == INPUTS["frames"] and page in ("generate", "concatenate"):
             assert "A language model reads tokens" in alerts(app)[0]
+            continue
+        if text == INPUTS["one"] and page == "audit":
+            assert "unequal length" in alerts(app)[0]
             continue
         assert captions(app), query
         assert "The link says" not in prose(app)

@@ -28,6 +28,11 @@ def as_prompts(batch: Batch, most_rows: int) -> tuple[Batch, list[Message]]:
         raise InputError(
             msg("A language model reads tokens, and these are feature frames. Type words or ids.")
         )
+    return shortened(batch, most_rows)
+
+
+def shortened(batch: Batch, most_rows: int) -> tuple[Batch, list[Message]]:
+    """Likewise, for a model that also reads frames."""
     if 0 in batch.lengths[:most_rows]:
         b = batch.lengths.index(0)
         raise InputError(
@@ -37,7 +42,7 @@ def as_prompts(batch: Batch, most_rows: int) -> tuple[Batch, list[Message]]:
                 b=b,
             )
         )
-    if not batch.is_integer:
+    if not (batch.is_integer or batch.features):
         batch = Batch.of(
             [[batch.label(b, t) for t in range(n)] for b, n in enumerate(batch.lengths)]
         )

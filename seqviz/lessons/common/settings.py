@@ -106,6 +106,8 @@ class Settings:
     enforce_sorted: bool = _setting(False, Flag(), "mistakes")
     call_pad: float | None = _setting(0, _FILL, "mistakes")
 
+    model: str = _setting("tagger", Choice(("tagger", "cnn", "encoder")), "audit")
+
     quiz: int = _setting(1, Whole(0, 999_999), "practice")
     question: int = _setting(1, Whole(1, 999_999), "practice")
     topic: str | None = _setting(None, _KEY, "practice")
