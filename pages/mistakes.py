@@ -18,7 +18,9 @@ from seqviz.messages import Message, msg
 from seqviz.reading.printed.arrays import read_array
 from seqviz.ui import widgets
 from seqviz.ui.prose import Tone, aside, heading, notice, printed, say, show_error, source
+from seqviz.ui.room import read_in_budget
 from seqviz.ui.shell import open_page
+from seqviz.ui.source import is_quick
 from seqviz.ui.state import tr
 
 LONG_PASTE = 2_000
@@ -77,7 +79,10 @@ def explain_error() -> None:
 
 def pasted(name: Message, text: str) -> list[Any]:
     try:
-        return read_array(text)
+        if is_quick(text):
+            return read_array(text)
+        page.take_turn()
+        return read_in_budget(read_array, text)
     except InputError as error:
         raise InputError(msg("{box}: {problem}", box=name, problem=error.message)) from error
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from scripts.bench import in_browser, load
 from scripts.bench.auditing import auditing
 from scripts.bench.computing import computing, concatenating
+from scripts.bench.hostile import hostile
 from scripts.bench.static_site import static_site
 from scripts.bench.worst import worst
 
@@ -22,6 +23,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "lecture": lambda: asyncio.run(load.lecture(arguments.seconds)),
     "stampede": lambda: asyncio.run(load.stampede()),
     "worst": worst,
+    "hostile": hostile,
     "computing": computing,
     "concatenating": concatenating,
     "audit": auditing,

@@ -4,7 +4,7 @@ import random
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -50,7 +50,15 @@ def percentile(values: Sequence[float], share: float) -> float:
 
 
 def memory(server: Server) -> float:
-    return psutil.Process(server.pid).memory_info().rss / MB
+    """With its children, less the libraries that they share with it."""
+    process = psutil.Process(server.pid)
+    held = process.memory_info().rss
+    for child in process.children():
+        with suppress(psutil.NoSuchProcess):
+            if child.cmdline() != process.cmdline():  # until it has started, it is the server
+                own = child.memory_info()
+                held += own.rss - getattr(own, "shared", 0)
+    return held / MB
 
 
 def cpu_seconds(server: Server) -> float:

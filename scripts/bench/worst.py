@@ -3,7 +3,7 @@
 import asyncio
 import gzip
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from scripts.bench.load import HEAVY, PAGES, WIDEST
@@ -23,7 +23,9 @@ UPLOADS, UPLOAD_BYTES = 20, 9_900_000
 
 
 @contextmanager
-def second_visitor(server: Server) -> Iterator[list[float]]:
+def second_visitor(
+    server: Server, text: Callable[[int], str] = sentences, pause: float = 0.5
+) -> Iterator[list[float]]:
     delays: list[float] = []
     done = threading.Event()
 
@@ -31,8 +33,8 @@ def second_visitor(server: Server) -> Iterator[list[float]]:
         async with visiting(server) as wire:
             await wire.run()
             while not done.is_set():
-                delays.append(await wire.run(sentences(len(delays))))
-                await asyncio.sleep(0.5)
+                delays.append(await wire.run(text(len(delays))))
+                await asyncio.sleep(pause)
 
     worker = threading.Thread(target=lambda: asyncio.run(work()))
     worker.start()
@@ -71,7 +73,8 @@ async def _every_page(server: Server) -> int:
     return errors
 
 
-def _upload(server: Server) -> None:
+def _upload(server: Server) -> int:
+    refused = 0
     with chromium() as browser:
         for number in range(UPLOADS):
             line = f"visitor {number} wrote this line, and then a few more words\n".encode()
@@ -84,18 +87,21 @@ def _upload(server: Server) -> None:
             page.locator("input[type=file]").set_input_files(
                 {"name": "data.txt", "mimeType": "text/plain", "buffer": data}
             )
-            page.get_by_text("Sequences in your data").wait_for(timeout=60_000)
+            read = page.get_by_text("Sequences in your data")
+            read.or_(page.locator(".seqviz-error")).first.wait_for(timeout=60_000)
+            refused += not read.count()
             page.close()
+    return refused
 
 
 def worst() -> None:
     with hosted() as server, watching_memory(server) as samples, second_visitor(server) as delays:
         errors = asyncio.run(_every_page(server))
         pages_peak = max(samples)
-        _upload(server)
+        refused = _upload(server)
         found = (
             f"{pages_peak:.0f} MB for the pages, {max(samples):.0f} MB in all, {errors} errors; "
-            f"second visitor p95 {percentile(delays, 0.95):.2f} s"
+            f"{refused} uploads refused; second visitor p95 {percentile(delays, 0.95):.2f} s"
         )
         left = f"{memory(server):.0f} MB afterwards"
     work = f"the worst input on every page, then {UPLOADS} uploads of 10 MB"

@@ -8,6 +8,7 @@ import streamlit as st
 
 from seqviz.lessons.common.settings import DEFAULTS, FRESH_INPUT
 from seqviz.messages import LANGUAGE_TAGS
+from seqviz.reading.limits import MAX_PASTED_BYTES
 from seqviz.ui import links
 from seqviz.ui.components import component
 from seqviz.ui.source import UPLOAD_IS_GONE, unpin_reading, upload
@@ -57,6 +58,7 @@ def reply(path: str, query: Mapping[str, str]) -> None:
         "revision": own.revision,
         "path": path,
         "language": LANGUAGE_TAGS[language()],
+        "mostBytes": MAX_PASTED_BYTES,
         "isNarrow": is_narrow(),
         "settings": links.written(asdict(own.settings)) | {"upload": own.upload},
         "query": "" if own.settings == DEFAULTS else links.encode(query),

@@ -25,6 +25,7 @@ from seqviz.ui.source import pick, upload_name
 from seqviz.ui.state import current, is_narrow, language, tr
 
 HEAVY_VALUES = 300
+LIGHT_VALUES, LIGHT_STEPS = 2_048, 128
 LONGEST_LISTING = 16_000
 _CODE = msg("The PyTorch code")
 
@@ -60,8 +61,9 @@ class PageContext:
         reading = self.reading
         picked = pick(reading)
         longest = min(picked.max_steps, int(reading.length_array[picked.rows].max()))
-        if len(picked.rows) * longest * (reading.features or 1) > HEAVY_VALUES:
-            self.take_turn()
+        values = len(picked.rows) * longest * (reading.features or 1)
+        if values > HEAVY_VALUES:
+            self.take_turn(is_light=values <= LIGHT_VALUES and longest <= LIGHT_STEPS)
         remarks = picked.remarks
         if reading.sequences is None:
             remarks.append(msg("Only lengths are known, so the tokens drawn are stand-ins."))
@@ -76,8 +78,8 @@ class PageContext:
             self.link_to("pad", said)
         return batch
 
-    def take_turn(self) -> None:
-        self.held.enter_context(turn())
+    def take_turn(self, *, is_light: bool = False) -> None:
+        self.held.enter_context(turn(is_light=is_light))
 
     def _window_sliders(self, window: Window) -> None:
         left, right = st.columns(2, gap="large")

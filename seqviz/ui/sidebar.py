@@ -13,9 +13,10 @@ from seqviz.reading.options import FORMATS, UNITS, Options
 from seqviz.reading.result import Reading
 from seqviz.ui import links, widgets
 from seqviz.ui.components import component
-from seqviz.ui.prose import aside, say
+from seqviz.ui.prose import aside, notice, say
+from seqviz.ui.room import NO_ROOM
 from seqviz.ui.source import USUAL_PICK, file_in_uploader, pick, read_input, upload_name, use_upload
-from seqviz.ui.state import current, language, tr
+from seqviz.ui.state import current, language, session, tr
 
 _AUTOMATIC = msg("Automatic")
 
@@ -119,5 +120,10 @@ def _overrides(reading: Reading | None) -> None:
 
 def _uploader() -> None:
     label = msg("Text, CSV, xlsx, JSON, CoNLL or FASTA, plain or gzipped")
-    if st.file_uploader(tr(label), key="uploader", on_change=use_upload) and not upload_name():
+    file = st.file_uploader(tr(label), key="uploader", on_change=use_upload)
+    if session().is_turned_away:
+        notice(NO_ROOM, tone="error")
+        if file:
+            component("take_back")(key=f"take_back_{file.file_id}")
+    elif file and not upload_name():
         st.button(tr(msg("Use this file")), on_click=use_upload)

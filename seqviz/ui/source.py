@@ -14,10 +14,12 @@ from seqviz.reading.limits import MB
 from seqviz.reading.options import TOKENIZERS, Options
 from seqviz.reading.result import Reading
 from seqviz.reading.subwords import TokenizerUnavailable, load_tokenizer
+from seqviz.ui import room
 from seqviz.ui.scheduling import turn
 from seqviz.ui.state import choose, current, session, tr, update
 
 LONG_TEXT = 4_000
+QUICK_TEXT = 16_000
 USUAL_PICK = 8
 UPLOAD_IS_GONE = msg("The uploaded file is no longer here. Upload it again.")
 
@@ -39,16 +41,19 @@ def upload_name() -> str | None:
 
 def use_upload(is_used: bool = True) -> None:
     file = file_in_uploader()
-    chosen = file.file_id if file and is_used else None
+    has_room = room.keep(session(), file.size if file else 0)
+    if file:
+        session().is_turned_away = not has_room
+    chosen = file.file_id if file and is_used and has_room else None
     if chosen != session().upload:
         session().upload = chosen
         _last_reading().clear()
         choose(**FRESH_INPUT)
 
 
-def _is_quick(text: str) -> bool:
+def is_quick(text: str) -> bool:
     # A few assignments that repeat each other's names can stand for a megabyte.
-    return len(text) <= LONG_TEXT and not re.search(r"=\s*\[\s*[^\W\d]\w*\s*,", text)
+    return len(text) <= QUICK_TEXT and not re.search(r"=\s*\[\s*[^\W\d]\w*\s*,", text)
 
 
 @st.cache_resource(scope="session", show_spinner=False)
@@ -59,7 +64,7 @@ def _last_reading() -> dict[object, Reading | Message]:
 
 def _read(options: Options) -> Reading:
     file, text = upload(), current().seqs
-    if not file and _is_quick(text):
+    if not file and is_quick(text):
         return read_text(text, options)
 
     inputs, last = (options, file.file_id if file else hash(text)), _last_reading()
@@ -76,9 +81,10 @@ def _read_large(source: UploadedFile | str, options: Options) -> Reading | Messa
     """An error is kept as its message, because its traceback would hold the data."""
     try:
         if isinstance(source, str):
-            return read_text(source, options)
+            return room.read_in_budget(read_text, source, options)
         limit = st.get_option("server.maxUploadSize") * MB
-        return read_bytes(source.getvalue(), source.name, options, max_bytes=limit)
+        data = source.getvalue()
+        return room.read_in_budget(read_bytes, data, source.name, options, max_bytes=limit)
     except InputError as error:
         return error.message
 
@@ -98,7 +104,7 @@ def read_input() -> Reading:
 def unpin_reading() -> None:
     """A link pins every guess. Let go of those that hold anyway, so that new text is guessed."""
     settings = current()
-    if settings.options == Options() or not _is_quick(settings.seqs):
+    if settings.options == Options() or not is_quick(settings.seqs):
         return
     try:
         guessed = reading_settings(read_text(settings.seqs, Options()).resolved)

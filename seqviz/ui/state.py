@@ -10,12 +10,13 @@ from seqviz.lessons.common.settings import Settings
 from seqviz.messages import Message
 
 
-@dataclass
+@dataclass(eq=False)
 class Session:
     token: str  # tells the browser when the server has forgotten it
     settings: Settings
     complaints: list[Message]  # about the link
     upload: str | None = None  # the id of the uploaded file, while it is the input
+    is_turned_away: bool = False  # there was no room for the last upload
     answered: int = 0  # the number of the browser's last edit
     revision: int = 0  # counts the changes made here, each of which the browser adds to its history
     lock: threading.Lock = field(default_factory=threading.Lock)

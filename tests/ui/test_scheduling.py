@@ -26,6 +26,7 @@ def busy_server(monkeypatch):
 
 def test_only_large_batches_wait_for_a_large_job(busy_server):
     assert "[2, 1]" in captions(visit("walkthrough", seqs="a b\nc"))
+    assert "(B=32, T=20)" in captions(visit("pad", seqs=("a " * 20 + "\n") * 32))
     assert "The server is busy" in prose(visit("pack", seqs="a " * 400))
 
 

@@ -158,8 +158,9 @@ def _attend(
     for prefix, future in (("", never), ("causal ", (~never).triu(1))):
         ways = {
             "unmasked": attention(x, x, x, attn_mask=future),
-            "masked": attention(x, x, x, key_padding_mask=~mask, attn_mask=future),
-            "flipped": attention(x, x, x, key_padding_mask=mask, attn_mask=future),
+            # A `key_padding_mask`, merged as torch merges it: its check loads 40 MB of sympy.
+            "masked": attention(x, x, x, attn_mask=~mask[:, None] | future),
+            "flipped": attention(x, x, x, attn_mask=mask[:, None] | future),
             "empty": attention(x, x, x, attn_mask=~pairs | future),
             # It gives no weights, but mixing the rows of the identity matrix spells them out.
             "fused": [

@@ -68,11 +68,24 @@ function createAddress(first) {
     pushState({ seqviz: entry }, "", url());
   }
 
+  // The server hangs up on a huge message. Of a text that it would refuse, it gets just enough to
+  // do so: the two ends, because a traceback has its error last.
+  function clipped(text) {
+    if (!(text?.length > first.mostBytes / 3)) return text;
+    const [bytes, half] = [new TextEncoder().encode(text), first.mostBytes / 2 + 4];
+    if (bytes.length <= 2 * half) return text;
+    return [bytes.subarray(0, half), bytes.subarray(-half)].map((end) => new TextDecoder().decode(end)).join("");
+  }
+
+  const allClipped = (texts, except = {}) =>
+    Object.fromEntries(Object.entries(texts).flatMap(([name, text]) => (name in except ? [] : [[name, clipped(text)]])));
+
   function send() {
     clearTimeout(sendTimer);
     if (sent === edit) return;
     sent = edit;
-    request({ edit, restoring, changes: entry.changes });
+    const restored = restoring && { ...restoring, settings: allClipped(restoring.settings, entry.changes) };
+    request({ edit, restoring: restored, changes: allClipped(entry.changes) });
   }
 
   function sendAfterPause() {
@@ -100,7 +113,8 @@ function createAddress(first) {
       return restore(entry);
     }
     if (reply.answered !== edit) return;
-    const next = { path: reply.path, settings: reply.settings, changes: {} };
+    const next = { path: reply.path, settings: { ...reply.settings }, changes: {} };
+    for (const [name, text] of Object.entries(values())) if (next.settings[name] === clipped(text)) next.settings[name] = text;
     const isChosen = reply.revision !== revision;
     if (!isChosen && next.path !== entry.path) return openPage();
     const differs = Object.entries(values()).some(([name, value]) => next.settings[name] !== value);

@@ -1,0 +1,62 @@
+"""A hosted server's budget of memory: what a reading may use, and what visitors may leave here."""
+
+import mmap
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from seqviz.batch import InputError
+from seqviz.messages import msg
+from seqviz.reading.result import Reading
+from seqviz.ui.confined import Result, read_confined
+from seqviz.ui.hosting import is_hosted, release_memory
+
+MB = 10**6
+BUDGET = int(os.environ.get("SEQVIZ_MEMORY_MB", "600")) * MB  # Community Cloud promises 690
+MOST_KEPT = BUDGET // 10
+ALWAYS_KEPT = 100_000  # so that a few large files do not shut a class's small ones out
+LEAST_FOR_READING = 50 * MB  # of which the interpreter takes 20
+READING_SECONDS = 4
+NO_ROOM = msg(
+    "This shared server holds as much of its visitors' data as it can. Use a smaller part, give "
+    "it again in a few minutes, or run seqviz on your own computer."
+)
+
+_kept: WeakKeyDictionary[object, int] = WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+def keep(holder: object, size: int) -> bool:
+    """Counts `size` bytes for as long as `holder` lives, if there is room for them."""
+    with _lock:
+        _kept.pop(holder, None)
+        if is_hosted() and size > ALWAYS_KEPT and sum(_kept.values()) + size > MOST_KEPT:
+            release_memory()  # visitors who have left may be waiting for a collection
+            if sum(_kept.values()) + size > MOST_KEPT:
+                return False
+        _kept[holder] = size
+        return True
+
+
+def read_in_budget(read: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
+    """Call it in a `turn`, so that no other large job counts on the same free memory."""
+    call = partial(read, *arguments, **options)
+    if not is_hosted():
+        return call()
+    release_memory()
+    allowed = max(BUDGET - _resident(), LEAST_FOR_READING)
+    result, size = read_confined(call, READING_SECONDS, allowed // MB)
+    if isinstance(result, Reading) and not keep(result, size):
+        raise InputError(NO_ROOM)
+    return result
+
+
+def _resident() -> int:
+    if sys.platform != "linux":  # where a reading's memory has no cap either
+        return 0
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE

@@ -1,0 +1,103 @@
+"""What keeps one visitor from using up a hosted server."""
+
+import gzip
+import sys
+import time
+from functools import partial
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from scripts.bench.hostile import workbook
+from scripts.serving import ROOT
+from seqviz.batch import InputError
+from seqviz.reading import read_bytes, read_text
+from seqviz.reading.options import Options
+from seqviz.ui import room
+from seqviz.ui.confined import read_confined
+from tests.running import alerts, prose, ran, visit
+
+pytestmark = pytest.mark.slow
+PATIENCE = 60  # seconds; these tests do not measure speed
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="memory is capped on Linux only")
+
+
+@pytest.fixture
+def hosted(monkeypatch):
+    monkeypatch.setattr(room, "is_hosted", lambda: True)
+    monkeypatch.setattr(room, "READING_SECONDS", PATIENCE)
+    monkeypatch.setattr(room, "_kept", type(room._kept)())
+
+
+def uploading(name, data):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=PATIENCE)
+    app.session_state["uploader_fold"] = True
+    return ran(ran(app).file_uploader[0].set_value((name, data, "text/plain")))
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        partial(read_text, "cats nap 🙂\n猫 睡\nYes", Options()),
+        partial(read_text, "tensor([[4, 5, 0], [7, 0, 0], [1, 2, 3]])", Options()),
+        partial(read_bytes, b"EU\tB-ORG\nsays\tO\n\nYes\tO\n", "a.conll", Options()),
+        partial(read_bytes, b"length\n3\n5\n", "a.csv", Options()),
+        partial(read_bytes, workbook(""), "a.xlsx", Options()),
+    ],
+)
+def test_a_confined_reading_is_the_same_reading(read):
+    (found, _), wanted = read_confined(read, PATIENCE, 100), read()
+    assert (found.summary, found.notes) == (wanted.summary, wanted.notes)
+    assert (found.sequences, found.lengths) == (wanted.sequences, wanted.lengths)
+    rows = range(len(wanted.lengths))
+    assert found.batch(rows, 9) == wanted.batch(rows, 9)
+
+
+def test_a_refusal_comes_back_with_its_cause():
+    with pytest.raises(InputError, match="gzip file is damaged"):
+        read_confined(partial(read_bytes, b"\x1f\x8b..", "a.gz", Options()), PATIENCE, 100)
+
+
+def test_a_slow_reading_is_ended():
+    with pytest.raises(InputError, match=r"more than the 0\.5 seconds"):
+        read_confined(partial(time.sleep, PATIENCE), 0.5, 100)
+
+
+@on_linux
+@pytest.mark.parametrize("pack", [gzip.compress, lambda text: workbook(text.decode())])
+def test_a_small_file_that_stands_for_a_huge_one_is_refused_for_its_memory(pack):
+    with pytest.raises(InputError, match="more than the 40 MB of memory"):
+        read_confined(partial(read_bytes, pack(b"a " * 20_000_000), "a", Options()), PATIENCE, 40)
+
+
+@on_linux
+def test_uploads_pastes_and_pasted_calls_are_all_read_within_the_budget(hosted, monkeypatch):
+    assert "2 sequences" in prose(uploading("a.txt", b"a b\nc d e"))
+    monkeypatch.setattr(room, "BUDGET", 0)
+    monkeypatch.setattr(room, "LEAST_FOR_READING", room.MB)
+    lists = str([[1]] * 15_000)
+    for app in (
+        uploading("a.txt", b"a b\n" * 900_000),
+        visit("pad", seqs=lists),
+        visit("mistakes", tab="call", tensor=lists, lengths="[1]"),
+    ):
+        assert "more than the 1 MB of memory" in alerts(app)[0]
+
+
+def test_what_visitors_keep_is_capped_and_freed_when_they_go(hosted):
+    class Visitor:
+        pass
+
+    first, second, large = Visitor(), Visitor(), room.MOST_KEPT
+    assert room.keep(first, large)
+    assert room.keep(first, large), "a file takes the place of its visitor's last one"
+    assert not room.keep(second, large // 2)
+    assert room.keep(second, room.ALWAYS_KEPT)
+    del first
+    assert room.keep(second, large)
+
+
+def test_what_a_small_file_unpacks_to_counts_too(hosted, monkeypatch):
+    monkeypatch.setattr(room, "MOST_KEPT", 200_000)
+    [alert] = alerts(uploading("a.txt.gz", gzip.compress(b"a b c\n" * 50_000)))
+    assert "holds as much of its visitors' data as it can" in alert
