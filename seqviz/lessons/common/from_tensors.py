@@ -72,7 +72,7 @@ def as_network(rnn: nn.RNNBase, features: PackedSequence, pad_id: float) -> tupl
     if isinstance(rnn, nn.RNNBase) and features.data.is_floating_point():
         data, weight = features.data, weight_of(rnn)
         features = features._replace(data=data.reshape(len(data), -1))  # a number is one feature
-        features = features.to(weight.device, weight.dtype)
+        features = features.to(weight.device, weight.dtype)  # type: ignore[arg-type]
     check_call(rnn, features, None)
     if len(features.batch_sizes) > MAX_NETWORK_STEPS:
         raise InputError(
