@@ -9,10 +9,11 @@ from seqviz.draw.window import choose_window
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.torch_error import TorchError
 from seqviz.lessons.mistakes import build
+from seqviz.lessons.mistakes.batch_size import AUDIT, batch_size_scene
 from seqviz.lessons.mistakes.catalogue import MISTAKES, SYMPTOMS, with_symptom
 from seqviz.lessons.mistakes.claims import CLAIMS, evidence
 from seqviz.lessons.mistakes.diagnosis import diagnose
-from seqviz.lessons.mistakes.review import review
+from seqviz.lessons.mistakes.review import Review, device_in, review
 from seqviz.lessons.mistakes.scene import TITLE, review_scene
 from seqviz.messages import Message, msg
 from seqviz.reading.printed.arrays import read_array
@@ -44,6 +45,33 @@ def show_mistake(key: str) -> None:
     page.finish(lesson)
 
 
+def changing_score() -> None:
+    say(
+        msg(
+            "A sequence must get the same answer in a batch as it gets alone. If it does not, "
+            "some layer reads the padding, whose amount depends on the other rows: an RNN without "
+            "packing, a convolution, a mean, attention without a mask, `BatchNorm`, or the loss. "
+            "Nothing raises an error."
+        )
+    )
+    page.figure(batch_size_scene())
+    heading(msg("Find the line in your own model"))
+    say(
+        msg(
+            "`samples` are a few items of your data set, of unequal length. The report names each "
+            "line where padding reaches the answer, with its cause and a fix."
+        )
+    )
+    source(AUDIT)
+    aside(
+        msg(
+            "If the model is sound, look at the scoring: call `model.eval()`, and divide by all "
+            "the tokens instead of averaging the batches' means."
+        )
+    )
+    page.way_on()
+
+
 def browse() -> None:
     mistake = MISTAKES[widgets.known_key("mistake", MISTAKES) or next(iter(MISTAKES))]
     with widgets.row():
@@ -70,11 +98,25 @@ def explain_error() -> None:
             tone="warning",
         )
         return
-    notice(msg("Cause: {cause}", cause=diagnosis.cause))
-    notice(msg("Fix: {fix}", fix=diagnosis.fix), tone="good")
-    if diagnosis.mistake:
-        heading(MISTAKES[diagnosis.mistake].title)
-        show_mistake(diagnosis.mistake)
+    if diagnosis.is_sure:
+        notice(msg("Cause: {cause}", cause=diagnosis.causes[0].what))
+        notice(msg("Fix: {fix}", fix=diagnosis.causes[0].fix), tone="good")
+    else:
+        say(
+            msg(
+                "This message can have several causes. Here is what fits, of those that come from "
+                "batching."
+            )
+        )
+        if not diagnosis.has_frames:
+            aside(msg("Paste the whole traceback to narrow it down."))
+        for cause in diagnosis.causes:
+            notice(
+                msg("Possible cause: {cause}", cause=cause.what), msg("Fix: {fix}", fix=cause.fix)
+            )
+    if len(diagnosis.causes) == 1 and (key := diagnosis.causes[0].mistake):
+        heading(MISTAKES[key].title)
+        show_mistake(key)
 
 
 def pasted(name: Message, text: str) -> list[Any]:
@@ -85,6 +127,32 @@ def pasted(name: Message, text: str) -> list[Any]:
         return read_in_budget(read_array, text)
     except InputError as error:
         raise InputError(msg("{box}: {problem}", box=name, problem=error.message)) from error
+
+
+def say_what_was_checked(result: Review) -> None:
+    flags = f"batch_first={settings.call_batch_first}, enforce_sorted={settings.enforce_sorted}"
+    pad = result.padding_value
+    if pad is None:
+        notice(
+            msg(
+                "Only the shapes were checked. Give the pad value, to compare the lengths with "
+                "the padding."
+            )
+        )
+    elif not result.findings and not result.has_padding:
+        notice(
+            msg(
+                "With `{flags}` the shapes fit, and no row ends in {pad}. If this batch has "
+                "padding, it is another value, and it is being packed.",
+                flags=flags,
+                pad=pad,
+            )
+        )
+    elif not result.findings:
+        fine = msg("Nothing is wrong with this call, provided that it has `{flags}`.", flags=flags)
+        notice(fine, tone="good")
+    if pad is not None and settings.call_pad is None:
+        aside(msg("No pad value was given, and {pad} looks like it.", pad=pad))
 
 
 def check_call() -> None:
@@ -100,15 +168,19 @@ def check_call() -> None:
         widgets.number("call_pad", msg("Pad value"), empty=msg("unknown"))
     if len(settings.tensor) + len(settings.lengths) > LONG_PASTE:
         page.take_turn()
+    device = device_in(settings.lengths)
     result = review(
         pasted(tensor, settings.tensor),
         pasted(lengths, settings.lengths),
         batch_first=settings.call_batch_first,
         enforce_sorted=settings.enforce_sorted,
         padding_value=settings.call_pad,
+        lengths_device=device,
     )
     cost = 3 if len(result.shape) > 2 else 1  # a frame's stripes take the bytes of several cells
-    window = choose_window([len(row) for row in result.grid], cost, settings.rows, settings.steps)
+    widths = [len(row) for row in result.grid]
+    first_wrong = next((b for each in result.findings for b in each.rows if b < len(widths)), None)
+    window = choose_window(widths, cost, settings.rows, settings.steps, around=first_wrong)
     lesson = Lesson(result, review_scene(result, window), result.correction or "", window)
     page.play(lesson)
     for finding in result.findings:
@@ -116,12 +188,11 @@ def check_call() -> None:
         verdict = msg("Error:") if is_error else msg("Suspect:")
         tone: Tone = "error" if is_error else "warning"
         notice(verdict, finding.cause_message, finding.fix_message, tone=tone)
-    if not result.findings:
-        flags = f"batch_first={settings.call_batch_first}, enforce_sorted={settings.enforce_sorted}"
-        fine = msg("Nothing is wrong with this call, provided that it has `{flags}`.", flags=flags)
-        notice(fine, tone="good")
+    say_what_was_checked(result)
     heading(msg("What torch makes of it"))
     printed(result.packed)
+    if device != "cpu":
+        aside(msg("The `meta` device stands in for `{device}` here.", device=device))
     if result.correction:
         page.finish(lesson, title=msg("The corrected call"))
 
@@ -141,12 +212,15 @@ def old_claims() -> None:
 
 
 WAYS = {
+    "score": (msg("My score changes with the batch size"), changing_score),
     "browse": (msg("Browse"), browse),
     "error": (msg("Paste an error"), explain_error),
     "call": (msg("Check my call"), check_call),
     "claims": (msg("Old tutorials"), old_claims),
 }
-way, tab = widgets.tabs("mistakes", {key: name for key, (name, _) in WAYS.items()})
+# A link to one mistake names no tab, and neither does a link of format 1 to the catalogue.
+default = "browse" if settings.mistake or settings.v == 1 else None
+way, tab = widgets.tabs("mistakes", {key: name for key, (name, _) in WAYS.items()}, default=default)
 with tab, st.container(gap="xsmall"):
     try:
         WAYS[way][1]()

@@ -12,6 +12,8 @@ import seqviz
 from seqviz.core import collates
 from seqviz.core.concatenation import block_mask, concatenate
 from seqviz.core.transformer import position_ids_for, rotate
+from seqviz.lessons.mistakes.diagnosis import diagnose
+from tests.lessons.mistakes.made import failure, run
 
 transformers = pytest.importorskip("transformers")
 
@@ -126,3 +128,81 @@ def test_what_the_page_on_concatenation_claims(model):
         torch.cat([each[1:] for each in SEQUENCES]),
     )
     assert_close(loss, torch.nn.functional.cross_entropy(scores, targets))
+
+
+@pytest.fixture(scope="module")
+def hugging_face():
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    def tokenizer(**special):
+        words = Tokenizer(models.WordLevel({"end": 0, "a": 1}, unk_token="a"))
+        words.pre_tokenizer = pre_tokenizers.Whitespace()
+        return transformers.PreTrainedTokenizerFast(
+            tokenizer_object=words, eos_token="end", **special
+        )
+
+    def built(kind, config, **more):
+        sizes = {
+            "vocab_size": 4,
+            "hidden_size": 4,
+            "num_hidden_layers": 1,
+            "num_attention_heads": 1,
+        }
+        return kind.from_config(config(bos_token_id=0, eos_token_id=0, **sizes, **more)).eval()
+
+    plain, gpt2 = transformers.AutoModel, transformers.GPT2Config
+    return {
+        "hf": transformers,
+        "bare": tokenizer(),
+        "tokenizer": tokenizer(pad_token="end"),
+        "bert": built(plain, transformers.BertConfig),
+        "roberta": built(plain, transformers.RobertaConfig, max_position_embeddings=514),
+        "gpt2": built(plain, gpt2, n_positions=512),
+        "classifier": built(transformers.AutoModelForSequenceClassification, gpt2),
+        "ids": torch.full((2, 600), 3),
+        "texts": ["a", "a a"],
+        "tagged": [{"input_ids": row, "labels": row} for row in ([1], [1, 1])],
+    }
+
+
+@pytest.mark.parametrize(
+    ("cause", "wrong", "mended"),
+    [
+        *(
+            ("too_long", f"{name}(ids)", f"{name}(ids[:, :512])")
+            for name in ("bert", "roberta", "gpt2")
+        ),
+        ("too_long", "bert(ids, token_type_ids=0 * ids)", "bert(ids[:, :512])"),
+        ("too_long", "roberta(ids, token_type_ids=0 * ids)", "roberta(ids[:, :512])"),
+        ("id_outside_table", "gpt2(ids[:, :2] + 1)", "gpt2(ids[:, :2])"),
+        ("id_outside_table", "bert(ids[:, :2] + 1)", "bert(ids[:, :2])"),
+        (
+            "no_pad_id",
+            "classifier(ids[:, :2])",
+            "classifier.config.pad_token_id = 0; classifier(ids[:, :2])",
+        ),
+        (
+            "no_pad_token",
+            "bare(texts, padding=True)",
+            "bare.pad_token = bare.eos_token; bare(texts, padding=True)",
+        ),
+        (
+            "not_padded",
+            "tokenizer(texts, return_tensors='pt')",
+            "tokenizer(texts, return_tensors='pt', padding=True)",
+        ),
+        (
+            "labels_not_padded",
+            "hf.DataCollatorWithPadding(tokenizer)(tagged)",
+            "hf.DataCollatorForTokenClassification(tokenizer)(tagged)",
+        ),
+        (
+            "column_not_padded",
+            "tokenizer.pad([{'input_ids': [1], 'text': 'a'}], return_tensors='pt')",
+            "tokenizer.pad([{'input_ids': [1]}], return_tensors='pt')",
+        ),
+    ],
+)
+def test_its_errors_lead_to_their_cause(cause, wrong, mended, hugging_face):
+    assert [each.key for each in diagnose(failure(wrong, hugging_face)[0]).causes] == [cause]
+    run(mended, hugging_face)

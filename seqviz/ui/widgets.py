@@ -197,7 +197,10 @@ def known_key(name: str, keys: Mapping[str, object]) -> str | None:
 
 
 def tabs(
-    page: str, options: Mapping[str, Label], former: Collection[str] = ()
+    page: str,
+    options: Mapping[str, Label],
+    former: Collection[str] = (),
+    default: str | None = None,
 ) -> tuple[str, "DeltaGenerator"]:
     """The open tab's key and its container. The others cost nothing until they are opened.
 
@@ -206,6 +209,6 @@ def tabs(
     names = {key: tr(text) for key, text in options.items()}
     keys = {text: key for key, text in names.items()}
     asked = None if current().tab in former else known_key("tab", options)
-    opened = asked or next(iter(options))
+    opened = asked or default or next(iter(options))
     bound = _bind("tab", names[opened], keys.__getitem__, f"_{page}_{language()}", "default")
     return opened, dict(zip(names, st.tabs(list(keys), **bound), strict=True))[opened]

@@ -50,7 +50,10 @@ def test_real_pad_values_are_never_an_error_and_matter_only_at_the_end(rows):
     padded = pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
     findings = check(padded, [len(row) for row in rows], **LOOSE)
     assert all(finding.severity == "suspect" for finding in findings)
-    assert bool(findings) == any(row[-1] == 0 for row in rows)
+    if any(row[-1] == 0 for row in rows):
+        assert findings
+    elif len(set(map(len, rows))) > 1:  # with no padding on the right, a first 0 may be padding
+        assert not findings
 
 
 @given(some_lengths, layouts, st.data())
@@ -126,8 +129,46 @@ def test_the_values_tell_an_extra_length_from_swapped_axes():
     assert found(PADDED, [2, 1, 4, 2], **LOOSE) == [("length_count", "error", ())]
 
 
-def test_lengths_from_before_downsampling_are_one_finding():
-    assert found(PADDED, [4, 2, 8], **LOOSE) == [("length_too_long", "error", (2,))]
+def test_lengths_from_before_downsampling_name_every_row():
+    assert found(PADDED, [4, 2, 8], **LOOSE) == [
+        ("length_too_long", "error", (2,)),
+        ("padding_packed", "suspect", (0, 1)),
+    ]
+
+
+def test_many_rows_are_all_named():
+    padded = torch.tensor([[4, 0]] * 20 + [[4, 5], [4, 0]])
+    [finding] = check(padded, [2] * 22, **LOOSE)
+    assert "rows 0–19, 21 have lengths" in finding.cause
+
+
+def test_a_row_with_tokens_is_never_to_be_dropped():
+    miscounted, empty = check(
+        torch.tensor([[4, 5, 6, 1], [7, 0, 0, 0], [0] * 4]), [4, 0, 0], **LOOSE
+    )
+    assert (miscounted.rows, empty.rows) == ((1,), (2,))
+    assert "keep the row" in miscounted.fix and "drop it" in empty.fix
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[0, 8, 9, 2], [0, 7, 6, 2]],  # a start token that equals the pad value, and an end token
+        [[8, 5, 12, 12], [1, 2, 3, 4]],  # a doubled letter
+        [[1, 1, 2, 2], [2, 1, 1, 1]],  # a small vocabulary
+    ],
+)
+def test_tokens_that_repeat_are_not_padding(rows):
+    assert found(torch.tensor(rows), [4, 4], **LOOSE) == []
+
+
+def test_tags_that_end_in_zeros_do_not_outweigh_their_marker():
+    tags = torch.tensor([[1, 0, 0, 0, 0, 0], [1, 2, 3, 4, 5, -100]])
+    assert found(tags, [6, 5], **LOOSE | {"padding_value": -100}) == []
+
+
+def test_a_reversed_array_of_lengths():
+    assert found(PADDED, np.array([4, 1, 2])[::-1], **LOOSE) == [("lengths_reversed", "error", ())]
 
 
 def test_a_zero_length_does_not_hide_behind_the_order():

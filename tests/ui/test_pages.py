@@ -102,7 +102,7 @@ def test_every_view_draws(page, text):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "practice"])
 def test_the_page_ends_with_code_that_runs(page, capsys):
-    app = visit(page)
+    app = visit(page, **({"tab": "browse"} if page == "mistakes" else {}))
     exec(listings(app)[-1], {"__name__": "__main__"})
     assert capsys.readouterr().out and not alerts(app)
 
@@ -198,6 +198,11 @@ def test_without_a_network_the_text_is_split_without_the_tokenizer(monkeypatch):
     assert "gpt2 could not be downloaded" in prose(app) and "[3, 1, 4]" in captions(app)
 
 
+def test_a_changing_score_is_the_first_way_in_and_old_links_open_the_catalogue():
+    assert "seqviz.audit(model, samples, collate_fn=collate)" in listings(visit("mistakes"))[0]
+    assert scene(visit("mistakes", v="1"))["title"] == "Padding without packing"
+
+
 def test_every_mistake_has_a_link():
     for key, mistake in MISTAKES.items():
         scene = json.loads(player(visit("mistakes", mistake=key))["scene"])
@@ -209,6 +214,8 @@ def test_every_mistake_has_a_link():
 def test_errors_are_explained_or_admitted_to_be_unknown():
     known = "RuntimeError: stack expects each tensor to be equal size, but got [9] at entry 0"
     assert "Fix:" in prose(visit("mistakes", tab="error", error=known))
+    several = prose(visit("mistakes", tab="error", error="IndexError: index out of range in self"))
+    assert several.count("Possible cause:") > 1 and "whole traceback" in several
     assert "not an error that seqviz knows" in prose(visit("mistakes", tab="error", error="Oops"))
 
 
@@ -217,6 +224,13 @@ def test_checking_a_call():
     assert "Real tokens lost: 1. Padding cells packed: 1." in captions(app)
     assert "lengths = torch.tensor([2, 1, 3])" in listings(app)[-1]
     assert "Nothing is wrong" in prose(visit("mistakes", tab="call", lengths="2 1 3"))
+    on_gpu = prose(visit("mistakes", tab="call", lengths="tensor([2, 1, 3], device='cuda:0')"))
+    assert "lengths.cpu()" in on_gpu and "Nothing is wrong" not in on_gpu
+    for pad in ("none", "0"):
+        unpadded = visit(
+            "mistakes", tab="call", tensor="[[4, 9], [5, 6]]", lengths="2 2", call_pad=pad
+        )
+        assert "shapes" in prose(unpadded) and "Nothing is wrong" not in prose(unpadded)
     assert "The lengths:" in prose(visit("mistakes", tab="call", lengths="[2, 1"))
 
 

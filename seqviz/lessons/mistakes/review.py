@@ -1,8 +1,9 @@
 """A pasted call, checked, really packed, marked cell by cell, and corrected."""
 
 import math
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -11,13 +12,12 @@ from torch import Tensor
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from seqviz.batch import MAX_CELLS, MAX_INTEGER, InputError, Value, check_size, format_value
-from seqviz.core.padding import length_mask
 from seqviz.lessons.common.torch_error import TorchError, catch_torch_error
 from seqviz.messages import msg
 from seqviz.tools.check.arguments import Number, PackCall, read_call
 from seqviz.tools.check.call import faults
 from seqviz.tools.check.findings import Finding
-from seqviz.tools.check.pad_evidence import apparent_lengths
+from seqviz.tools.check.pad_evidence import evident_filler, find_padding
 
 Mark = Literal["token", "padding", "lost", "kept"]
 
@@ -28,6 +28,12 @@ MARKS: dict[tuple[bool, bool], Mark] = {
     (False, True): "kept",
     (False, False): "padding",
 }
+_ABOUT_FILLER = ("left_padding", "other_padding")
+_MOVE = re.compile(
+    r"\.(?P<method>cuda|cpu|tolist|numpy)[(.]"
+    r"|(?:\bdevice ?= ?|\.to\( ?(?!dtype|torch\.(?!device)))"
+    r"(?:torch\.device\()?[\"']?(?P<device>[\w.:]{1,40})"
+)
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,24 @@ class Review:
     shape: tuple[int, ...]  # of the tensor as pasted
     grid: tuple[tuple[Cell, ...], ...]  # [b][t], as torch reads the tensor
     lengths: tuple[Number, ...]  # as given: there may be more or fewer than rows
+    wrong_lengths: frozenset[int]  # the rows whose length a finding names
     packed: str | TorchError  # the repr of what torch returns
-    correction: str | None  # a script that leaves the right `packed`; None if nothing is wrong
+    # A script that leaves the right `packed`. None if nothing is wrong, or if it would be a guess.
+    correction: str | None
+    padding_value: Number | None  # as given, or else as the values suggest
+
+    @property
+    def has_padding(self) -> bool:
+        return any(cell.mark in ("padding", "kept") for row in self.grid for cell in row)
+
+
+def device_in(pasted: str) -> str:
+    """Where a pasted tensor lives. A list of tensors is copied to the CPU, wherever they are."""
+    code = re.sub("#.*", "", pasted)
+    moves = list(_MOVE.finditer(code))
+    if not moves or ("]" in code[moves[-1].end() :] and "[" not in code[moves[-1].end() :]):
+        return "cpu"
+    return moves[-1]["device"] or ("cuda" if moves[-1]["method"] == "cuda" else "cpu")
 
 
 def review(
@@ -57,34 +79,40 @@ def review(
     batch_first: bool = False,
     enforce_sorted: bool = True,
     padding_value: Number | None = None,
+    lengths_device: str = "cpu",
 ) -> Review:
     values = _rectangle(padded)
     call = read_call(torch.tensor(values), lengths, batch_first, enforce_sorted, padding_value)
+    call = replace(call, lengths_device=lengths_device)
     given = _bounded_lengths(call)
+    if padding_value is None:
+        call = replace(call, padding_value=evident_filler(call))
     findings = tuple(faults(call))
-    codes = {finding.code for finding in findings}
 
-    meant = call.flipped if "batch_first" in codes else call
-    true_lengths = _true_lengths(meant, given, codes)
-    is_real = length_mask(torch.tensor(true_lengths), meant.steps)
-    if "left_padding" in codes:
-        is_real = is_real.flip(1)
-    if meant is not call:
-        is_real = is_real.T
+    meant = call.flipped if any(each.code == "batch_first" for each in findings) else call
+    tokens = _tokens(meant, given)
+    is_real = torch.tensor([[t in span for t in range(meant.steps)] for span in tokens])
     rows = values if batch_first else list(zip(*values, strict=True))
+    are_lengths_usable = all(given) and [len(span) for span in tokens] == given
+    is_correctable = call.padding_value is not None or are_lengths_usable
 
     def pack() -> str:
         # Packing slices, so a wrong length is harmless here. An RNN would trust the result.
-        as_tensor = torch.tensor(given, dtype=torch.float64)
-        return repr(pack_padded_sequence(call.padded, as_tensor, batch_first, enforce_sorted))
+        device = "cpu" if lengths_device == "cpu" else "meta"
+        as_tensor = torch.tensor(given, dtype=torch.float64, device=device)
+        return repr(
+            pack_padded_sequence(call.padded.to(device), as_tensor, batch_first, enforce_sorted)
+        )
 
     return Review(
         findings,
         tuple(call.padded.shape),
-        _marked(rows, is_real, given),
+        _marked(rows, is_real if meant is call else is_real.T, given),
         tuple(given),
+        frozenset(b for each in findings if each.code not in _ABOUT_FILLER for b in each.rows),
         catch_torch_error(pack),
-        _correction(values, meant, true_lengths, codes) if findings else None,
+        _correction(values, meant, tokens) if findings and is_correctable else None,
+        call.padding_value,
     )
 
 
@@ -134,12 +162,12 @@ def _bounded_lengths(call: PackCall) -> list[Number]:
     return call.lengths
 
 
-def _true_lengths(call: PackCall, given: list[Number], codes: set[str]) -> list[int]:
-    """The best guess at each row's length: from the padding if it is known, else as given."""
-    if call.is_padding is not None and not codes & {"left_padding", "other_padding"}:
-        return apparent_lengths(call.is_padding)
+def _tokens(call: PackCall, given: list[Number]) -> list[range]:
+    """Where each row's tokens are: by the padding if it is known, else by the lengths."""
+    if call.padding_value is not None and (padding := find_padding(call)):
+        return padding.tokens
     guesses = [math.ceil(length) for length in given] + [call.steps] * call.size
-    return [min(max(length, 0), call.steps) for length in guesses[: call.size]]
+    return [range(min(max(length, 0), call.steps)) for length in guesses[: call.size]]
 
 
 def _marked(
@@ -153,25 +181,25 @@ def _marked(
     )
 
 
-def _correction(
-    values: list[list[Any]], call: PackCall, lengths: list[int], codes: set[str]
-) -> str:
+def _correction(values: list[list[Any]], call: PackCall, tokens: list[range]) -> str:
+    lengths, starts = [len(span) for span in tokens], [span.start for span in tokens]
     axis = 0 if call.batch_first else 1
     rows = [str([list(c) if isinstance(c, tuple) else c for c in row]) for row in values]
     lines = ["import torch", "from torch.nn.utils.rnn import pack_padded_sequence", ""]
     if names := [name for name in ("inf", "nan") if any(name in row for row in rows)]:
         lines[:0] = [f"from math import {', '.join(names)}", ""]
     lines += ["padded = torch.tensor([", *(f"    {row}," for row in rows), "])"]
-    if lengths != call.lengths and call.is_padding is None:
-        lines.append("# A guess that fits the tensor. Take the real lengths before padding.")
-    elif lengths != call.lengths:
-        lines.append("# Counted up to the last token of each sequence.")
+    if lengths != call.lengths:
+        lines += [
+            "# Counted from the values, which misses an end token that equals the padding.",
+            "# In your own code, take the lengths before padding.",
+        ]
     lines.append(f"lengths = torch.tensor({lengths})")
-    if "left_padding" in codes:
+    if any(starts):
         lines += [
             "# Move the tokens to the front, and the padding behind them.",
-            f"rows = zip(padded.unbind({axis}), lengths.tolist())",
-            f"padded = torch.stack([row.roll(n, 0) for row, n in rows], dim={axis})",
+            f"rows = zip(padded.unbind({axis}), {starts})",
+            f"padded = torch.stack([row.roll(-start, 0) for row, start in rows], dim={axis})",
         ]
     if not any(lengths):
         lines += ["# Every sequence is empty: keep one cell of each.", "lengths += 1"]
@@ -183,5 +211,6 @@ def _correction(
         ]
     is_sorted = all(a >= b for a, b in pairwise(filter(None, lengths)))
     flags = f"batch_first={call.batch_first}, enforce_sorted={call.enforce_sorted and is_sorted}"
-    lines += ["packed = pack_padded_sequence(", f"    padded, lengths, {flags}", ")"]
+    passed = "lengths" if call.lengths_device == "cpu" else "lengths.cpu()"
+    lines += ["packed = pack_padded_sequence(", f"    padded, {passed}, {flags}", ")"]
     return "\n".join([*lines, "print(packed)", ""])

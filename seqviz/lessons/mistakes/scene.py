@@ -103,7 +103,13 @@ def review_scene(review: Review, window: Window) -> Scene:
     given = [f"{review.lengths[b]:g}" if b < len(review.lengths) else "–" for b in rows]
     texts = [FRAME_ROOM if each.vector else each.text for row in cells for each in row]
     size = Size.fitting(texts, len(rows), len(steps))
-    lengths = Totals("lengths", [Cell(text, style="total") for text in given])
+    lengths = Totals(
+        "lengths",
+        [
+            Cell(text, style="total" + " wrong" * (b in review.wrong_lengths))
+            for b, text in zip(rows, given, strict=True)
+        ],
+    )
     drawn = grid(cells, size, ticks("b", rows), ticks("t", steps), side=lengths)
     note = msg("as torch reads it, one row per sequence")
     scene = still(_review_caption(review), overview(window), panel("grid", "padded", note, drawn))

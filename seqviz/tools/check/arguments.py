@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -21,6 +22,7 @@ class PackCall:
     lengths: list[Number] | None  # None where they cannot be read: on `meta`, or not a vector
     lengths_shape: tuple[int, ...]
     lengths_device: str
+    lengths_run_backwards: bool  # a reversed view of an array
     batch_first: bool
     enforce_sorted: bool
     padding_value: Number | None
@@ -84,9 +86,9 @@ def read_call(
         pad = float(torch.tensor(pad).to(padded.dtype))  # as float8 rounds it
     numbers, shape = _read_lengths(lengths)
     device = str(lengths.device) if isinstance(lengths, Tensor) else "cpu"
-    return PackCall(
-        comparable, numbers, shape, device, bool(batch_first), bool(enforce_sorted), pad
-    )
+    backwards = isinstance(lengths, np.ndarray) and min(lengths.strides, default=0) < 0
+    flags = bool(batch_first), bool(enforce_sorted)
+    return PackCall(comparable, numbers, shape, device, backwards, *flags, pad)
 
 
 def as_number(value: object) -> Number | None:

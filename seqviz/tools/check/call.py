@@ -9,12 +9,7 @@ from torch import Tensor
 from seqviz.tools.check import findings
 from seqviz.tools.check.arguments import Number, PackCall, is_whole, read_call
 from seqviz.tools.check.findings import Finding
-from seqviz.tools.check.pad_evidence import (
-    apparent_lengths,
-    has_axes_swapped,
-    has_other_padding,
-    is_left_padded,
-)
+from seqviz.tools.check.pad_evidence import Padding, find_padding, has_axes_swapped
 
 
 def check(
@@ -40,6 +35,8 @@ def faults(call: PackCall) -> Iterator[Finding]:
         return
     if call.lengths_device != "cpu":
         yield findings.lengths_device(call)
+    if call.lengths_run_backwards:
+        yield findings.lengths_reversed()
     if len(call.lengths_shape) != 1:
         yield findings.lengths_shape(call)
         if call.lengths is None:
@@ -51,16 +48,24 @@ def faults(call: PackCall) -> Iterator[Finding]:
     if call.count != call.size:
         yield findings.length_count(call)
     if call.lengths is not None:
-        yield from _length_faults(call, call.lengths)
-        if call.count == call.size and call.is_padding is not None:
-            yield from _value_faults(call, call.lengths, apparent_lengths(call.is_padding))
+        padding = None if call.padding_value is None else find_padding(call)
+        yield from _length_faults(call, call.lengths, padding)
+        if padding:
+            yield from _value_faults(call, call.lengths, padding)
 
 
-def _length_faults(call: PackCall, lengths: list[Number]) -> Iterator[Finding]:
+def _length_faults(
+    call: PackCall, lengths: list[Number], padding: Padding | None
+) -> Iterator[Finding]:
     whole = {b: length for b, length in enumerate(lengths) if is_whole(length)}
     if rows := tuple(b for b in range(len(lengths)) if b not in whole):
         yield findings.length_fractional(call, rows)
-    if rows := tuple(b for b in whole if whole[b] < 1):
+    apparent = padding.lengths if padding else []
+    below_one = [b for b in whole if whole[b] < 1]
+    miscounted = {b for b in below_one if b < len(apparent) and apparent[b]}
+    if miscounted:
+        yield findings.tokens_not_counted(call, tuple(sorted(miscounted)), apparent)
+    if rows := tuple(b for b in below_one if b not in miscounted):
         yield findings.length_not_positive(call, rows)
     if rows := tuple(b for b in whole if whole[b] > call.steps):
         yield findings.length_too_long(call, rows)
@@ -70,22 +75,22 @@ def _length_faults(call: PackCall, lengths: list[Number]) -> Iterator[Finding]:
         yield findings.unsorted(call, rising)
 
 
-def _value_faults(call: PackCall, lengths: list[Number], apparent: list[int]) -> Iterator[Finding]:
+def _value_faults(call: PackCall, lengths: list[Number], padding: Padding) -> Iterator[Finding]:
+    apparent = padding.lengths
+    if not padding.is_stated:
+        rows = tuple(b for b, length in enumerate(apparent) if length < call.steps)
+        yield findings.other_padding(call, rows, padding.value)
+    if rows := tuple(b for b, tokens in enumerate(padding.tokens) if tokens.start):
+        yield findings.left_padding(rows)
     # An impossible length has its finding already.
-    possible = [b for b, n in enumerate(lengths) if is_whole(n) and 1 <= n <= call.steps]
+    possible = [
+        b for b, n in enumerate(lengths[: call.size]) if is_whole(n) and 1 <= n <= call.steps
+    ]
     misfits = tuple(b for b in possible if lengths[b] != apparent[b])
-    if not misfits:
-        return
-    if is_left_padded(call):
-        yield findings.left_padding(misfits)
-    elif sorted(lengths) == sorted(apparent):
+    if misfits and sorted(lengths) == sorted(apparent):
         yield findings.rows_out_of_step(call, misfits, apparent)
-    elif has_other_padding(call):
-        yield findings.other_padding(call, misfits)
-    else:
-        if rows := tuple(b for b in misfits if lengths[b] < apparent[b]):
-            yield findings.tokens_lost(call, rows, apparent)
-        # Lengths from before a downsampling are all too long; those above T have said so.
-        stale = any(length > call.steps for length in lengths)
-        if not stale and (rows := tuple(b for b in misfits if lengths[b] > apparent[b])):
-            yield findings.padding_packed(call, rows, apparent)
+        return
+    if rows := tuple(b for b in misfits if lengths[b] < apparent[b]):
+        yield findings.tokens_lost(call, rows, apparent)
+    if rows := tuple(b for b in misfits if lengths[b] > apparent[b]):
+        yield findings.padding_packed(call, rows, apparent)

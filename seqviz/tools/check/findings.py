@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
 from seqviz.messages import Message, msg, msg_n
@@ -11,6 +12,7 @@ Severity = Literal["error", "suspect"]
 Rows = tuple[int, ...]
 
 MAX_LISTED = 8
+MAX_RANGES = 64  # enough for any rows of a batch that a page takes
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,6 +62,11 @@ def lengths_device(call: PackCall) -> Finding:
     return Finding("lengths_device", "error", (), cause, fix)
 
 
+def lengths_reversed() -> Finding:
+    cause = msg("A NumPy array was reversed with `[::-1]`, and torch cannot read such a view.")
+    return Finding("lengths_reversed", "error", (), cause, msg("Pass a copy: `lengths.copy()`."))
+
+
 def batch_first(call: PackCall) -> Finding:
     fix = msg("Pass `batch_first={flag}`.", flag=not call.batch_first)
     if call.count == call.size:
@@ -90,8 +97,10 @@ def length_count(call: PackCall) -> Finding:
     )
     if 0 < call.count < call.size and not call.enforce_sorted:
         cause = msg("{cause} torch silently drops the rows that have no length.", cause=cause)
+    if rows := tuple(range(call.count, call.size)):
+        cause = msg("{cause} That concerns {rows}.", cause=cause, rows=_named(rows))
     fix = msg("Give exactly one length per sequence, counted on this very batch.")
-    return Finding("length_count", "error", tuple(range(call.count, call.size)), cause, fix)
+    return Finding("length_count", "error", rows, cause, fix)
 
 
 def length_fractional(call: PackCall, rows: Rows) -> Finding:
@@ -105,7 +114,23 @@ def length_fractional(call: PackCall, rows: Rows) -> Finding:
 
 def length_not_positive(call: PackCall, rows: Rows) -> Finding:
     cause = msg("torch cannot pack a length below 1: {where}.", where=_lengths_of(call, rows))
-    fix = msg("Drop empty sequences together with their labels, or give each a placeholder token.")
+    fix = msg(
+        "If a sequence is really empty, drop it with its label, or give it a placeholder token. "
+        "If it is not, correct its length."
+    )
+    return Finding("length_not_positive", "error", rows, cause, fix)
+
+
+def tokens_not_counted(call: PackCall, rows: Rows, apparent: Sequence[int]) -> Finding:
+    cause = msg(
+        "torch cannot pack a length below 1: {where}, but the values suggest {found}.",
+        where=_lengths_of(call, rows),
+        found=_listed([apparent[b] for b in rows]),
+    )
+    fix = msg(
+        "Correct the length, and keep the row: it holds tokens. A division may have rounded it "
+        "down."
+    )
     return Finding("length_not_positive", "error", rows, cause, fix)
 
 
@@ -135,15 +160,19 @@ def left_padding(rows: Rows) -> Finding:
         "so it keeps padding and loses tokens.",
         rows=_named(rows),
     )
-    return Finding("left_padding", "suspect", rows, cause, msg("Pad on the right before packing."))
+    fix = msg(
+        "Pad on the right before packing, unless a sequence really starts with the pad value."
+    )
+    return Finding("left_padding", "suspect", rows, cause, fix)
 
 
-def other_padding(call: PackCall, rows: Rows) -> Finding:
+def other_padding(call: PackCall, rows: Rows, filler: Number | None) -> Finding:
     cause = msg(
-        "The cells past the lengths are all alike, but they are not {value}.",
+        "The rows seem to be filled up with {filler}, and not with {value}.",
+        filler=msg("one repeated frame") if filler is None else filler,
         value=call.padding_value,
     )
-    fix = msg("The lengths look right. Make sure that all your code uses the same pad value.")
+    fix = msg("Use one pad value in all your code: lengths and masks made from another are wrong.")
     return Finding("other_padding", "suspect", rows, cause, fix)
 
 
@@ -175,8 +204,7 @@ def padding_packed(call: PackCall, rows: Rows, apparent: Sequence[int]) -> Findi
     )
     fix = msg(
         "Take each length with `len(sequence)` before padding. "
-        "If the sequence really ends in {value}, nothing is wrong.",
-        value=call.padding_value,
+        "If the sequence really ends in the pad value, nothing is wrong."
     )
     return Finding("padding_packed", "suspect", rows, cause, fix)
 
@@ -185,8 +213,18 @@ def _listed(numbers: Sequence[Number]) -> str:
     return ", ".join(map(str, numbers[:MAX_LISTED])) + (", …" if len(numbers) > MAX_LISTED else "")
 
 
+def _ranges(rows: Rows) -> str:
+    if len(rows) <= MAX_LISTED:
+        return _listed(rows)
+    runs = [
+        [b for _, b in run] for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0])
+    ]
+    texts = [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:MAX_RANGES]]
+    return ", ".join(texts + ["…"] * (len(runs) > MAX_RANGES))
+
+
 def _named(rows: Rows) -> Message:
-    return msg_n("row {rows}", "rows {rows}", len(rows), rows=_listed(rows))
+    return msg_n("row {rows}", "rows {rows}", len(rows), rows=_ranges(rows))
 
 
 def _lengths_of(call: PackCall, rows: Rows) -> Message:
@@ -195,6 +233,6 @@ def _lengths_of(call: PackCall, rows: Rows) -> Message:
         "row {rows} has length {lengths}",
         "rows {rows} have lengths {lengths}",
         len(rows),
-        rows=_listed(rows),
+        rows=_ranges(rows),
         lengths=_listed([call.lengths[b] for b in rows]),
     )

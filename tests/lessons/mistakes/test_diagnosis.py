@@ -1,99 +1,36 @@
+import re
 import textwrap
-import traceback
 
-import numpy as np
 import pytest
-import torch
-import torch.nn.functional as F
-from torch import nn
-from torch.nn.utils.rnn import (
-    PackedSequence,
-    pack_padded_sequence,
-    pad_packed_sequence,
-    pad_sequence,
-)
-from torch.utils.data import DataLoader, default_collate
 
-from seqviz.lessons.common.torch_error import TorchError
+from seqviz.lessons.mistakes import run as catalogue_run
 from seqviz.lessons.mistakes.catalogue import MISTAKES
-from seqviz.lessons.mistakes.diagnosis import KNOWN_ERRORS, diagnose, looks_like_error
-from seqviz.lessons.mistakes.run import run
+from seqviz.lessons.mistakes.diagnosis import diagnose, looks_like_error
+from seqviz.lessons.mistakes.errors import CAUSES
+from tests.lessons.mistakes.made import MADE, REPORTED, SETUP, failure, run
 
-X = torch.ones(3, 4, 2)
-PACKED = pack_padded_sequence(X, [3, 2, 1], batch_first=True)
-OVERLONG = pack_padded_sequence(X, [9, 9, 1], batch_first=True)
-GRU, LSTM = nn.GRU(2, 5), nn.LSTM(2, 5)
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
+BY_KEY = {cause.key: cause for cause in CAUSES}
 # These raise the very same message as another entry.
 TWINS = {
     "hidden_empty_sequence": "unsorted_lengths",
     "length_halved_to_zero": "empty_sequence",
     "packed_into_loss": "packed_size",
+    "data_parallel": None,  # its stand-in for several GPUs is a plain `cat`
 }
 
-# A call that fails, and words of the cause that it should be given.
-FAILING = [
-    (lambda: pack_padded_sequence(X, torch.tensor([[3], [2], [1]]), True), "one-dimensional"),
-    (lambda: pack_padded_sequence(X, [3, 2, 1]), "number of lengths"),
-    (lambda: pack_padded_sequence(X, [1, 1, 1, 1], True, False), "number of lengths"),
-    (lambda: pack_padded_sequence(torch.ones(3), [1]), "lacks an axis"),
-    (lambda: pad_packed_sequence(OVERLONG), "was above T"),
-    (lambda: pad_packed_sequence(PACKED)[0].view(3, 4, 2), "A view asks"),
-    (lambda: pad_packed_sequence(PACKED, True)[0] * X, "shorter than your mask"),
-    (lambda: pad_packed_sequence(PACKED, True)[0].view(-1), "not contiguous"),
-    (lambda: pad_packed_sequence(PACKED, total_length=2), "total_length is below"),
-    (lambda: pad_packed_sequence(GRU(PACKED)), "not a PackedSequence"),
-    (lambda: pad_packed_sequence(PACKED).size(), "A tuple"),
-    (lambda: PACKED[:, -1], "A tuple"),
-    (lambda: nn.Linear(5, 1)(GRU(X)), "A tuple"),
-    (lambda: pad_sequence([]), "nothing at all"),
-    (lambda: pad_sequence([[1, 2], [3]]), "plain lists"),
-    (lambda: pad_sequence([torch.ones(2, 3), torch.ones(2, 4)]), "only their first axis"),
-    (lambda: PackedSequence(PACKED.data, PACKED.batch_sizes.to("meta")), "built by hand"),
-    (lambda: torch.tensor([[1], [1, 2]]), "list of sequences"),
-    (lambda: np.array([[1], [1, 2]]), "list of sequences"),
-    (lambda: default_collate([[1], [1, 2]]), "being stacked"),
-    (lambda: iter(DataLoader([1])).next(), "Old tutorials"),
-    (lambda: GRU(X, torch.zeros(1, 3, 5)), "initial state does not fit"),
-    (lambda: LSTM(X, (torch.zeros(1, 3, 5),) * 2), "initial state does not fit"),
-    (lambda: LSTM(X, torch.zeros(2, 4, 5)), "whether there is a batch axis"),
-    (lambda: GRU(X, torch.zeros(4, 5)), "whether there is a batch axis"),
-    (lambda: LSTM(torch.ones(3, 4, 7)), "input_size"),
-    (lambda: GRU(pack_padded_sequence(X[..., 0], [3, 2, 1], True)), "number of axes"),
-    (lambda: LSTM(X[None]), "number of axes"),
-    (lambda: LSTM(X.long()), "different dtypes"),
-    (lambda: LSTM(PACKED.double()), "different dtypes"),
-    (lambda: LSTM(X[:0]), "zero or less"),
-    (lambda: nn.Embedding(3, 1)(torch.tensor([3])), "Embedding table"),
-    (lambda: nn.Embedding(3, 1)(PACKED), "A layer was given"),
-    (lambda: F.cross_entropy(PACKED, X), "A loss was given"),
-    (lambda: F.mse_loss(PACKED, X), "A loss was given"),
-    (lambda: F.cross_entropy(X[0], torch.tensor([0, 0, 0, -1])), "not one of the classes"),
-    (lambda: F.cross_entropy(X[0], torch.tensor([0, 0])), "do not line up"),
-    (lambda: F.cross_entropy(X, torch.zeros(3, 4).long()), "do not line up"),
-]
 
-# What only a GPU or an older torch says.
-REPORTED = [
-    ("'lengths' argument should be a 1D CPU int64 tensor, but got 1D cuda:1 Long tensor", "GPU"),
-    ("ValueError: lengths array has to be sorted in decreasing order", "longest first"),
-    ("ValueError: lengths array has incorrect size", "number of lengths"),
-    ("RuntimeError: invalid argument 0: Sizes of tensors must match except in", "being stacked"),
-    ("Gather got an input of invalid size: got [32, 7, 9], but expected [32, 6, 9]", "shard"),
-    (
-        "RuntimeError: Input tensor at index 1 has invalid shape [5, 6], but expected [5, 7]",
-        "shard",
-    ),
-    ("Input and hidden tensors are not at the same device, found input tensor at", "one device"),
-    ("RuntimeError: CUDA error: device-side assert triggered", "GPU kernel"),
-    ("Assertion `srcIndex < srcSelectDimSize` failed.", "Embedding table"),
-]
+@pytest.fixture(scope="module")
+def names():
+    made = {}
+    exec(SETUP, made)
+    return made
 
 
-def traceback_of(call):
-    with pytest.raises(Exception) as caught:
-        call()
-    return "".join(traceback.format_exception(caught.value))
+def keys(text):
+    diagnosis = diagnose(text)
+    return [cause.key for cause in diagnosis.causes] if diagnosis else []
 
 
 def disguises(text):
@@ -102,35 +39,97 @@ def disguises(text):
     yield "\n".join(text[start : start + 7] for start in range(0, len(text), 7))
     yield "\x1b[0;31m" + text.replace(" ", "\x1b[0m \x1b[38;5;241m")
     yield text.replace("`", "").replace("'", "’")
+    yield textwrap.indent(text, "[rank3]: ")
 
 
 @pytest.mark.parametrize("key", [key for key in MISTAKES if "error" in MISTAKES[key].symptom])
 def test_the_errors_of_the_catalogue_lead_back_to_it(key):
-    torch_error = run(key).wrong
-    assert isinstance(torch_error, TorchError) and looks_like_error(str(torch_error))
+    torch_error = catalogue_run(key).wrong
+    assert looks_like_error(str(torch_error))
     for text in (torch_error.text, *disguises(str(torch_error))):
-        assert diagnose(text).mistake == TWINS.get(key, key)
+        assert TWINS.get(key, key) in [cause.mistake for cause in diagnose(text).causes]
 
 
-@pytest.mark.parametrize(("call", "cause"), FAILING)
-def test_real_tracebacks(call, cause):
-    pasted = traceback_of(call)
+@pytest.mark.parametrize(("key", "code"), [(key, c) for key in MADE for c in MADE[key][1:]])
+def test_a_real_traceback_leads_to_its_cause(key, code, names):
+    pasted, message = failure(code.lstrip("?"), names)
     assert looks_like_error(pasted)
     for text in disguises(pasted):
-        assert cause in diagnose(text).cause.text()
+        assert key in keys(text) if code.startswith("?") else keys(text) == [key]
+    # The message alone may say less, but then it is never sure of something else.
+    alone = diagnose(message)
+    if alone and key not in keys(message):
+        assert set(keys(message)) <= {"tuple_as_tensor", "list_as_tensor", "packed_as_tensor"}
 
 
-@pytest.mark.parametrize(("text", "cause"), REPORTED)
-def test_wordings_from_elsewhere(text, cause):
-    assert cause in diagnose(text).cause.text()
-    assert looks_like_error(text)
+@pytest.mark.parametrize("key", MADE)
+def test_a_fix_runs_as_it_is_written(key, names):
+    mended = MADE[key][0]
+    run(mended, names)
+    # Code with a call, an index or a comparison in it, as opposed to a name or a shape.
+    quoted = [
+        code
+        for code in re.findall("`(.*?)`", BY_KEY[key].fix.template)
+        if re.search(r"\w[(\[]|==", code)
+    ]
+    assert not quoted or any(code in mended for code in quoted)
 
 
-def test_every_known_error_is_tested_and_links_to_a_real_mistake():
-    texts = [traceback_of(call) for call, _ in FAILING] + [text for text, _ in REPORTED]
-    texts += [str(run(key).wrong) for key in MISTAKES if "error" in MISTAKES[key].symptom]
-    assert set(map(diagnose, texts)) == {known.diagnosis for known in KNOWN_ERRORS}
-    assert {known.diagnosis.mistake for known in KNOWN_ERRORS} <= {None, *MISTAKES}
+@pytest.mark.parametrize(("key", "text"), REPORTED)
+def test_wordings_from_elsewhere(key, text):
+    assert keys(text) == [key] and looks_like_error(text)
+
+
+def test_every_cause_is_tested_and_links_to_a_real_mistake():
+    assert {*MADE, *dict(REPORTED)} == set(BY_KEY) and len(BY_KEY) == len(CAUSES)
+    assert {cause.mistake for cause in CAUSES} <= {None, *MISTAKES}
+
+
+@pytest.mark.parametrize(
+    ("code", "causes"),
+    [
+        ("torch.vstack(sequences)", ["ragged_join"]),
+        ("zeros(1, 512).expand(2, 600)", ["too_long"]),
+        ("zeros(2, 600, 4) + zeros(1, 512, 4)", ["too_long"]),
+        ("q @ q.mT + zeros(4, 4)", ["time_not_first", "causal_mask_size"]),
+        ("x.index_select(1, lengths)", ["length_count", "state_shape", "wrong_axis"]),
+        ("nn.LSTM(7, H)(packed)", ["input_width", "linear_width"]),
+        ("out, (h, c) = nn.GRU(2, H, 3)(x)", ["two_fields", "state_is_pair", "other_count"]),
+    ],
+)
+def test_a_message_alone_is_narrowed_by_its_numbers_and_is_not_sure(code, causes, names):
+    message = failure(code, names)[1]
+    assert keys(message) == causes and not diagnose(message).is_sure
+
+
+@pytest.mark.parametrize(
+    "code", ["ones(2, 3) @ ones(4, 8)", "x.narrow(1, 4, 3)", "x.size(7)", "B()"]
+)
+def test_a_known_wording_from_another_place_is_not_explained(code, names):
+    assert diagnose(failure(code, names)[0]) is None
+
+
+def test_a_message_cut_short_keeps_all_its_causes():
+    assert keys("The shape of the 2D attn_mask is") == [
+        "causal_mask_size",
+        "padding_mask_misplaced",
+    ]
+
+
+def test_a_notebook_is_judged_by_the_line_that_it_points_at():
+    pasted = """
+ValueError                                Traceback (most recent call last)
+Cell In[7], line 3
+      1 model = Tagger()
+----> 3 model(x)
+
+File ~/work/model.py:12, in Tagger.forward(self, x)
+     11     data = packed
+---> 12     out, (h, c) = self.rnn(data)
+     13     B, T = out.shape
+
+ValueError: too many values to unpack (expected 2)"""
+    assert keys(pasted) == ["state_is_pair"]
 
 
 def test_source_lines_that_quote_another_error_are_ignored():
@@ -142,14 +141,9 @@ def test_source_lines_that_quote_another_error_are_ignored():
     assert diagnose(pasted) is None and looks_like_error(pasted)
 
 
-def test_a_known_error_behind_an_unknown_one():
-    def train():
-        try:
-            pad_sequence([])
-        except RuntimeError as error:
-            raise OSError("the job failed") from error
-
-    assert diagnose(traceback_of(train)).mistake == "empty_batch"
+def test_a_known_error_behind_an_unknown_one(names):
+    code = "try: pad_sequence([])\nexcept RuntimeError as error: raise OSError('failed') from error"
+    assert keys(failure(code, names)[0]) == ["empty_batch"]
 
 
 @pytest.mark.parametrize(
@@ -181,7 +175,7 @@ def test_ordinary_text_is_no_error(text):
     assert not looks_like_error(text)
 
 
-@pytest.mark.parametrize("filler", ["a", " ", "[1;", "start ("])
+@pytest.mark.parametrize("filler", ["a", " ", "[1;", "start (", "/torch/a", "a.py:1"])
 def test_an_error_is_found_after_a_long_log(filler):
     pasted = filler * 50_000 + "\nRuntimeError: Cannot pack empty tensors."
-    assert looks_like_error(pasted) and diagnose(pasted).mistake == "empty_batch"
+    assert looks_like_error(pasted) and keys(pasted) == ["empty_batch"]

@@ -4,10 +4,10 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from torch.nn.utils.rnn import pack_sequence, unpack_sequence
+from torch.nn.utils.rnn import pack_sequence, pad_sequence, unpack_sequence
 
 from seqviz.batch import InputError
-from seqviz.lessons.mistakes.review import review
+from seqviz.lessons.mistakes.review import device_in, review
 from seqviz.tools.check.call import check
 
 RIGHT = [[4, 5, 0], [7, 0, 0], [1, 2, 3]]
@@ -19,6 +19,15 @@ LETTERS = {"token": "T", "padding": ".", "lost": "L", "kept": "K"}
 
 def marks(result):
     return " ".join("".join(LETTERS[cell.mark] for cell in row) for row in result.grid)
+
+
+def marked_rows(result):
+    rows = enumerate(marks(result).split())
+    return {b for b, row in rows if {"L", "K"} & set(row)} | result.wrong_lengths
+
+
+def codes(result):
+    return {finding.code: finding.rows for finding in result.findings}
 
 
 def corrected(result):
@@ -55,6 +64,117 @@ def test_faults_are_marked_and_corrected(padded, lengths, flags, picture):
     assert [row.tolist() for row in unpack_sequence(corrected(result)["packed"])] == SEQUENCES
 
 
+P = 50256
+
+
+@pytest.mark.parametrize(
+    ("padded", "lengths", "pad", "named", "sequences"),
+    [
+        (
+            [[0, 0, 4, 5], [0, 0, 0, 7], [1, 2, 3, 4]],
+            [3, 1, 2],
+            0,
+            {"left_padding": (0, 1), "tokens_lost": (2,), "padding_packed": (0,)},
+            [[4, 5], [7], [1, 2, 3, 4]],
+        ),
+        (LEFT, [3, 3, 3], 0, {"left_padding": (0, 1), "padding_packed": (0, 1)}, SEQUENCES),
+        ([[0, 4, 5], [7, 0, 0], [1, 2, 3]], [2, 1, 3], 0, {"left_padding": (0,)}, SEQUENCES),
+        ([[4, 5, 6], [7, 0, 0]], [3, 0], 0, {"length_not_positive": (1,)}, [[4, 5, 6], [7]]),
+        ([[4, 5, 6], [7, 0, 0]], [3, 0], None, {"length_not_positive": (1,)}, [[4, 5, 6], [7]]),
+        (
+            [[4, 5, 6, 0, 0], [7, 0, 0, 0, 0], [1, 2, 3, 4, 5], [8, 9, 0, 0, 0]],
+            [4, 2, 6, 3],
+            0,
+            {"length_too_long": (2,), "padding_packed": (0, 1, 3)},
+            [[4, 5, 6], [7], [1, 2, 3, 4, 5], [8, 9]],
+        ),
+        (RIGHT, [3, 3, 3], 1, {"other_padding": (0, 1), "padding_packed": (0, 1)}, SEQUENCES),
+        (RIGHT, [3, 3, 3], None, {"padding_packed": (0, 1)}, SEQUENCES),
+        (  # lengths counted by the wrong pad id, which ends a real sequence
+            [[4, 5, 0], [7, 0, 0], [3, 2, 1]],
+            [3, 3, 2],
+            1,
+            {"other_padding": (0, 1), "tokens_lost": (2,), "padding_packed": (0, 1)},
+            [[4, 5], [7], [3, 2, 1]],
+        ),
+        (  # GPT-2's "Hello!" ends in the id 0
+            [[P, P, 15496, 0], [40, 588, 3024, 8887]],
+            [2, 4],
+            0,
+            {"other_padding": (0,), "left_padding": (0,)},
+            [[15496, 0], [40, 588, 3024, 8887]],
+        ),
+        ([[P, P, 9, P], [6, 7, 8, P]], [2, 4], P, {"left_padding": (0,)}, [[9, P], [6, 7, 8, P]]),
+        (  # RoBERTa starts each row with 0, and pads with 1
+            [[0, 9, 2, 1, 1], [0, 6, 7, 8, 2]],
+            [5, 5],
+            0,
+            {"other_padding": (0,), "padding_packed": (0,)},
+            [[0, 9, 2], [0, 6, 7, 8, 2]],
+        ),
+    ],
+)
+def test_every_wrong_row_is_named_marked_and_corrected(padded, lengths, pad, named, sequences):
+    result = review(padded, lengths, **LOOSE | {"padding_value": pad})
+    assert codes(result) == named
+    assert marked_rows(result) == {b for rows in named.values() for b in rows}
+    assert [row.tolist() for row in unpack_sequence(corrected(result)["packed"])] == sequences
+
+
+@given(
+    st.lists(st.integers(1, 6), min_size=2, max_size=5).filter(
+        lambda n: max(n) != len(n) and len(set(n)) > 1
+    ),
+    st.sampled_from([0, -1, P]),
+    st.sampled_from(["left", "right"]),
+    st.booleans(),
+    st.data(),
+)
+def test_a_correction_packs_the_real_sequences(lengths, pad, side, batch_first, data):
+    sequences = torch.arange(2, sum(lengths) + 2).split(lengths)
+    padded = pad_sequence(sequences, batch_first, pad, side).tolist()
+    claimed = [data.draw(st.sampled_from([n, n, n - 1, n + 1, max(lengths)])) for n in lengths]
+    told = data.draw(st.sampled_from([pad, 1, None]))
+    result = review(
+        padded, claimed, batch_first=batch_first, enforce_sorted=False, padding_value=told
+    )
+    if result.findings:
+        packed = unpack_sequence(corrected(result)["packed"])
+        assert [row.tolist() for row in packed] == [row.tolist() for row in sequences]
+    else:
+        assert (claimed, side) == (lengths, "right")
+
+
+def test_lengths_are_not_made_up_where_no_padding_is_known():
+    result = review([[4, 5, 6], [7, 8, 9]], [3, 0], **LOOSE | {"padding_value": None})
+    assert codes(result) == {"length_not_positive": (1,)} and result.correction is None
+
+
+@pytest.mark.parametrize(
+    ("pasted", "device"),
+    [
+        ("tensor([2, 3], device='cuda:0')", "cuda:0"),
+        ('tensor([2, 3], device="mps:0", dtype=torch.int32)', "mps:0"),
+        ("torch.tensor([2, 3]).cuda()", "cuda"),
+        ("torch.cuda.LongTensor([2, 3])", "cuda"),
+        ("lengths = torch.tensor([2, 3]).to(device)", "device"),
+        ("torch.tensor([2, 3], device=torch.device('cuda'))", "cuda"),
+        ("torch.tensor([2, 3], device='cuda').cpu()", "cpu"),
+        ("torch.tensor([2, 3]).to(torch.int64)  # not device='cuda'", "cpu"),
+        ("[tensor(2, device='cuda:0'), tensor(3, device='cuda:0')]", "cpu"),
+        ("[2, 3]", "cpu"),
+    ],
+)
+def test_the_device_of_pasted_lengths(pasted, device):
+    assert device_in(pasted) == device
+
+
+def test_lengths_on_a_gpu_are_refused_and_moved():
+    result = review(RIGHT, [2, 1, 3], **LOOSE, lengths_device="cuda:0")
+    assert codes(result) == {"lengths_device": ()} and "1D CPU int64" in result.packed.text
+    assert "lengths.cpu()" in result.correction
+
+
 def test_the_grid_is_what_torch_takes_for_sequences():
     result = review(RIGHT, [2, 1, 3], **LOOSE | {"batch_first": False})
     assert [cell.text for cell in result.grid[0]] == ["4", "7", "1"]
@@ -83,11 +203,17 @@ def test_frames_padded_with_nan():
 def test_any_call_is_correct_or_corrected(padded, lengths, batch_first, enforce_sorted, pad):
     flags = {"batch_first": batch_first, "enforce_sorted": enforce_sorted, "padding_value": pad}
     result = review(padded, lengths, **flags)
+    flags["padding_value"] = result.padding_value
     assert list(result.findings) == check(torch.tensor(padded), lengths, **flags)
-    if result.findings:
+    if "batch_first" not in codes(result):
+        named = {b for each in result.findings if each.code != "other_padding" for b in each.rows}
+        assert named == marked_rows(result)
+    if result.correction:
         names = corrected(result)
         assert len(names["packed"].data) == names["lengths"].sum()
         assert names["packed"].batch_sizes[0] == len(names["lengths"])
+    elif result.findings:
+        assert result.padding_value is None
     else:
         assert isinstance(result.packed, str) and not set(marks(result)) & {"L", "K"}
 

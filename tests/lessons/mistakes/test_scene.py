@@ -3,6 +3,7 @@
 from seqviz.draw.window import choose_window
 from seqviz.lessons import mistakes
 from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.mistakes.batch_size import batch_size_scene
 from seqviz.lessons.mistakes.review import review
 from seqviz.lessons.mistakes.scene import review_scene
 from tests.lessons.helpers import cells
@@ -19,6 +20,11 @@ def test_the_last_column_is_marked_beside_the_right_states():
     assert marked(scene, "right") == ["45", "7", "123"]
 
 
+def test_one_sequence_gets_three_answers_in_three_batches():
+    drawn = [marked(batch_size_scene(), f"size{n}") for n in (1, 2, 3)]
+    assert [panel[-1] for panel in drawn] == ["7", "70!", "700!"]
+
+
 def test_a_lost_token_and_packed_padding_are_marked():
     call = review(
         [[4, 5, 0], [7, 0, 0], [1, 2, 3]],
@@ -28,7 +34,7 @@ def test_a_lost_token_and_packed_padding_are_marked():
         padding_value=0,
     )
     scene = review_scene(call, choose_window([3, 3, 3], 1))
-    assert " ".join(marked(scene, "grid")) == "4 5 0 7 0! 0 1 2 3! 2 2 2"
+    assert " ".join(marked(scene, "grid")) == "4 5 0 7 0! 0 1 2 3! 2 2! 2!"
 
 
 def test_a_pasted_frame_is_drawn_as_a_vector_and_its_padding_as_one_value():
