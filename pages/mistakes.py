@@ -6,10 +6,11 @@ import streamlit as st
 
 from seqviz.batch import InputError
 from seqviz.draw.window import choose_window
+from seqviz.lessons.audit.script import THREE_LINES
 from seqviz.lessons.common.lesson import Lesson
 from seqviz.lessons.common.torch_error import TorchError
 from seqviz.lessons.mistakes import build
-from seqviz.lessons.mistakes.batch_size import AUDIT, batch_size_scene
+from seqviz.lessons.mistakes.batch_size import batch_size_scene
 from seqviz.lessons.mistakes.catalogue import MISTAKES, SYMPTOMS, with_symptom
 from seqviz.lessons.mistakes.claims import CLAIMS, evidence
 from seqviz.lessons.mistakes.diagnosis import diagnose
@@ -62,14 +63,14 @@ def changing_score() -> None:
             "line where padding reaches the answer, with its cause and a fix."
         )
     )
-    source(AUDIT)
+    source(THREE_LINES)
     aside(
         msg(
             "If the model is sound, look at the scoring: call `model.eval()`, and divide by all "
             "the tokens instead of averaging the batches' means."
         )
     )
-    page.way_on()
+    page.link_to("audit", msg("See the audit find leaks in three models"))
 
 
 def browse() -> None:

@@ -8,15 +8,9 @@ from torch.nn.utils.rnn import pad_sequence
 from seqviz.draw.scene import Scene, still
 from seqviz.draw.shapes import Cell, Size, Totals, grid, panel
 from seqviz.lessons.common.digits import digit_network
-from seqviz.lessons.common.snippets import lines
 from seqviz.messages import msg
 
 SEQUENCES = ((7,), (4, 5), (1, 2, 3))
-AUDIT = lines(
-    "import seqviz",
-    "report = seqviz.audit(model, samples, collate_fn=collate)",
-    "print(report)",
-)
 
 
 @cache
