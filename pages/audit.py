@@ -11,8 +11,7 @@ from seqviz.ui.shell import open_page
 
 page = open_page(TITLE)
 widgets.segments("model", msg("Model"), MODEL_NAMES)
-page.take_turn()
-lesson = build(page.batch, page.settings)
+lesson = page.lesson(build, is_slow=True)
 page.play(lesson)
 
 with controls.results():

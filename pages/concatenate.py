@@ -9,7 +9,7 @@ from seqviz.ui.shell import open_page
 
 page = open_page(TITLE)
 widgets.number("row_length", msg("Tokens in a row"), empty=msg("auto"), inline=True)
-lesson = build(page.batch, page.settings)
+lesson = page.lesson(build)
 page.play(lesson)
 
 with controls.results():

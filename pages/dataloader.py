@@ -30,7 +30,7 @@ with widgets.row():
         widgets.toggle("drop_last", "drop_last")
 
 batch = page.batch
-lesson = build(batch, settings)
+lesson = page.lesson(build)
 result = lesson.result
 page.play(lesson)
 

@@ -8,7 +8,7 @@ from seqviz.ui.prose import say
 from seqviz.ui.shell import open_page
 
 page = open_page(TITLE)
-lesson = build(page.batch, page.settings)
+lesson = page.lesson(build)
 page.play(lesson)
 
 with controls.results():

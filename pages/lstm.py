@@ -35,7 +35,7 @@ with widgets.row():
             controls.sizes()
             controls.h0()
 
-lesson = build(page.batch, settings)
+lesson = page.lesson(build)
 traced, window = lesson.result, lesson.window
 assert window is not None
 page.play(lesson)

@@ -20,7 +20,7 @@ with widgets.row():
         controls.zero_pad()
         controls.sizes()
 
-lesson = build(page.batch, settings)
+lesson = page.lesson(build)
 page.play(lesson)
 
 with controls.results():

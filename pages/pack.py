@@ -20,7 +20,7 @@ from seqviz.ui.shell import open_page
 from seqviz.ui.state import language
 
 page = open_page(TITLE)
-lesson = build(page.batch, page.settings)
+lesson = page.lesson(build)
 packing = lesson.result
 page.play(lesson)
 

@@ -20,7 +20,7 @@ with widgets.row():
     widgets.segments("padding_side", "padding_side", sides)
 
 batch = page.batch
-lesson = build(batch, settings)
+lesson = page.lesson(build)
 padding, window = lesson.result, lesson.window
 assert window is not None
 page.play(lesson)

@@ -24,7 +24,7 @@ with widgets.row():
             controls.layers()
             controls.sizes()
 
-lesson = build(page.batch, settings)
+lesson = page.lesson(build)
 result, window = lesson.result, lesson.window
 assert window is not None
 page.play(lesson)

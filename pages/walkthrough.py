@@ -7,6 +7,6 @@ from seqviz.ui.sidebar import invite_typing
 
 page = open_page(TITLE)
 invite_typing()
-lesson = build(page.batch, page.settings)
+lesson = page.lesson(build)
 page.play(lesson)
 page.finish(lesson)

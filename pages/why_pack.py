@@ -29,7 +29,7 @@ with widgets.row():
             controls.layers()
             controls.sizes()
 
-lesson = build(page.batch, settings)
+lesson = page.lesson(build)
 result, b = lesson.result, followed(page.batch, settings)
 architecture = result.network.architecture
 page.play(lesson)

@@ -7,7 +7,7 @@ In a template, `backticks` mark code. Arguments are never read as markup.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from pathlib import Path
 from string import Formatter
@@ -35,10 +35,9 @@ class Message:
         arguments = dict(self.arguments)
         english = self.plural if self.plural and arguments["n"] != 1 else self.template
         template = _catalogue(language).get(self.template, english)
-        for index, span in enumerate(template.split("`")):
-            is_code = index % 2 == 1
+        for is_code, fields in _parsed(template):
             run = ""
-            for literal, name, spec, _ in Formatter().parse(span):
+            for literal, name, spec, _ in fields:
                 run += literal
                 value = arguments[name] if name else ""
                 if isinstance(value, Message) and not is_code:
@@ -58,10 +57,19 @@ class Message:
         return "".join(
             f"<code>{escape(run)}</code>" if is_code else escape(run)
             for run, is_code in self.parts(language)
+            if run or is_code
         )
 
     def __str__(self) -> str:
         return self.text()
+
+
+@lru_cache(maxsize=2048)
+def _parsed(
+    template: str,
+) -> list[tuple[bool, list[tuple[str, str | None, str | None, str | None]]]]:
+    spans = enumerate(template.split("`"))
+    return [(index % 2 == 1, list(Formatter().parse(span))) for index, span in spans]
 
 
 def msg(template: str, /, **arguments: object) -> Message:

@@ -48,7 +48,7 @@ def alerts(app):
 
 def components(app, name):
     found = [each.proto for each in app.get("bidi_component")]
-    return [json.loads(each.json) for each in found if each.component_name == f"seqviz_{name}"]
+    return [json.loads(each.json)[0] for each in found if each.component_name == f"seqviz_{name}"]
 
 
 def player(app):

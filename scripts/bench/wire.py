@@ -42,7 +42,7 @@ class Wire:
             self._box = element.text_area.id or self._box
             if element.bidi_component.component_name == "seqviz_address":
                 self._address = element.bidi_component.id
-                assert json.loads(element.bidi_component.json)["answered"] == self._edits
+                assert json.loads(element.bidi_component.json)[0]["answered"] == self._edits
             if element.HasField("exception"):
                 self.errors.append(element.exception.message)
             if 'role="alert"' in element.html.body:

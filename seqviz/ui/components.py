@@ -6,6 +6,9 @@ from pathlib import Path
 
 import streamlit as st
 
+# Streamlit would import pandas to look for tables in a dict, and a cold first picture would wait.
+_UNWRAP = "export default (given) => render({ ...given, data: given.data[0] });"
+
 
 @cache
 def web_file(name: str) -> str:
@@ -17,5 +20,7 @@ def component(name: str, *, js_before: str = "", css: str | None = None) -> Call
 
     A text box must do without: Streamlit's shortcuts would take keys typed in a shadow root.
     """
-    js = web_file("shared.js") + js_before + web_file(f"{name}.js")
-    return st.components.v2.component(f"seqviz_{name}", js=js, css=css, isolate_styles=bool(css))
+    own = web_file(f"{name}.js").replace("export default function", "function render", 1)
+    js = web_file("shared.js") + js_before + own + _UNWRAP
+    mount = st.components.v2.component(f"seqviz_{name}", js=js, css=css, isolate_styles=bool(css))
+    return lambda data=None, **options: mount(data=[data], **options)

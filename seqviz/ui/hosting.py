@@ -36,6 +36,7 @@ def tune_if_hosted() -> None:
     # A small run gives up the GIL hundreds of times; it must not wait 5 ms to get it back.
     sys.setswitchinterval(0.0002)
     _glibc("mallopt", _M_ARENA_MAX, 2)  # each run is a thread, and each arena keeps its own peak
+    gc.set_threshold(20_000)  # a scene is thousands of objects, and few of them are in cycles
     gc.freeze()  # so that collections need not walk through all of torch
 
 

@@ -11,7 +11,7 @@ from seqviz.batch import Batch, InputError
 from seqviz.draw.export import to_html
 from seqviz.draw.scene import Scene
 from seqviz.draw.window import Window
-from seqviz.lessons.common.lesson import Lesson, source_of
+from seqviz.lessons.common.lesson import Lesson, Result, source_of
 from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settings
 from seqviz.messages import Message, code_in, msg
 from seqviz.reading.result import Reading
@@ -26,8 +26,14 @@ from seqviz.ui.state import current, is_narrow, language, tr
 
 HEAVY_VALUES = 300
 LIGHT_VALUES, LIGHT_STEPS = 2_048, 128
+MOST_SHARED = 48  # cells
 LONGEST_LISTING = 16_000
 _CODE = msg("The PyTorch code")
+
+
+@st.cache_resource(max_entries=6, show_spinner=False)
+def _shared(key: str, _build: Callable[[], Lesson[Result]]) -> Lesson[Result]:
+    return _build()
 
 
 @dataclass
@@ -80,6 +86,22 @@ class PageContext:
 
     def take_turn(self, *, is_light: bool = False) -> None:
         self.held.enter_context(turn(is_light=is_light))
+
+    def lesson(
+        self, build: Callable[[Batch, Settings], Lesson[Result]], is_slow: bool = False
+    ) -> Lesson[Result]:
+        """A small one is shared, since a class opens one link. So nothing may change it."""
+        batch, settings = self.batch, self.settings
+
+        def built() -> Lesson[Result]:
+            if is_slow:
+                self.take_turn(is_light=True)
+            return build(batch, settings)
+
+        is_small = batch.size * batch.longest <= MOST_SHARED and len(settings.seqs) < 2_000
+        if upload_name() or not is_small:
+            return built()
+        return _shared(repr((self.path, batch, settings)), built)
 
     def _window_sliders(self, window: Window) -> None:
         left, right = st.columns(2, gap="large")
@@ -135,7 +157,7 @@ class PageContext:
         """The page's main picture, which takes the keys and offers links and exports."""
         if lesson.window and lesson.window.is_needed:
             self._window_sliders(lesson.window)
-        payload = lesson.scene.as_json(language(), for_phones=is_narrow())
+        payload = lesson.payload(language(), is_narrow())
         query = self.query(self.path)
         reason = self._why_no_link(query)
         mount(

@@ -10,7 +10,7 @@ from seqviz.batch import InputError
 from seqviz.lessons.common.examples import note_for
 from seqviz.lessons.common.settings import DEFAULTS, Settings
 from seqviz.lessons.mistakes.diagnosis import looks_like_error
-from seqviz.messages import Message, msg
+from seqviz.messages import LANGUAGE_TAGS, LANGUAGES, Message, msg
 from seqviz.ui import address, links, sidebar
 from seqviz.ui.components import component, web_file
 from seqviz.ui.contents import HOME, PAGES, SECTIONS, url_path
@@ -18,7 +18,7 @@ from seqviz.ui.hosting import tune_if_hosted
 from seqviz.ui.page import PageContext
 from seqviz.ui.prose import aside, heading, notice, show_error
 from seqviz.ui.source import upload_name
-from seqviz.ui.state import choose, current, session, tr
+from seqviz.ui.state import choose, current, language, session, tr
 
 _run = threading.local()
 
@@ -62,8 +62,6 @@ def run_app() -> None:
         page = PageContext(key, reading, held)
         with contents:
             _contents(page)
-        with st.sidebar:
-            sidebar.language_switch()
         _run.page = page
         try:
             opened.run()
@@ -87,13 +85,16 @@ def _reply(page: PageContext, place: AbstractContextManager[object]) -> None:
 
 
 def _contents(page: PageContext) -> None:
-    """One component, because a dozen `st.page_link`s slow every run in the browser."""
+    """With the languages, one component: each of Streamlit's widgets slows the first picture."""
     sections = [
         (tr(section), [(url_path(key), tr(name)) for key, name in pages.items()])
         for section, pages in SECTIONS
     ]
     query = links.encode(page.query(""))
-    data = {"sections": sections, "current": url_path(page.path), "query": query}
+    data: dict[str, object] = {"sections": sections, "current": url_path(page.path), "query": query}
+    data["languages"] = [
+        (key, LANGUAGE_TAGS[key], name) for key, name in LANGUAGES.items() if key != language()
+    ]
     component("contents", css=web_file("contents.css"))(key="contents", data=data)
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 from seqviz.batch import InputError
 from seqviz.lessons.common.examples import EXAMPLES
 from seqviz.lessons.common.settings import FRESH_INPUT, reading_settings
-from seqviz.messages import LANGUAGES, msg, verbatim
+from seqviz.messages import msg, verbatim
 from seqviz.reading.options import FORMATS, UNITS, Options
 from seqviz.reading.result import Reading
 from seqviz.ui import links, widgets
@@ -16,13 +16,9 @@ from seqviz.ui.components import component
 from seqviz.ui.prose import aside, notice, say
 from seqviz.ui.room import NO_ROOM
 from seqviz.ui.source import USUAL_PICK, file_in_uploader, pick, read_input, upload_name, use_upload
-from seqviz.ui.state import current, language, session, tr
+from seqviz.ui.state import current, session, tr
 
 _AUTOMATIC = msg("Automatic")
-
-
-def language_switch() -> None:
-    widgets.segments("lang", "Language / 语言", LANGUAGES, language())
 
 
 def invite_typing() -> None:

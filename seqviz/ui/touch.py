@@ -23,6 +23,10 @@ _WORDS = {
     "drag": msg("Drag, or use ← →, to change this row's length. Delete removes the row."),
     "edit": msg("Double-click, or press Enter, to edit"),
     "again": msg("Again to edit"),
+    "hint": msg(
+        "Drag the handle at a row's end to change its length. Point at a cell, or tap it, for its "
+        "details."
+    ),
     "add": msg("Add a sequence"),
     "remove": msg("Remove the sequence"),
 }

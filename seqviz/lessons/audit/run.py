@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations
 
 import torch
@@ -29,7 +28,6 @@ def _collate(samples: list[Tensor]) -> tuple[Tensor, Tensor]:
     return x, torch.arange(x.shape[1]) < lengths[:, None]
 
 
-@lru_cache(maxsize=16)  # a class opens the same example
 def run_audits(batch: Batch, model: Model, seed: int) -> list[Audited]:
     embed = embedding(batch, seed)
     samples = [embed(torch.tensor(row)) for row in batch.values]

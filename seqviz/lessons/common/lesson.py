@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Generic, TypeVar
 
 from seqviz.draw.scene import Scene
@@ -20,6 +20,15 @@ class Lesson(Generic[Result]):
     script: str  # runs as it stands, and gives the same numbers
     window: Window | None = None  # the part of the batch that is drawn
     by_hand: tuple[Function, ...] = ()  # from `core`, shown under "How it works"
+
+    def payload(self, language: str, for_phones: bool) -> str:
+        if (language, for_phones) not in self._payloads:
+            self._payloads[language, for_phones] = self.scene.as_json(language, for_phones)
+        return self._payloads[language, for_phones]
+
+    @cached_property
+    def _payloads(self) -> dict[tuple[str, bool], str]:
+        return {}
 
 
 @cache

@@ -1,5 +1,9 @@
 // Real links, so that a new tab gets the input too. address.js takes a plain click on one.
 export default function ({ data, parentElement }) {
+  // One button that changes its name, so that it keeps the focus.
+  const [[key, lang, textContent]] = data.languages;
+  const other = parentElement.querySelector("button") ?? parentElement.appendChild(element("button"));
+  Object.assign(other, { lang, textContent, onclick: () => window.seqvizAddress?.change({ lang: key }) });
   const nav = parentElement.querySelector("nav") ?? parentElement.appendChild(element("nav"));
   const drawn = JSON.stringify(data.sections);
   if (nav.dataset.drawn !== drawn) {

@@ -63,6 +63,12 @@ function followAddress(held, address) {
   remember(held);
 }
 
+// Only the app has handles, so only here does the picture mention them.
+function withHint(scene, touch) {
+  if (touch && scene.svg.includes("data-rows")) scene.words.hint = touch.words.hint;
+  return scene;
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const isNew = !players.has(parentElement);
   if (isNew) players.set(parentElement, { player: createPlayer(parentElement), path: data.path });
@@ -78,7 +84,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   held.touch ??= createTouch(parentElement, held.player);
   held.touch.update(data.touch, (edit) => setTriggerValue("edit", edit), () => {
     if (held.scene === data.scene) held.player.setPage(page);
-    else held.player.show(JSON.parse(data.scene), page);
+    else held.player.show(withHint(JSON.parse(data.scene), data.touch), page);
   });
   held.isLoading = false;
   held.scene = data.scene;
