@@ -5,6 +5,7 @@ import re
 from urllib.parse import parse_qsl
 
 import pytest
+from huggingface_hub.errors import LocalEntryNotFoundError
 
 from scripts.serving import ROOT
 from seqviz.lessons.common.examples import EXAMPLES
@@ -185,17 +186,16 @@ def test_a_link_pins_the_reading_but_new_text_is_guessed_afresh():
 def test_without_a_network_the_text_is_split_without_the_tokenizer(monkeypatch):
     tried = []
 
-    class Offline:
-        @staticmethod
-        def from_pretrained(name, local_files_only=False):
-            tried.append("cache" if local_files_only else "download")
-            raise OSError("no route")
+    def offline(repository, file):
+        tried.append(repository)
+        raise LocalEntryNotFoundError("no route")
 
-    monkeypatch.setattr("tokenizers.Tokenizer", Offline)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
     monkeypatch.setattr(subwords, "_attempts", {})
     app = visit("walkthrough", unit="gpt2")
-    assert tried == ["cache", "download"]
-    assert "gpt2 could not be downloaded" in prose(app) and "[3, 1, 4]" in captions(app)
+    assert tried == ["openai-community/gpt2"]
+    assert "gpt2 is not on this machine" in prose(app) and "[3, 1, 4]" in captions(app)
 
 
 def test_a_changing_score_is_the_first_way_in_and_old_links_open_the_catalogue():
