@@ -16,8 +16,8 @@ from seqviz.lessons.mistakes.claims import CLAIMS, evidence
 from seqviz.lessons.mistakes.diagnosis import diagnose
 from seqviz.lessons.mistakes.review import Review, device_in, review
 from seqviz.lessons.mistakes.scene import TITLE, review_scene
+from seqviz.lessons.mistakes.typed import read_array
 from seqviz.messages import Message, msg
-from seqviz.reading.printed.arrays import read_array
 from seqviz.ui import widgets
 from seqviz.ui.prose import Tone, aside, heading, notice, printed, say, show_error, source
 from seqviz.ui.room import read_in_budget

@@ -37,10 +37,11 @@ def export(arguments: list[str]) -> None:
     from seqviz.batch import InputError
     from seqviz.site import write
     from seqviz.site.course import Course
+    from seqviz.ui.summary import summary
 
     try:
         course = Course.of(given.link, given.text, given.file)
-        print(course.reading.summary, *course.reading.notes, sep="\n")
+        print(summary(course.reading), *course.reading.notes, sep="\n")
         for warning in write(given.folder, course):
             print(f"Not drawn: {warning}", file=sys.stderr)
     except (InputError, OSError) as error:

@@ -20,7 +20,7 @@ from scripts.bench.measures import hosted, memory, percentile, report, sentences
 from scripts.bench.wire import visiting
 from scripts.bench.worst import second_visitor
 from scripts.serving import Server, chromium
-from seqviz.reading.options import TOKENIZERS
+from seqviz.subwords import TOKENIZERS
 
 Result = TypeVar("Result")
 

@@ -1,5 +1,6 @@
 """Pasted text and files → sequences or lengths. docs/inputs.md says what is read, and how."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path, PurePath
 
@@ -17,22 +18,26 @@ def read(
     source: str | PathLike[str],
     *,
     format: str | None = None,
-    column: str | int | None = None,
+    column: str | int | Sequence[str | int] | None = None,
     header: bool | None = None,
     unit: object = None,
     batch_first: bool | None = None,
     padding_value: int | float | None = None,
     frame_rate: int | float | None = None,
+    group_by: str | int | Sequence[str | int] | None = None,
+    sheet: str | int | None = None,
 ) -> Reading:
     """Read sequences from pasted text (a `str`) or from a file (a `Path`).
 
-    An option left as `None` is guessed. The result has `.lengths`, `.sequences` (`None` where
-    only lengths are known) and `.notes` on what was guessed or skipped.
+    An option left as `None` is guessed; a toss-up is an `InputError` that names the option. The
+    result has `.lengths`, `.sequences` (`None` where only lengths are known) and `.notes`.
 
     >>> read("cats nap\\nYes").lengths
     [2, 1]
     """
-    options = Options(format, column, header, unit, batch_first, padding_value, frame_rate)
+    options = Options(
+        format, column, header, unit, batch_first, padding_value, frame_rate, group_by, sheet
+    )
     if isinstance(source, str):
         return read_text(source, options)
     if not isinstance(source, PathLike):
@@ -45,9 +50,8 @@ def read(
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError(
-            msg("`{path}` cannot be read: {reason}.", path=str(path), reason=error.strerror)
-        ) from error
+        said = msg("`{path}` cannot be read: {reason}.", path=str(path), reason=error.strerror)
+        raise InputError(said) from error
     return read_bytes(data, path.name, options)
 
 
@@ -66,9 +70,6 @@ def read_bytes(
     if data.startswith(b"PK\x03\x04"):
         return read_workbook(data, options, max_bytes)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(
-            msg("This is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
-        )
+        raise InputError(msg("This Excel file is old or has a password. Save it as xlsx or CSV."))
     data, remarks = to_utf8(data)
-    source = Source(data, PurePath(name).suffix)
-    return read_source(source, options).explained(remarks=remarks)
+    return read_source(Source(data, PurePath(name).suffix), options).explained(*remarks)

@@ -12,6 +12,7 @@ MAX_PASTED_BYTES = MB
 MAX_FILE_BYTES = 50 * MB
 MAX_SEQUENCES = 1_000_000
 MAX_DEPTH = 8
+MAX_COLUMNS = 200  # that can be seen and chosen
 MAX_TOKEN_CHARS = 10_000  # a token is copied into pictures, tables and scripts
 # A table row or JSON record becomes Python objects all at once, at up to 30 times its size.
 MAX_RECORD_CHARS = 2_000_000
@@ -29,19 +30,12 @@ def excerpt(text: str, limit: int = 40) -> str:
 
 def bad_value(line: int, value: object, wanted: Message) -> InputError:
     text = excerpt(value if isinstance(value, str) else reprlib.repr(value))
-    return InputError(
-        msg("Line {line} has `{text}` in place of {wanted}.", line=line, text=text, wanted=wanted)
-    )
+    return InputError(msg("Line {n} has `{a}` in place of {b}.", n=line, a=text, b=wanted))
 
 
 def check_count(count: int) -> None:
     if count > MAX_SEQUENCES:
-        raise InputError(
-            msg(
-                "The input holds more than {limit:,} sequences. Use a sample of it.",
-                limit=MAX_SEQUENCES,
-            )
-        )
+        raise InputError(msg("There are more than {n:,} sequences. Use a sample.", n=MAX_SEQUENCES))
 
 
 def check_tokens(tokens: Sequence[str], line: int) -> None:
@@ -51,28 +45,19 @@ def check_tokens(tokens: Sequence[str], line: int) -> None:
 
 
 def check_file_size(size: int, max_bytes: int, *, unpacked: bool = False) -> None:
-    limit = f"{max_bytes / MB:.3g}"
+    packed = msg("The file is larger than {n:.3g} MB. Use a part of it.", n=max_bytes / MB)
+    inside = msg("The file unpacks to more than {n:.3g} MB. Use a part of it.", n=max_bytes / MB)
     if size > max_bytes:
-        raise InputError(
-            msg("The file unpacks to more than {limit} MB. Use a part of it.", limit=limit)
-            if unpacked
-            else msg("The file is larger than {limit} MB. Use a part of it.", limit=limit)
-        )
+        raise InputError(inside if unpacked else packed)
 
 
 def too_deep(line: int) -> InputError:
-    return InputError(
-        msg("Line {line} nests brackets more than {limit} deep.", line=line, limit=MAX_DEPTH)
-    )
+    return InputError(msg("Line {line} nests brackets over {n} deep.", line=line, n=MAX_DEPTH))
 
 
 def record_too_long(line: int) -> InputError:
-    limit = MAX_RECORD_CHARS
-    return InputError(
-        msg(
-            "The record at line {line} is longer than {limit:,} characters.", line=line, limit=limit
-        )
-    )
+    n = MAX_RECORD_CHARS
+    return InputError(msg("The record at line {at} is longer than {n:,} characters.", at=line, n=n))
 
 
 def nothing_to_read() -> InputError:

@@ -4,17 +4,18 @@ import json
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from itertools import dropwhile
 from typing import Any
 
 from seqviz.messages import msg
+from seqviz.reading import padding
 from seqviz.reading.limits import bad_value, check_count, check_text, check_tokens
 from seqviz.reading.numerals import Number, check_numbers
-from seqviz.reading.printed.values import not_steps
+from seqviz.reading.options import Options
+from seqviz.reading.printed.values import depth, not_steps
 from seqviz.reading.result import Reading, Rows
 
+_SAMPLE_CELLS = 50_000
 _NUMBER_TYPES = {int, float, bool}
-_DETAILS = {"tokens": [msg("tokens")], "numbers": [msg("numbers")]}
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -44,34 +45,37 @@ def read_lists(rows: Iterable[tuple[int, list[Any]]]) -> Reading:
         texts.append(_to_json(steps))
         lengths.append(len(steps))
         check_count(len(lengths))
-    return Reading.of(lengths, Rows(texts, json.loads), features).explained(*_DETAILS.get(kind, []))
+    return Reading.of(lengths, Rows(texts, json.loads), features)
 
 
-def without_padding(reading: Reading, given: Number | None) -> Reading:
-    """Records whose lists of numbers are all equally long have most likely been padded."""
-    rows, lengths, pad = reading.sequences, reading.length_array, given or 0
-    if not rows or len(rows) < 2 or lengths.min() < lengths.max() or str in map(type, rows[0]):
+def without_padding(reading: Reading, options: Options) -> Reading:
+    """Records whose lists of numbers are all equally long may have been padded."""
+    rows, lengths = reading.sequences, reading.length_array
+    is_even = len(lengths) > 1 and 0 < lengths.min() == lengths.max()
+    if not (rows and is_even) or isinstance(rows[0][0], str):
         return reading
-    padding = [pad] * reading.features if reading.features else pad
+    sample = rows[: max(2, _SAMPLE_CELLS // int(lengths[0] * (reading.features or 1)))]
+    options = replace(options, batch_first=True)
+    cut = padding.by_values(sample, options, is_tensor=False)[0]
+    pad = cut.pad or options.padding_value or 0
+    unpadded = Rows(rows.texts, partial(_unpadded, pad, cut.is_left))
+    found = Reading.of(map(len, unpadded), unpadded, reading.features)
+    is_cut = found.length_array.min() < lengths[0]
+    remark = msg("The rows are equally long, so {value} at an end is read as padding.", value=pad)
+    remarks = [remark, *cut.remarks] if is_cut and options.padding_value is None else []
+    return found.explained(*remarks, padding_value=pad)
 
-    unpadded = partial(_unpadded, padding)
-    cut = Reading.of(map(len, map(unpadded, rows.texts)), Rows(rows.texts, unpadded))
-    remark = msg("The rows are equally long, so zeros at their ends are read as padding.")
-    remarks = [remark] if given is None and cut.length_array.min() < lengths[0] else []
-    cut = replace(cut, features=reading.features, details=reading.details)
-    return cut.explained(msg("padded with {value}", value=pad), remarks=remarks, padding_value=pad)
 
-
-def _unpadded(padding: Any, text: str) -> list[Any]:
-    return list(dropwhile(lambda step: step == padding, reversed(json.loads(text))))[::-1]
+def _unpadded(pad: Number, is_left: bool, text: str) -> list[Any]:
+    steps: list[Any] = json.loads(text)
+    run = padding.run(steps, pad, is_left)
+    return steps[run:] if is_left else steps[: len(steps) - run]
 
 
 def _check_frame(frame: list[Any], width: int, line: int) -> None:
-    if any(isinstance(item, list) for item in frame):
-        raise bad_value(line, frame, msg("a frame of numbers: a batch has at most three axes"))
     if not set(map(type, frame)) <= _NUMBER_TYPES:
-        raise not_steps(frame, line)
+        wanted = msg("a frame of numbers: a batch has at most three axes")
+        raise bad_value(line, frame, wanted) if depth(frame) > 1 else not_steps(frame, line)
     if len(frame) != width or not frame:
-        wanted = msg("a frame of width {n}: all need the same width, of 1 or more", n=width or 1)
-        raise bad_value(line, frame, wanted)
+        raise bad_value(line, frame, msg("a frame of width {n}, like the others", n=width or 1))
     check_numbers(frame, line)

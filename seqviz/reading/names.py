@@ -2,70 +2,91 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
+from seqviz.batch import InputError
 from seqviz.messages import Message, msg
 from seqviz.reading.limits import excerpt
 
 _ROLES = {
     "mask": "mask masks",
     "duration": "duration durations dur seconds secs 时长",
-    "lengths": "len lens length lengths seqlen seqlens nframes count 长度",
-    "other": "id idx index no key uid guid label labels target targets y class category tag tags "
-    "sentiment score rating split speaker path filepath file filename url audio wav date time "
-    "timestamp type indices sizes shape offset series unnamed 标签 编号 序号 类别",
-    "sequence": "text texts sentence sentences review tweet content comment body message "
+    "offsets": "cu offsets",
+    "lengths": "len lens length lengths seqlen seqlens nframes ntokens 长度",
+    "id": "id idx index no key uid guid series unnamed user session 编号 序号",
+    "time": "date time timestamp datetime year quarter month week day hour step timestep cycle t "
+    "timepoint 日期 时间",
+    "other": "label labels target targets y class category tag tags sentiment score rating split "
+    "speaker role from path filepath file filename url audio wav image indices sizes shape offset "
+    "标签 类别",
+    "words": "name names surname word token title headline caption english prompt query answer "
+    "姓名 标题",
+    "sequence": "text texts sentence sentences review tweet content comment body message chosen "
     "transcript transcription utterance question tokens words sequence sequences seq seqs ids "
     "input inputs x padded src source features 文本 句子 内容 评论",
 }
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\da-zA-Z_]+")
+ASIDE = ("id", "time", "other", "mask", "offsets")  # these describe a sequence, and are not one
+STEPS = r"(?:token|word|frame|sample|(?:time)?step|char|character|residue|base)s?"
+
+
+def words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name[:100])]
+
+
+def says(name: str, pattern: str) -> bool:
+    return any(re.fullmatch(pattern, word) for word in words(name))
 
 
 def role(name: str) -> str | None:
-    """One of "mask", "duration", "lengths", "other" and "sequence", if the name suggests it."""
-    words = [word.lower() for word in _WORD.findall(name[:100])]
-    if len(words) == 2 and words[0] in ("n", "num", "number"):
-        return "lengths"
-    roles = [_ROLE_OF[word] for word in words if word in _ROLE_OF]
-    if "type" in words or "position" in words:  # token_type_ids, position_ids
+    """A key of `_ROLES`, if the name suggests one."""
+    if says(name, "n|num|number|count"):  # `n_tokens`, but not `num_comments`
+        return "lengths" if says(name, STEPS) else None
+    if name.endswith(" #"):  # such as "Sentence #"
+        return "id"
+    if says(name, "type|position|loss|special|label"):  # token_type_ids, loss_mask, label_id
         return "other"
-    # The last word is the noun: `text_id` is an id, `target_text` is text.
-    return next((r for r in ("mask", "duration") if r in roles), roles[-1] if roles else None)
+    roles = [_ROLE_OF[word] for word in words(name) if word in _ROLE_OF]
+    roles.sort(key=lambda role: (role in ("mask", "duration", "offsets"), role != "words"))
+    return roles[-1] if roles else None  # the last is the noun: `text_id` is an id
 
 
-def find_column(names: Sequence[str], wanted: str | int | None) -> int | None:
-    """The index that the `column` option asks for, if there is such a column."""
-    if isinstance(wanted, str):
-        if wanted in names:
-            return names.index(wanted)
-        folded = [name.casefold() for name in names]
-        if wanted.strip().casefold() in folded:
-            return folded.index(wanted.strip().casefold())
-        wanted = int(wanted) if wanted.isdecimal() and len(wanted) < 10 else None
-    return wanted if wanted is not None and wanted < len(names) else None
+def find(names: Sequence[str], wanted: Any) -> list[int]:
+    """The indices that an option asks for, by name or by number; none unless all are there."""
+    places: dict[Any, int] = {key: n for n in range(len(names)) for key in (n, str(n))}
+    places |= {name.casefold(): n for n, name in enumerate(names)}
+    places |= {name: n for n, name in enumerate(names)}
+    asked = wanted if isinstance(wanted, tuple) else [wanted]
+    keys = [k.strip().casefold() if isinstance(k, str) and k not in places else k for k in asked]
+    return [places[key] for key in keys] if places.keys() >= set(keys) else []
 
 
-def choose(
-    names: Sequence[str], wanted: str | int | None, likeliest: int, has_rival: bool = False
-) -> tuple[int, list[Message]]:
-    """The one asked for, or else the likeliest, with a remark where another could be meant."""
-    if (index := find_column(names, wanted)) is not None:
-        return index, []
-    if wanted is not None:
-        shown = excerpt(wanted) if isinstance(wanted, str) else min(wanted, 10**9)
-        remark = msg("There is no column `{name}`, so one was chosen for you.", name=shown)
-        return likeliest, [remark]
-    remark = msg(
-        "There are several to choose from; `{name}` is read.", name=excerpt(names[likeliest])
-    )
-    return likeliest, [remark] if has_rival else []
+def choose(names: Sequence[str], wanted: Any) -> tuple[list[int], list[Message]]:
+    """The columns asked for, with a remark if they are not there."""
+    if (found := find(names, wanted)) or wanted is None:
+        return found, []
+    shown = min(wanted, 10**9) if isinstance(wanted, int) else excerpt(str(wanted))
+    return [], [msg("There is no column `{name}`, so one was chosen for you.", name=shown)]
+
+
+def not_among(option: str, names: Sequence[str]) -> InputError:
+    return InputError(msg("`{name}` must be among `{names}`.", name=option, names=listed(names)))
+
+
+def taken_from(names: Sequence[str]) -> Message:
+    return msg("The sequences are taken from `{names}`.", names=listed(names))
+
+
+def listed(names: Sequence[str]) -> str:
+    return excerpt(", ".join(names), 100)
 
 
 def distinct(names: Sequence[str]) -> list[str]:
     """Names that can each be chosen: a blank or repeated one gets its position."""
     seen: dict[str, None] = {}
     for position, name in enumerate(names, 1):
-        name = name or f"#{position}"
+        name = name.replace("\t", " ") or f"#{position}"  # a link puts tabs between names
         while name in seen:
             name = f"{name} #{position}"
         seen[name] = None

@@ -13,7 +13,6 @@ NUMBER = r"[-+−]?+(?:(?:\d++(?:\.\d*+)?+|\.\d++)(?:[eE][-+]?+\d++)?+|(?i:nan|i
 _GAP = r"[\s,;，；、]"
 _ONE = re.compile(NUMBER)
 _MANY = re.compile(rf"{_GAP}*+(?:{NUMBER}(?:{_GAP}++|\Z))*+")
-_MAY_BE_UNUSABLE = re.compile(r"[eEnN]|(?<![\d.])\d{16}")
 
 # Only where a number is expected. In a column of text these are words.
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "null", "<na>", "-", "–", "—", "?"})
@@ -50,12 +49,6 @@ def split_numbers(text: str) -> list[Number]:
     return [to_number(numeral) for numeral in split_numerals(text)]
 
 
-def count_numbers(text: str, line: int) -> int:
-    if _MAY_BE_UNUSABLE.search(text):
-        check_numbers(split_numbers(text), line)
-    return len(split_numerals(text))
-
-
 def check_numbers(numbers: Sequence[Number], line: int) -> None:
     for number in numbers:
         if not abs(number) <= (MAX_INTEGER if isinstance(number, int) else MAX_FLOAT):
@@ -81,23 +74,21 @@ class NumberStyle:
         self.has_decimal_commas = any(
             not (grouped := _GROUPED.fullmatch(cell)) or grouped[1] != "," for cell in with_comma
         )
-        self.remarks = (
-            [msg("Commas in numbers are read as marking thousands.")] if with_comma else []
-        )
-        if self.has_decimal_commas:
-            self.remarks = [msg("Commas in numbers are read as decimal points.")]
+        decimal = msg("Commas in numbers are read as decimal points.")
+        thousands = msg("Commas in numbers are read as marking thousands.")
+        self.remarks = [decimal if self.has_decimal_commas else thousands] if with_comma else []
 
-    def numeral(self, cell: str, line: int) -> str:
-        """The cell as Python would write it."""
-        cell = _with_plain_signs(cell)
-        if is_number(cell):
-            return cell
-        is_decimal = _DECIMAL_COMMA.fullmatch(cell)
-        if (grouped := _GROUPED.fullmatch(cell)) and not (is_decimal and self.has_decimal_commas):
-            return cell.replace(grouped[1], "").replace(",", ".")
-        if is_decimal:
-            return cell.replace(",", ".")
-        raise bad_value(line, cell, msg("a number. Correct it, or choose another column or header"))
+    def number(self, value: object, line: int) -> Number:
+        cell = _with_plain_signs(str(value))
+        if not is_number(cell):
+            is_decimal, grouped = _DECIMAL_COMMA.fullmatch(cell), _GROUPED.fullmatch(cell)
+            if grouped and not (is_decimal and self.has_decimal_commas):
+                cell = cell.replace(grouped[1], "")
+            elif not is_decimal:
+                wanted = msg("a number. Correct it, or choose another column or header")
+                raise bad_value(line, cell, wanted)
+        check_numbers([number := to_number(cell.replace(",", "."))], line)
+        return number
 
 
 def _with_plain_signs(cell: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from seqviz.batch import MAX_INTEGER, InputError
 from seqviz.messages import Message, msg, verbatim
 from seqviz.reading.limits import excerpt
+from seqviz.subwords import TOKENIZERS
 
 FORMATS: dict[str, Message] = {
     "lines": msg("One sequence per line"),
@@ -21,8 +22,6 @@ FORMATS: dict[str, Message] = {
     "fasta": verbatim("FASTA"),
 }
 
-TOKENIZERS = ("bert-base-uncased", "bert-base-multilingual-cased", "bert-base-chinese", "gpt2")
-
 UNITS: dict[str, Message] = {
     "word": msg("Words"),
     "word_punct": msg("Words and punctuation"),
@@ -31,6 +30,8 @@ UNITS: dict[str, Message] = {
     "number": msg("Numbers"),
     **{name: verbatim(name) for name in TOKENIZERS},
 }
+
+LAYOUTS = {True: msg("batch-first"), False: msg("time-major")}
 
 MAX_FRAME_RATE = 1_000_000
 _TOKENIZER_NAME = re.compile(r"\w[\w.]*[-/][\w./-]+|[a-z]+\d+")  # and no misspelt unit
@@ -42,45 +43,50 @@ class Options:
     """`None` means "guess". An option that does not apply to the input is ignored."""
 
     format: str | None = None
-    column: str | int | None = None  # a name, or an index from 0
+    column: Any = None  # a name or an index from 0, or a tuple of them
     header: bool | None = None
     unit: Any = None  # a key of UNITS; in the library, also any tokenizer or its name
     batch_first: bool | None = None
     padding_value: int | float | None = None
     frame_rate: int | float | None = None  # frames per second, for durations
+    group_by: Any = None  # as `column`; "" for no grouping
+    sheet: str | int | None = None
 
     def __post_init__(self) -> None:
-        is_name = isinstance(self.unit, str) and _TOKENIZER_NAME.fullmatch(self.unit)
-        is_tokenizer = is_name or any(hasattr(self.unit, name) for name in _TOKENIZER_METHODS)
-        for name, keys in (("format", FORMATS), ("unit", UNITS))[: 1 if is_tokenizer else 2]:
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, str) and value in keys):
-                raise _invalid(name, value, msg("one of {keys}", keys=", ".join(keys)))
-        for name in ("header", "batch_first"):
-            if not isinstance(getattr(self, name), bool | None):
-                raise _invalid(name, getattr(self, name), msg("`True` or `False`"))
-        for name in ("column", "padding_value", "frame_rate"):
-            value = getattr(self, name)
-            if isinstance(value, Real) and not isinstance(value, bool):  # such as NumPy's scalars
-                plain = int(value) if isinstance(value, Integral) else float(value)
-                object.__setattr__(self, name, plain)
-        column, pad, rate = self.column, self.padding_value, self.frame_rate
-        if not (isinstance(column, str | None) or (type(column) is int and column >= 0)):
-            raise _invalid("column", column, msg("a name or an index from 0"))
-        if pad is not None and not _is_within(pad, -MAX_INTEGER, MAX_INTEGER):
-            raise _invalid("padding_value", pad, msg("a finite number within ±2⁵³"))
-        if rate is not None and not (rate and _is_within(rate, 0, MAX_FRAME_RATE)):
-            wanted = msg("a number above 0 and up to {limit:,}", limit=MAX_FRAME_RATE)
-            raise _invalid("frame_rate", rate, wanted)
+        for name, given in vars(self).items():
+            vars(self)[name] = value = given if name in ("format", "unit") else _plain(given)
+            if value is not None and (wanted := _unmet(name, value)):
+                # Python refuses to print an integer of thousands of digits.
+                is_huge = isinstance(value, int) and value.bit_length() > 128
+                shown = "…" if is_huge else excerpt(repr(value))
+                raise InputError(msg("`{a}` must be {b}, not `{c}`.", a=name, b=wanted, c=shown))
 
 
-def _is_within(value: object, low: float, high: float) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and low <= value <= high
+def _unmet(name: str, value: Any) -> Message | None:
+    """What an option must be, if it is not."""
+    is_text, is_number = isinstance(value, str), type(value) in (int, float)
+    if name in ("format", "unit"):
+        keys = FORMATS if name == "format" else UNITS
+        is_tokenizer = any(hasattr(value, method) for method in _TOKENIZER_METHODS)
+        is_tokenizer |= bool(is_text and _TOKENIZER_NAME.fullmatch(value))
+        is_met = (is_text and value in keys) or (name == "unit" and is_tokenizer)
+        return None if is_met else msg("one of {keys}", keys=", ".join(keys))
+    if name in ("header", "batch_first"):
+        return None if isinstance(value, bool) else msg("`True` or `False`")
+    if name == "padding_value":
+        return None if is_number and abs(value) <= MAX_INTEGER else msg("a number within ±2⁵³")
+    if name == "frame_rate":
+        wanted = msg("a number above 0 and up to {limit:,}", limit=MAX_FRAME_RATE)
+        return None if is_number and 0 < value <= MAX_FRAME_RATE else wanted
+    each = value if isinstance(value, tuple) and name != "sheet" else [value]
+    is_met = all(isinstance(key, str) or (type(key) is int and key >= 0) for key in each)
+    return None if is_met else msg("a name or an index from 0")
 
 
-def _invalid(name: str, value: object, wanted: Message) -> InputError:
-    # Python refuses to print an integer of thousands of digits.
-    shown = "…" if isinstance(value, int) and value.bit_length() > 128 else excerpt(repr(value))
-    return InputError(
-        msg("`{name}` must be {wanted}, not `{value}`.", name=name, wanted=wanted, value=shown)
-    )
+def _plain(value: Any) -> Any:
+    """NumPy's scalars as Python's, and a list as a tuple or as its only item."""
+    if isinstance(value, list | tuple):
+        return _plain(value[0]) if len(value) == 1 else tuple(map(_plain, value)) or None
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return int(value) if isinstance(value, Integral) else float(value)
+    return value

@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seqviz.batch import Batch, Given, InputError, check_size
-from seqviz.messages import Message, joined, msg, msg_n
+from seqviz.messages import Message, msg
+from seqviz.reading.decision import Choice, Preview
 from seqviz.reading.limits import MAX_SEQUENCES, check_count, nothing_to_read
 from seqviz.reading.options import Options
-from seqviz.reading.subwords import Subwords
+from seqviz.subwords import Subwords
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,41 +60,28 @@ class Reading:
     sequences: Rows | None  # None where only the lengths are known
     features: int | None = None  # the width of a frame
     resolved: Options = field(default_factory=Options)  # None where an option does not apply
-    details: tuple[Message, ...] = ()  # the summary, after the count
     remarks: tuple[Message, ...] = ()
-    columns: tuple[str, ...] = ()
+    columns: Sequence[str] = ()
+    sheets: Sequence[str] = ()
+    preview: Preview | None = None
+    rivals: Sequence[Choice] = ()  # other readings that fit
     tags: Sequence[str] = ()  # for each sequence, its tokens' tags between tabs
     pasted: Mapping[str, Any] = field(default_factory=dict)  # printed tensors, by name
 
     @classmethod
-    def of(
-        cls, lengths: Iterable[int], sequences: Rows | None, features: int | None = None
-    ) -> "Reading":
+    def of(cls, lengths: Iterable[int], rows: Rows | None, features: int | None = None) -> Self:
         array = np.fromiter(islice(lengths, MAX_SEQUENCES + 1), np.int64)
         if not len(array):
             raise nothing_to_read()
         check_count(len(array))
         array.flags.writeable = False  # a cached reading is shared
-        details = [msg("lengths only")] if sequences is None else []
-        if features:
-            details.append(msg_n("{n:,} feature", "{n:,} features", features))
-        return cls(array, sequences, features, details=tuple(details))
+        return cls(array, rows, features)
 
-    def explained(
-        self,
-        *details: Message,
-        remarks: Iterable[Message] = (),
-        columns: Sequence[str] = (),
-        **resolved: Any,
-    ) -> "Reading":
-        """This reading with an outer layer's part of the story put in front."""
-        return replace(
-            self,
-            details=(*details, *self.details),
-            remarks=(*remarks, *self.remarks),
-            columns=tuple(columns) or self.columns,
-            resolved=replace(self.resolved, **resolved),
-        )
+    def explained(self, *remarks: Message, rivals: Iterable[Choice] = (), **found: Any) -> Self:
+        """With an outer layer's remarks in front, and what it `found`: fields or options."""
+        own = {name: found.pop(name) for name in vars(self).keys() & found.keys()}
+        own |= {"remarks": (*remarks, *self.remarks), "rivals": (*rivals, *self.rivals)}
+        return replace(self, resolved=replace(self.resolved, **found), **own)
 
     @cached_property
     def lengths(self) -> list[int]:
@@ -101,21 +89,13 @@ class Reading:
 
     @property
     def notes(self) -> list[str]:
-        return [remark.text() for remark in self.remarks]
-
-    @property
-    def summary(self) -> Message:
-        count = msg_n("{n:,} sequence", "{n:,} sequences", len(self.length_array))
-        return joined([count, *self.details])
+        return [str(note) for note in (*self.remarks, *(rival.advice for rival in self.rivals))]
 
     def batch(self, rows: Sequence[int], max_steps: int) -> Batch:
         """These rows, each cut to `max_steps`."""
-        count, max_steps = len(self.length_array), max(max_steps, 0)
-        for row in rows:
-            if not 0 <= row < count:
-                raise InputError(
-                    msg("There is no sequence {row}: the last is {last}.", row=row, last=count - 1)
-                )
+        last = len(self.length_array) - 1
+        for row in (row for row in rows if not 0 <= row <= last):
+            raise InputError(msg("There is no sequence {n}: the last is {last}.", n=row, last=last))
         lengths = [min(int(self.length_array[row]), max_steps) for row in rows]
         if self.sequences is None:
             return Batch.of_lengths(lengths)
@@ -132,7 +112,7 @@ class Reading:
         return replace(batch, tags=tags or None, given=Given.of(ids, self.pasted, batch))
 
     def __repr__(self) -> str:
-        return f"<Reading: {self.summary}>"
+        return f"<Reading: {len(self.length_array):,} sequences>"
 
 
 def skipped(what: Message, line: int | None = None) -> list[Message]:

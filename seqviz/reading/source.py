@@ -12,7 +12,8 @@ from seqviz.reading import limits
 
 HEAD_CHARS = 65_536
 
-_COLOUR_CODE = re.compile(rb"(\x1b\[[\d;]*m)")  # left in output saved from a terminal
+_COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*m")  # left in output saved from a terminal
+_FENCE, _CLOSING_FENCE = re.compile(rb"\s*+```\w*+ *+\n"), re.compile(rb"\n```\s*+\Z")
 _MARKED = ["utf_16", "utf_32"]  # these open with a byte-order mark
 # Each with bytes that such a file has. Offered all, charset_normalizer takes "don’t" for Chinese.
 _UNMARKED = {
@@ -26,7 +27,13 @@ _UNMARKED = {
 class Source:
     def __init__(self, data: bytes, suffix: str = "") -> None:
         data = data.removeprefix("\ufeff".encode()).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        self.data = without(_COLOUR_CODE, data)
+        data = _COLOUR_CODE.sub(b"", data)
+        # Lines keep their numbers.
+        start = fence.end() if (fence := _FENCE.match(data)) else 0
+        end = fence.start() if (fence := _CLOSING_FENCE.search(data, len(data) - 99)) else None
+        is_fenced = (start or end) and b"\n```" not in data[start:end]
+        self.data = b"\n" * data.count(b"\n", 0, start) + data[start:end] if is_fenced else data
+        self.remarks = [msg("The code fence around the input is skipped.")] if is_fenced else []
         self.suffix = suffix  # such as ".csv", a hint at the format
         self.head = self.data[: 4 * HEAD_CHARS].decode(errors="ignore")[:HEAD_CHARS]
         self.is_small = len(self.data) <= limits.MAX_PASTED_BYTES
@@ -56,15 +63,6 @@ class Source:
             yield number, text
 
 
-def without(pattern: re.Pattern[bytes], data: bytes) -> bytes:
-    """Delete the first group of each match. `re.sub` would hold 200 bytes for every one."""
-    kept, end = io.BytesIO(), 0
-    for match in pattern.finditer(data):
-        kept.write(data[end : match.start(1)])
-        end = match.end(1)
-    return kept.getvalue() + data[end:]
-
-
 def gunzip(data: bytes, max_bytes: int) -> bytes:
     try:
         with gzip.open(io.BytesIO(data)) as stream:
@@ -88,13 +86,9 @@ def to_utf8(data: bytes) -> tuple[bytes, list[Message]]:
     names = {key: name for key, (name, sign) in _UNMARKED.items() if re.search(sign, data)}
     match = from_bytes(data, cp_isolation=[*_MARKED, *names]).best()
     if match is None or data.startswith(b"%PDF"):
-        raise InputError(
-            msg(
-                "Line {line} is binary data, or text that is not in UTF-8, UTF-16, Windows-1252 "
-                "or GB18030. Save the file as UTF-8 text, CSV, JSON or xlsx.",
-                line=data.count(b"\n", 0, position) + 1,
-            )
-        )
+        n = data.count(b"\n", 0, position) + 1
+        advice = msg("Save the file as UTF-8 text, CSV, JSON or xlsx.")
+        raise InputError(msg("Line {n} is binary, or in an unknown encoding. {a}", n=n, a=advice))
     name = names.get(match.encoding)
     remark = msg("The file is not UTF-8, so it was read as {encoding}.", encoding=name)
     return str(match).encode(), [remark] if name else []

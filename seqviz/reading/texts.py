@@ -9,9 +9,9 @@ from typing import Any
 
 from seqviz.messages import Message, msg
 from seqviz.reading.limits import MAX_TOKEN_CHARS, check_count, check_tokens
-from seqviz.reading.numerals import count_numbers, is_numbers, split_numbers
+from seqviz.reading.numerals import check_numbers, is_numbers, split_numbers, split_numerals
 from seqviz.reading.result import Reading, Rows
-from seqviz.reading.subwords import load_tokenizer
+from seqviz.subwords import load_tokenizer
 
 PIECE_CHARS = 2**17
 CELLS = "cells"  # a unit for tokens that came one by one: between tabs, as they may hold spaces
@@ -20,7 +20,6 @@ CELLS = "cells"  # a unit for tokens that came one by one: between tabs, as they
 _CJK = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
 _CJK_PUNCTUATION = "\u3001-\u303f\uff01-\uff0f\uff1a-\uff20\uff5e“”…"
 _CJK_CHARACTER = re.compile(f"[{_CJK}]")
-_CJK_TOKEN = re.compile(rf"[^\s{_CJK}{_CJK_PUNCTUATION}]+|\S")
 _SPACED_CJK = re.compile(f"[{_CJK}] +[{_CJK}]")
 _NOT_FOR_CHARACTERS = re.compile(r"\s|[A-Za-z]{2}")
 # `\w` leaves out combining marks, such as accents and the vowels of Indian scripts.
@@ -28,18 +27,16 @@ _MARKS = "".join(c for c in map(chr, range(0x300, 0x1100)) if unicodedata.catego
 _WORD_OR_PUNCTUATION = re.compile(
     rf"</?\w+>|\[[A-Z]+\]|[\w{_MARKS}]++(?:(?:['’-]|(?<=\d)[.,](?=\d))[\w{_MARKS}]++)*+|\S"
 )
+_MAY_BE_UNUSABLE = re.compile(r"[eEnN]|(?<![\d.])\d{16}")
 _COMMA_INSIDE_NUMBER = re.compile(r"\d,\d+[ \t;]+[-+]?\d|\d[ \t;]+[-+]?\d+,\d")
 
-Splitter = Callable[[str], Sequence[Any]]
-
-# Each unit's way to split, and its words in the summary.
-_UNITS: dict[str, tuple[Splitter, Message]] = {
-    "word": (str.split, msg("by word")),
-    "word_punct": (_WORD_OR_PUNCTUATION.findall, msg("by word and punctuation")),
-    "char": (str, msg("by character")),  # a string is already the sequence of its characters
-    "cjk": (_CJK_TOKEN.findall, msg("by Chinese character and word")),
-    "number": (split_numbers, msg("numbers")),
-    CELLS: (re.compile(r"[^\t]+").findall, msg("tokens")),
+SPLITTERS: dict[str, Callable[[str], Sequence[Any]]] = {
+    "word": str.split,
+    "word_punct": _WORD_OR_PUNCTUATION.findall,
+    "char": str,  # a string is already the sequence of its characters
+    "cjk": re.compile(rf"[^\s{_CJK}{_CJK_PUNCTUATION}]+|\S").findall,
+    "number": split_numbers,
+    CELLS: re.compile(r"[^\t]+").findall,
 }
 
 
@@ -66,11 +63,9 @@ class Steps:
 
     def __init__(self, unit: Any) -> None:
         self.unit = unit
-        self.tokenizer = tokenizer = None if unit in list(_UNITS) else load_tokenizer(unit)
-        name = unit if isinstance(unit, str) else type(unit).__name__
-        by_name = msg("by `{tokenizer}`", tokenizer=name)
-        self.split: Splitter
-        self.split, self.detail = (tokenizer.encode, by_name) if tokenizer else _UNITS[unit]
+        self.tokenizer = tokenizer = None if unit in list(SPLITTERS) else load_tokenizer(unit)
+        self.split: Callable[[str], Sequence[Any]]
+        self.split = tokenizer.encode if tokenizer else SPLITTERS[unit]
         self.before, self.after = (tokenizer.before, tokenizer.after) if tokenizer else ([], [])
 
     def __call__(self, text: str) -> Iterable[Any]:
@@ -81,7 +76,8 @@ class Steps:
 
     def count(self, piece: str, line: int) -> int:
         if self.unit == "number":
-            return count_numbers(piece, line)
+            check_numbers(split_numbers(piece) if _MAY_BE_UNUSABLE.search(piece) else [], line)
+            return len(split_numerals(piece))
         tokens = self.split(piece)
         if len(piece) > MAX_TOKEN_CHARS and not self.tokenizer:
             check_tokens(tokens, line)
@@ -96,11 +92,7 @@ def read_texts(texts: Texts, wanted_unit: Any) -> Reading:
     for row, piece in texts.pieces():
         lengths[row] += steps.count(piece, texts.lines[row])
     reading = Reading.of(lengths, Rows(texts, steps))
-    return reading.explained(steps.detail, remarks=remarks, unit="word" if unit == CELLS else unit)
-
-
-def split_text(text: str, unit: str) -> list[Any]:
-    return list(_UNITS[unit][0](text))
+    return reading.explained(*remarks, unit=None if unit == CELLS else unit)
 
 
 def has_cjk(text: str) -> bool:
@@ -124,29 +116,21 @@ def _choose_unit(texts: Texts, wanted: Any) -> tuple[Any, list[Message]]:
         return wanted, []
     sample = [text[:2000] for text in texts[:: max(1, len(texts) // 500)] if text]
     if any(re.search(r"\d", text) for text in sample):
-        odd_row = next((row for row, text in texts.pieces() if not is_numbers(text)), None)
-        if odd_row is None:
-            remark = msg(
-                "A comma separates two numbers here. Write decimals with a point, as in `1.5`."
-            )
+        odd = next((row for row, text in texts.pieces() if not is_numbers(text)), None)
+        if odd is None:
+            remark = msg("A comma separates two numbers here. Write decimals as in `1.5`.")
             return "number", [remark] if any(map(_COMMA_INSIDE_NUMBER.search, sample)) else []
         if sum(map(is_numbers, sample)) > len(sample) / 2:
-            line = texts.lines[odd_row]
-            return "word", [
-                msg("Line {line} is not all numbers, so every line is read as words.", line=line)
-            ]
+            said = msg("Line {n} is not all numbers, so all are read as words.", n=texts.lines[odd])
+            return "word", [said]
     if chinese := [text for text in sample if has_cjk(text)]:
-        return _unit_for_chinese(sample, chinese)
+        if len(chinese) < len(sample) / 20:  # a few names in a text of another language
+            return "word", []
+        words = [word for text in chinese for word in text.split()]
+        spaced = sum(len(_SPACED_CJK.findall(text)) for text in chinese)
+        if spaced >= len(chinese) and sum(map(len, words)) <= 2.5 * len(words):
+            return "word", [msg("This text has spaces between words, so it is split at them.")]
+        return ("cjk" if any(map(_NOT_FOR_CHARACTERS.search, sample)) else "char"), []
     if sample and all(len(text.split()) == 1 for _, text in texts.pieces() if text):
         return "char", [msg("Every sequence is a single word, so it is split into characters.")]
     return "word", []
-
-
-def _unit_for_chinese(sample: list[str], chinese: list[str]) -> tuple[str, list[Message]]:
-    if len(chinese) < len(sample) / 20:  # a few names in a text of another language
-        return "word", []
-    words = [word for text in chinese for word in text.split()]
-    spaced = sum(len(_SPACED_CJK.findall(text)) for text in chinese)
-    if spaced >= len(chinese) and sum(map(len, words)) <= 2.5 * len(words):
-        return "word", [msg("This text already has spaces between words, so it is split at them.")]
-    return ("cjk" if any(map(_NOT_FOR_CHARACTERS.search, sample)) else "char"), []

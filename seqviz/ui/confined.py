@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading.result import Reading
-from seqviz.reading.subwords import TokenizerUnavailable
+from seqviz.subwords import TokenizerUnavailable
 
 Result = TypeVar("Result")
 

@@ -13,7 +13,7 @@ from seqviz.reading.limits import excerpt
 from seqviz.reading.numerals import NUMBER, is_number, split_numerals, to_number
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
-from seqviz.reading.texts import has_cjk, split_text
+from seqviz.reading.texts import SPLITTERS, has_cjk
 
 _STRING = r"""(?:"[^"\\\n]*+"|'[^'\\\n]*+')"""
 _ITEM = re.compile(f"{NUMBER}|{_STRING}")
@@ -118,7 +118,7 @@ class TypedRows:
         if self.holds_numbers:
             return split_numerals(text)
         if self.resolved.unit:
-            return split_text(text, self.resolved.unit)
+            return list(SPLITTERS[self.resolved.unit](text))
         return [text] if text else []
 
     def _tokens(self, row: str) -> list[str]:

@@ -17,6 +17,7 @@ from seqviz.ui.prose import aside, notice, say
 from seqviz.ui.room import NO_ROOM
 from seqviz.ui.source import USUAL_PICK, file_in_uploader, pick, read_input, upload_name, use_upload
 from seqviz.ui.state import current, session, tr
+from seqviz.ui.summary import summary
 
 _AUTOMATIC = msg("Automatic")
 
@@ -47,7 +48,7 @@ def input_panel() -> Reading | InputError:
         except InputError as error:
             reading = error
         else:
-            aside(reading.summary)
+            aside(summary(reading))
             for remark in reading.remarks:
                 aside(remark)
             if len(reading.length_array) > USUAL_PICK:

@@ -11,9 +11,9 @@ from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settin
 from seqviz.messages import Message, msg
 from seqviz.reading import read_bytes, read_text
 from seqviz.reading.limits import MB
-from seqviz.reading.options import TOKENIZERS, Options
+from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
-from seqviz.reading.subwords import TokenizerUnavailable, load_tokenizer
+from seqviz.subwords import TOKENIZERS, TokenizerUnavailable, load_tokenizer
 from seqviz.ui import room
 from seqviz.ui.scheduling import turn
 from seqviz.ui.state import choose, current, session, tr, update
@@ -97,7 +97,7 @@ def read_input() -> Reading:
             with st.spinner(tr(msg("Loading the tokenizer…"))):
                 load_tokenizer(options.unit)
         except TokenizerUnavailable as error:
-            return _read(replace(options, unit=None)).explained(remarks=[error.message])
+            return _read(replace(options, unit=None)).explained(error.message)
     return _read(options)
 
 

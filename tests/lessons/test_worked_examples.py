@@ -11,7 +11,7 @@ from seqviz.lessons.common.packing import pack
 from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.pack.run import pack_strictly
 from seqviz.lessons.unpack.run import round_trip, unpack
-from seqviz.reading.subwords import TokenizerUnavailable
+from seqviz.subwords import TokenizerUnavailable
 from tests.lessons.helpers import run
 
 

@@ -74,7 +74,7 @@ def test_pasted_text_is_limited_in_bytes():
 
 def test_names_cannot_multiply_a_small_text():
     lines = ["v0 = [1, 2]", *(f"v{n + 1} = [{f'v{n}, ' * 99}]" for n in range(6))]
-    with pytest.raises(InputError, match="stand for more"):
+    with pytest.raises(InputError, match="stand for over"):
         read("\n".join(lines))
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from seqviz.batch import InputError
+from seqviz.lessons.mistakes.typed import read_array
 from seqviz.reading import read
-from seqviz.reading.printed.arrays import read_array
 
 SAME_BATCH = [
     "[[7, 8], [9]]",
@@ -91,7 +91,7 @@ def test_a_lone_tensor_can_be_one_sequence():
 
 def test_one_of_several_values_can_be_chosen():
     text = "src = [[1, 2], [3]]\nother = [[4], [5, 6, 7]]"
-    assert read(text).columns == ("src", "other")
+    assert read(text).columns == ["src", "other"]
     assert read(text, column="other").lengths == [1, 3]
 
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence, pad_sequence
 
 from seqviz.batch import InputError
+from seqviz.lessons.mistakes.typed import read_array
 from seqviz.reading import read, read_bytes, read_text
 from seqviz.reading.options import FORMATS, Options
-from seqviz.reading.printed.arrays import read_array
 
 
 def batches(steps):

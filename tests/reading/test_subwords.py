@@ -6,9 +6,9 @@ import pytest
 import tokenizers
 from huggingface_hub import errors
 
-from seqviz.reading import read, subwords
-from seqviz.reading.options import TOKENIZERS
-from seqviz.reading.subwords import TokenizerUnavailable
+from seqviz import subwords
+from seqviz.reading import read
+from seqviz.subwords import TOKENIZERS, TokenizerUnavailable
 
 
 def read_or_skip(text, unit):

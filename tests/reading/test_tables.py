@@ -14,7 +14,7 @@ from seqviz.batch import InputError
 from seqviz.reading import read, read_bytes
 from seqviz.reading.options import Options
 from seqviz.reading.source import Source
-from seqviz.reading.tables.delimited import Dialect
+from seqviz.reading.tables.delimited import split_rows
 
 REVIEWS = [
     ["id", "text", "label"],
@@ -75,12 +75,12 @@ def test_titles_and_empty_rows_are_skipped_and_counted():
 def test_quotes_in_a_file_that_does_not_quote_never_merge_rows():
     reading = read('a/1.wav|"Stop, he said\na/2.wav|and left."\na/3.wav|Yes')
     assert reading.lengths == [3, 2, 1]
-    assert str(reading.summary) == "3 sequences · column 2 · by word"
+    assert reading.resolved.column == "#2"
 
 
 def test_column_and_header_can_be_overridden():
     text = saved(REVIEWS)
-    assert read(text).columns == ("id", "text", "label")
+    assert read(text).columns == ["id", "text", "label"]
     for column in ("label", "LABEL", 2, "2"):
         assert read(text, column=column).sequences[0] == list("pos")
     assert read(text, header=False, column=1).sequences[0] == ["text"]
@@ -164,7 +164,7 @@ cells = st.text('ab ,"\n', max_size=5).map(str.lstrip)
 @given(st.lists(st.lists(cells, min_size=1, max_size=6), min_size=1, max_size=9))
 def test_ragged_quoted_rows_come_back_with_their_lines(rows):
     starts = [saved(rows[:index]).count("\n") + 1 for index in range(len(rows))]
-    found = Dialect(",", 2).rows(Source(saved(rows).encode()))
+    found = split_rows(Source(saved(rows).encode()).lines(), ",", quoted=True)
     assert list(found) == list(zip(starts, rows, strict=True))
 
 

@@ -47,7 +47,7 @@ def uploading(name, data):
 )
 def test_a_confined_reading_is_the_same_reading(read):
     (found, _), wanted = read_confined(read, PATIENCE, 100), read()
-    assert (found.summary, found.notes) == (wanted.summary, wanted.notes)
+    assert (found.resolved, found.notes) == (wanted.resolved, wanted.notes)
     assert (found.sequences, found.lengths) == (wanted.sequences, wanted.lengths)
     rows = range(len(wanted.lengths))
     assert found.batch(rows, 9) == wanted.batch(rows, 9)

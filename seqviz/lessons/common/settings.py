@@ -22,6 +22,7 @@ COLLATES = ("default", "fixed", "longest", "sorted", "packed", "along", "tags", 
 CASES = ("mean", "max", "conv", "attention", "loss")
 _FILL = Real(-1e9, 1e9)
 _KEY = Text(60)  # checked by the page that knows the keys
+_NAMES = Text(4_000)  # of columns, with tabs between them
 _PASTE = Text(100_000)
 
 
@@ -39,7 +40,9 @@ class Settings:
     # The input, and how it is read; None lets the reader guess.
     seqs: str = _setting(DEFAULT_TEXT, Text(1_000_000))
     format: str | None = _setting(None, Choice(FORMATS))
-    column: str | None = _setting(None, Text(200))
+    column: str | None = _setting(None, _NAMES)
+    group_by: str | None = _setting(None, _NAMES)  # empty for no grouping
+    sheet: str | None = _setting(None, Text(200))
     header: bool | None = _setting(None, Flag())
     unit: str | None = _setting(None, Choice(UNITS))
     layout: str | None = _setting(None, Choice(("batch_first", "time_major")))
@@ -126,12 +129,14 @@ class Settings:
         batch_first = None if self.layout is None else self.layout == "batch_first"
         return Options(
             self.format,
-            self.column,
+            self.column and self.column.split("\t"),
             self.header,
             self.unit,
             batch_first,
             self.pad_id,
             self.frame_rate,
+            self.group_by and self.group_by.split("\t"),
+            self.sheet,
         )
 
     @property
@@ -163,13 +168,20 @@ def reading_settings(options: Options) -> dict[str, object]:
     layouts = {None: None, True: "batch_first", False: "time_major"}
     return {
         "format": options.format,
-        "column": None if options.column is None else str(options.column),
+        "column": _names(options.column),
+        "group_by": _names(options.group_by),
+        "sheet": _names(options.sheet),
         "header": options.header,
         "unit": options.unit,
         "layout": layouts[options.batch_first],
         "pad_id": options.padding_value,
         "frame_rate": options.frame_rate,
     }
+
+
+def _names(option: Any) -> str | None:
+    each = option if isinstance(option, tuple) else [option]
+    return None if option is None else "\t".join(map(str, each))
 
 
 DEFAULTS = Settings()

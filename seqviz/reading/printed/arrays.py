@@ -1,51 +1,82 @@
 """One parsed value as sequences: a list of lists, a tensor, strings, shapes or lengths."""
 
-from itertools import takewhile
+from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
-from seqviz.batch import InputError
 from seqviz.messages import msg, msg_n
+from seqviz.reading.decision import Choice
 from seqviz.reading.limits import bad_value, nothing_to_read
 from seqviz.reading.lists import read_lists
-from seqviz.reading.names import role
-from seqviz.reading.numerals import check_numbers, is_length, is_numbers, split_numbers, to_length
+from seqviz.reading.names import role, says
+from seqviz.reading.numerals import is_length, to_length
 from seqviz.reading.options import Options
 from seqviz.reading.printed import padded
-from seqviz.reading.printed.statements import parse_script
-from seqviz.reading.printed.values import Array, Shape, depth, is_elided, is_integers, not_steps
+from seqviz.reading.printed.literals import Variable
+from seqviz.reading.printed.values import Array, Packed, Shape, depth, is_integers, not_steps
 from seqviz.reading.result import Reading, skipped
-from seqviz.reading.source import Source
 from seqviz.reading.texts import Texts, read_texts
 
 _PAD_TOKENS = ("<pad>", "[pad]")
+_SHOWN = 6  # torch hides nothing of an axis up to this long
 
 
-def read_value(array: Array, name: str, options: Options, *, may_be_padded: bool = True) -> Reading:
-    if not array:
+def read_variable(variable: Variable, others: list[Variable], options: Options) -> Reading:
+    """`others` were printed beside it, and may say where its sequences end."""
+    value, kind = variable.value, role(variable.name)
+    if isinstance(value, Packed):
+        return padded.read_packed(value)
+    if isinstance(value, Shape):
+        if len(value.sizes) > 2:
+            wanted = msg("the lengths, or each sequence's shape. It is a whole batch's shape")
+            raise bad_value(value.line, value.sizes, wanted)
+        return read_shapes(Array([value]))
+    if not value:
         raise nothing_to_read()
-    if any(isinstance(item, Shape) for item in array):
-        return _read_shapes(array)
-    is_frames = depth(array) == 2 and _is_numeric_grid(array)
-    if options.format == "sequence" and (depth(array) == 1 or is_frames):
-        return _read_as_one(array)
-    if all(isinstance(item, str) for item in array):
-        return read_texts(Texts((array.line, text) for text in array), options.unit)
-    if depth(array) == 1:
-        return _read_flat(array, name, options)
-    rows = _without_labels(array)
-    if not all(isinstance(row, list) for row in rows):
-        raise not_steps(rows, array.line)
-    if any(step is ... for row in rows for step in row):
-        raise not_steps([...], array.line)
-    if may_be_padded and rows is array and _is_numeric_grid(array) and not holds_tensors(array):
-        return padded.unpad_by_values(array, options)
-    return _read_ragged(rows, array.line)
+    is_flat = depth(value) == 1 and not isinstance(value[0], str | Shape)
+    if options.format == "sequence" and depth(value) == 1 + is_numeric_grid(value):
+        return read_lists([(value.line, value)]).explained(format="sequence")
+    steps = value[0] if len(value) == 1 and depth(value) > 1 else value
+    vectors = [(role(v.name), v.value) for v in others if is_integers(v.value) and v.value[1:]]
+    for says_it, vector in vectors:
+        if says_it == "offsets" or (says_it is None and padded.is_offsets(vector, within=steps)):
+            return padded.read_concatenated(None if ... in steps else steps, vector)
+        if says_it == "lengths" and sum(vector) == len(steps) > max(len(vector), *vector):
+            return padded.read_concatenated(steps, Array(accumulate(vector, initial=0)))
+    if is_flat and not any(says(v.name, "attention|positions?") for v in others):
+        return _read_flat(value, kind, options)
+    if is_flat:  # one example, as a batch of one
+        value, others = Array([value]), [replace(v, value=Array([v.value])) for v in others]
+    if (is_flat or variable.name.endswith("input_ids")) and options.batch_first is None:
+        options = replace(options, batch_first=True)  # as Hugging Face always has it
+    if any(row is ... or (isinstance(row, list) and ... in row) for row in value):
+        # Class labels look the same here, but a tensor is only elided when it is long.
+        likely = [v for k, v in vectors if not (k or v.is_tuple) and min(v) > 0 and max(v) > _SHOWN]
+        if lengths := [vector for k, vector in vectors if k == "lengths"] or likely:
+            return padded.read_lengths(max(lengths, key=max)).explained(padded.ONLY_LENGTHS)
+    elif padded.is_rectangle(value) and without_labels(value) is value:
+        is_cut = any(role(v.name) in ("lengths", "mask") for v in others)
+        if is_cut or (is_numeric_grid(value) and not holds_tensors(value)):
+            return padded.read_padded(value, others, options)
+    return read_sequences(value, options)
 
 
-def read_lengths(array: Array) -> Reading:
-    if not all(isinstance(item, int | float) for item in array):
-        raise not_steps(array, array.line)
-    return Reading.of([to_length(item, array.line) for item in array], None)
+def read_sequences(items: Array, options: Options) -> Reading:
+    """Each item is a sequence as it stands."""
+    if any(isinstance(item, Shape) for item in items):
+        return read_shapes(items)
+    if (rows := without_labels(items)) is not items:
+        remark = msg("Of each tuple, the longest part is read as the sequence.")
+        return read_sequences(rows, options).explained(remark)
+    if all(isinstance(item, str) for item in items):
+        return read_texts(Texts((items.line, text) for text in items), options.unit)
+    if not all(isinstance(row, list) and ... not in row for row in items):
+        raise not_steps([... if isinstance(x, list) and ... in x else x for x in items], items.line)
+    if padded.is_rectangle(items) and any(isinstance(row[0], str) for row in items):
+        rows = Array([t for t in row if str(t).lower() not in _PAD_TOKENS] for row in items)
+    count = sum(map(len, items)) - sum(map(len, rows))
+    remarks = skipped(msg_n("{n:,} pad token", "{n:,} pad tokens", count))
+    return padded.read_steps(rows if count else items, items.line).explained(*remarks)
 
 
 def holds_tensors(array: Array) -> bool:
@@ -53,31 +84,27 @@ def holds_tensors(array: Array) -> bool:
     return not array.is_tensor and any(getattr(row, "is_tensor", False) for row in array)
 
 
-def _is_numeric_grid(array: Array) -> bool:
+def is_numeric_grid(array: list[Any]) -> bool:
     return padded.is_rectangle(array) and not any(isinstance(row[0], str) for row in array)
 
 
-def _read_flat(array: Array, name: str, options: Options) -> Reading:
-    if options.format == "lengths" or role(name) == "lengths":
-        return read_lengths(array).explained(format="lengths")
-    if is_integers(array) and all(map(is_length, array)) and role(name) != "sequence":
-        remark = msg(
-            "These whole numbers are read as lengths. "
-            "If they are one sequence, choose that format or put them in `[[ ]]`."
-        )
-        return read_lengths(array).explained(remarks=[remark], format="lengths")
-    return _read_as_one(array)
+def _read_flat(array: Array, kind: str | None, options: Options) -> Reading:
+    if options.format == "lengths" or kind == "lengths":
+        return padded.read_lengths(array).explained(format="lengths")
+    is_likely = not kind and array.is_tensor and padded.is_offsets(array) and len(set(array)) > 2
+    if kind == "offsets" or is_likely:
+        rivals = [Choice(msg("one length in each number"), format="lengths")] * is_likely
+        return padded.read_concatenated(None, array).explained(rivals=rivals)
+    if not (is_integers(array) and all(map(is_length, array))) or kind == "sequence":
+        return read_lists([(array.line, array)]).explained(format="sequence")
+    remark = msg("These whole numbers are read as lengths.")
+    rival = Choice(msg("a single sequence"), format="sequence")
+    return padded.read_lengths(array).explained(remark, rivals=[rival], format="lengths")
 
 
-def _read_as_one(array: Array) -> Reading:
-    return read_lists([(array.line, array)]).explained(format="sequence")
-
-
-def _read_shapes(array: Array) -> Reading:
+def read_shapes(array: Array) -> Reading:
     """The length is on the one axis that varies: (T, F) for frames, (1, T) for a waveform."""
-    if not all(isinstance(item, Shape | list) for item in array):
-        raise not_steps(array, array.line)
-    shapes = [item if isinstance(item, Shape) else _shape_of(item) for item in array]
+    shapes = [item if isinstance(item, Shape) else _shape_of(item, array.line) for item in array]
     axes = len(shapes[0].sizes)
     varying = [axis for axis in range(axes) if len({s.sizes[axis : axis + 1] for s in shapes}) > 1]
     axis = varying[0] if varying else 0
@@ -90,73 +117,26 @@ def _read_shapes(array: Array) -> Reading:
     remarks = [remark] if axis or (not varying and axes > 1) else []
     lengths = [to_length(shape.sizes[axis], shape.line) for shape in shapes]
     features = others[0][0] if len(others[0]) == 1 and others[0][0] > 0 else None
-    return Reading.of(lengths, None, features).explained(remarks=remarks)
+    return Reading.of(lengths, None, features).explained(*remarks)
 
 
-def _shape_of(array: Any) -> Shape:
-    if is_elided(array):
-        raise not_steps([...], array.line)
-    widths = (len(array[0]),) if array and isinstance(array[0], list) else ()
-    return Shape((len(array), *widths), array.line)
+def _shape_of(array: Any, line: int) -> Shape:
+    if not isinstance(array, Array) or ... in array:
+        raise not_steps(array if isinstance(array, Array) else [array], line)
+    return Shape((len(array), len(array[0])) if depth(array) > 1 else (len(array),), array.line)
 
 
-def _without_labels(array: Array) -> Array:
-    """A data set prints as (sequence, label) pairs."""
-    is_pairs = all(getattr(pair, "is_tuple", False) and len(pair) == 2 for pair in array)
-    if is_pairs and all(isinstance(x, list) and not isinstance(y, list) for x, y in array):
-        return Array(sequence for sequence, _ in array)
-    return array
-
-
-def _read_ragged(rows: Array, line: int) -> Reading:
-    def is_pad(step: Any) -> bool:
-        return isinstance(step, str) and step.lower() in _PAD_TOKENS
-
-    kept = rows
-    if padded.is_rectangle(rows):
-        pads = [len(list(takewhile(is_pad, reversed(row)))) for row in rows]
-        kept = Array(row[:-n] if n else row for row, n in zip(rows, pads, strict=True))
-    removed = sum(map(len, rows)) - sum(map(len, kept))
-    remarks = skipped(msg_n("{n:,} pad token", "{n:,} pad tokens", removed))
-    return padded.read_steps(kept, line).explained(remarks=remarks)
-
-
-def read_array(text: str) -> list[Any]:
-    """A tensor, array, list or bare rows of numbers exactly as printed, with its padding."""
-    text = Source.of_text(text).data.decode()
-    script = parse_script(text, declared=True)
-    if script is None:
-        return _bare_rows(text)
-    variables = [variable for variable in script.variables if not variable.is_nested]
-    values = [variable.value for variable in variables]
-    if len(values) > 1 and all(depth(v.value) == 1 and not v.name for v in variables):
-        values = [Array(values)]  # rows printed one by one
-    if script.computed:
-        raise not_steps(script.computed, 1)
-    if len(values) != 1 or not isinstance(values[0], Array) or script.unread_lines:
-        raise InputError(msg("Give a single tensor, array or list here, and nothing else."))
-    return _plain(values[0])
-
-
-def _bare_rows(text: str) -> list[Any]:
-    rows = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if not is_numbers(line):
-            raise bad_value(number, line.strip(), msg("a row of numbers"))
-        if row := split_numbers(line):
-            check_numbers(row, number)
-            rows.append(row)
-    if not rows:
-        raise nothing_to_read()
-    return rows if len(rows) > 1 else rows[0]
-
-
-def _plain(array: Array) -> list[Any]:
-    if all(isinstance(item, Array) for item in array):
-        return [_plain(item) for item in array]
-    if any(isinstance(item, str) for item in array):
-        raise bad_value(array.line, array, msg("a row of numbers"))
-    if not all(isinstance(item, int | float) for item in array):
-        raise not_steps(array, array.line)
-    check_numbers(array, array.line)
-    return list(array)
+def without_labels(items: Array) -> Array:
+    """A data set prints as tuples, such as (label, tokens). Take the part that is longest."""
+    if not (items and padded.is_rectangle(items) and 1 < len(items[0]) <= 4):
+        return items
+    kinds = {list if isinstance(part, list) else type(part) for part in items[0]}
+    is_text = any(isinstance(part, str) and " " in part for item in items for part in item)
+    is_parts = list in kinds or is_text or (str in kinds and len(kinds) > 1)
+    is_tuples = all(getattr(item, "is_tuple", False) for item in items)
+    is_frames = kinds == {list} and padded.is_rectangle([part for item in items for part in item])
+    if is_frames or not ((is_tuples and is_parts) or (list in kinds and len(kinds) > 1)):
+        return items
+    kind = list if list in kinds else str
+    parts = [p for p in zip(*items, strict=True) if all(isinstance(x, kind) for x in p)]
+    return Array(max(parts, key=lambda p: sum(map(len, p))), items.line) if parts else items

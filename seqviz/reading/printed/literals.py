@@ -5,6 +5,7 @@ keyboard types full-width brackets.
 """
 
 import codecs
+import math
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -38,31 +39,10 @@ _ESCAPE = re.compile(
     r"""\\(?:(/)|[ntrfb\\'"]|(?:x|(?:u|U000[\da-fA-F])[\da-fA-F]{2})[\da-fA-F]{2})""", re.ASCII
 )
 
-_CLOSERS = {
-    "[": ("]", "］", "】"),
-    "［": ("]", "］"),
-    "【": ("]", "】"),
-    "(": (")", "）"),
-    "（": (")", "）"),
-    "{": ("}",),
-}
-_CONSTANTS: dict[str, Any] = {
-    "True": 1,
-    "true": 1,
-    "np.True_": 1,
-    "False": 0,
-    "false": 0,
-    "np.False_": 0,
-    "None": None,
-    "null": None,
-    "np.nan": float("nan"),
-    "np.inf": float("inf"),
-}
+_CLOSERS = dict.fromkeys("[［【", "]］】") | dict.fromkeys("(（", ")）") | {"{": "}"}
+_CONSTANTS = {"true": 1, "false": 0, "none": None, "null": None, "nan": math.nan, "inf": math.inf}
 # Methods that leave the sequences as they were written.
-_HARMLESS_METHODS = frozenset(
-    {"to", "cuda", "cpu", "long", "int", "float", "double", "half", "type", "astype"}
-    | {"detach", "clone", "contiguous", "numpy", "tolist", "requires_grad_"}
-)
+_CASTS = "to|cuda|cpu|long|int|float|double|half|(?:as)?type|detach|clone|contiguous|numpy|tolist"
 
 
 @dataclass
@@ -100,9 +80,7 @@ class Parser:
         return match
 
     def top_value(self) -> Any:
-        self._open.clear()
-        self.listed = []
-        self.deepest = 0
+        self._open, self.listed, self.deepest = [], [], 0
         return self._value()
 
     def unexpected(self) -> LiteralError:
@@ -160,7 +138,7 @@ class Parser:
             items.extend(split_numbers(numbers[0]))
         while True:
             self.take(GAP)
-            if self.text.startswith(_CLOSERS[opener], self.position):
+            if self.text.startswith(tuple(_CLOSERS[opener]), self.position):
                 break
             if not nests and (keyword := self.take(_KEYWORD)):
                 keywords[keyword[1]] = self._value()
@@ -190,20 +168,18 @@ class Parser:
         if self.take(_OPEN_CALL):
             value = apply_call(name, *self._items(nests=False), line)
             while method := self.take(_METHOD):
-                if method[1] not in _HARMLESS_METHODS:
+                if not re.fullmatch(f"{_CASTS}|requires_grad_", method[1]):
                     value = Expression(f"{name}(…).{method[1]}", line)
             return value
-        if name in _CONSTANTS:
-            return _CONSTANTS[name]
+        if (constant := name.removeprefix("np.").rstrip("_").lower()) in _CONSTANTS:
+            return _CONSTANTS[constant]
         if name not in self.variables:
             return Expression(name, line)
         variable = self.variables[name]
         self._check_depth(variable.depth, start)
         self.expanded_chars += variable.chars
         if self.expanded_chars > 2 * limits.MAX_PASTED_BYTES:
-            raise InputError(
-                msg("The names on line {line} stand for more than 1 MB of values.", line=line)
-            )
+            raise InputError(msg("The names on line {n} stand for over 1 MB of values.", n=line))
         is_item = self._open and self.text[self._open[-1]] == "["
         if is_item and isinstance(variable.value, Array | Shape | str):
             self.listed.append(variable)

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 
 from seqviz.reading.numerals import NUMBER, split_numbers
 from seqviz.reading.printed.literals import GAP, NAME, STRING, LiteralError, Parser, Variable
-from seqviz.reading.printed.values import WRAPPERS, Array, Expression, first_expression, not_steps
+from seqviz.reading.printed.values import WRAPPERS, Array, Expression, Shape, first_expression
 from seqviz.reading.source import HEAD_CHARS
 
 _PROMPT = r"(?:>>>|In ?\[\d*\]:|Out ?\[\d*\]:|\(i?[Pp]db\)|\.\.\.:?(?= ))"
 _DATA_CALL = rf"(?:\w+\.){{0,4}}(?:{WRAPPERS}|PackedSequence|Size|pa(?:d|ck)_sequence)\("
 _CALL = rf"{_DATA_CALL}|(?:torch|np|numpy)\.[\w.]+\("
-_LITERAL_CALL = rf"{_DATA_CALL}\s*+(?:[\[({{\d-]|data=|tensor\(|\Z)"
+_LITERAL_CALL = rf"{_DATA_CALL}\s*+(?:[\[({{\d-]|data=|size=|tensor\(|\Z)"
 _LABEL = (
     rf"(?P<assigned>{NAME})(?:: ?[\w.]+(?:\[[\w.\[\], ]*\])?)? *+=(?!=) *+"
-    rf"|(?P<printed>\w[\w.' ()-]{{0,40}}?) *+[:：=]\s*+|(?P<beside>{NAME}) ++(?={_CALL})"
+    rf"|(?P<printed>\w[\w.' ()-]{{0,40}}?) *+[:：=]\s*+"
+    rf"|(?P<beside>[\w.]++(?: \w++){{0,2}}?) ++(?=[\[(]?(?:{_CALL})|\[\[[\d -]|\{{['\"])"
 )
 _OPEN = r"[\[［【]"
 _ITEM = rf"{_CALL}|(?:{NUMBER}|True|False)(?![^\W\d])|[\"'“‘{{#]"
@@ -27,7 +28,7 @@ _CERTAIN = (
 # A value if it parses, and prose if not: "[1] See the note".
 _POSSIBLE = (
     rf"{_CALL}|{_OPEN}\s*+(?:{_ITEM}|[\]\[(])|\{{\s*+\}}"
-    rf"|\((?:{_CALL}|{_OPEN}|{NUMBER},|(?:{STRING}),)"
+    rf"|\((?:{_CALL}|{_OPEN}|\{{['\"]|{NUMBER},|(?:{STRING}),)"
 )
 
 _TYPED = re.compile(rf"{_PROMPT}[^\S\n]*+")
@@ -45,7 +46,10 @@ _OTHER_CODE = re.compile(
 )
 _BARE_LENGTHS = re.compile(r"(\w{0,20}len(?:gth)?s) *[:：=] *(\d[\d,， \t]*+)$", re.M | re.I)
 _ECHO = re.compile(rf"(?:print\(({NAME})\)|({NAME})) *$", re.M)
-_BETWEEN = re.compile(r"[^\S\n]*+[,，;]?[^\S\n]*+")
+# After a value, `print` may have put a label, a dtype or a device.
+_BETWEEN = re.compile(
+    r"(?: ++(?:-?\d++|torch\.[a-z]++\d*+|cpu|cuda:\d)(?= |$))*+[^\S\n]*+[,，;]?[^\S\n]*+", re.M
+)
 _LINE_END = re.compile(r"(?:#.*)?$", re.M)
 _REST = re.compile(r".*")
 
@@ -86,7 +90,7 @@ def parse_script(text: str, *, declared: bool = False, first_line: int = 1) -> S
     values = [v for v in script.variables if not isinstance(v.value, str)]
     has_tensor = _TENSOR_LINE.search(text) is not None
     if not values and script.computed and (has_tensor or _CERTAIN_VALUE.search(text)):
-        raise not_steps(script.computed, 1)
+        raise script.computed[0].error()
     is_nested = any(v.depth > 1 or isinstance(v.value, dict) for v in values)
     is_code = declared or has_tensor or is_nested or not script.unread_lines
     return script if values and is_code else None
@@ -118,7 +122,7 @@ def _statement(parser: Parser, echoed: str) -> list[Variable]:
         found.append(Variable(name, value, chars, parser.deepest))
         for part in parser.listed if parser.listed and not first_expression(value) else ():
             part.is_nested = True
-        echoed = ""
+        echoed = name if isinstance(value, Shape) else ""  # print("x", x.shape, x)
         parser.take(_BETWEEN)
     parser.variables.update({variable.name: variable for variable in found if variable.name})
     return found

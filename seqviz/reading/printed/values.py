@@ -53,6 +53,10 @@ class Expression:
     text: str
     line: int
 
+    def error(self) -> InputError:
+        wanted = msg("a value: code is never run. Quote a word, or paste what `print` gives")
+        return bad_value(self.line, self.text, wanted)
+
 
 def apply_call(name: str, arguments: Array, keywords: Record, line: int) -> Any:
     function = name.rpartition(".")[2]
@@ -63,6 +67,8 @@ def apply_call(name: str, arguments: Array, keywords: Record, line: int) -> Any:
         sizes = first if isinstance(first, Array) else arguments
         if sizes and is_integers(sizes):
             return Shape(tuple(sizes), line)
+    elif function == "NestedTensor":  # a jagged one prints no values
+        return {key: keywords[key] for key in ("lengths", "offsets") if keywords.get(key)}
     elif function == "dict" and not arguments:
         return keywords
     elif _SCALAR.fullmatch(function) and isinstance(first, int | float | str):
@@ -70,7 +76,7 @@ def apply_call(name: str, arguments: Array, keywords: Record, line: int) -> Any:
         return to_number(str(first)) if is_numeral else first
     elif _WRAPPER.fullmatch(function) and first is not None:
         if isinstance(first, Array) and re.fullmatch(WRAPPERS, function):
-            first.is_tensor = True
+            first.is_tensor = "nested" not in function  # its rows are not padded
             shape = keywords.get("shape", [])  # NumPy prints it when it hides values
             if depth(first) == 1 and is_elided(first) and shape and is_integers(shape):
                 return Shape(tuple(shape), line)
@@ -106,22 +112,11 @@ def is_integers(value: Any) -> bool:
 def not_steps(items: Iterable[Any], line: int) -> InputError:
     for item in items:
         if isinstance(item, Expression):
-            wanted = msg(
-                "a value, and code is never run. Put a word in quotes, or paste what `print` gives"
-            )
-            return bad_value(item.line, item.text, wanted)
+            return item.error()
         if item is None:
             return bad_value(line, None, msg("a value"))
         if item is ...:
-            wanted = msg(
-                "the values that it hides. Paste the lengths, from "
-                "`print((x != pad_id).sum(1).tolist())`, or everything, from `print(x.tolist())`"
-            )
+            wanted = msg("the values that it hides. Paste the lengths, or `print(x.tolist())`")
             return bad_value(line, "...", wanted)
-    return InputError(
-        msg(
-            "Line {line} mixes kinds of values. Each sequence must be a list, and its steps "
-            "all tokens, all numbers or all frames of numbers, as in the other sequences.",
-            line=line,
-        )
-    )
+    kinds = msg("Each sequence is a list, and all hold tokens, all numbers or all frames.")
+    return InputError(msg("Line {line} mixes kinds of values. {kinds}", line=line, kinds=kinds))

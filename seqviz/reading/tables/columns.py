@@ -1,177 +1,99 @@
-"""A column of a table, or a key of each record: which one to take, and its values as sequences."""
+"""A column of a table, or a key of each record: what its name and its first values say."""
 
-import json
 import re
-from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import starmap
+from collections.abc import Sequence
+from itertools import groupby
 from statistics import fmean
 from typing import Any
 
-from seqviz.batch import InputError
-from seqviz.messages import Message, msg, msg_n
-from seqviz.reading.limits import MAX_LENGTH, bad_value, check_text, excerpt
-from seqviz.reading.lists import read_lists, without_padding
-from seqviz.reading.names import choose, role
-from seqviz.reading.numerals import NumberStyle, is_missing, is_numeric, to_length, to_number
-from seqviz.reading.options import Options
-from seqviz.reading.printed.literals import Parser
+from seqviz.reading.names import ASIDE, STEPS, role, says, words
+from seqviz.reading.numerals import is_missing, is_numeric
 from seqviz.reading.printed.statements import VALUE
-from seqviz.reading.result import Reading, skipped
-from seqviz.reading.texts import Texts, has_cjk, read_texts
+from seqviz.reading.texts import has_cjk
 
-Fields = Iterable[tuple[int, Any]]  # each value with its line
+# How likely a column is to hold the sequences. From PROSE up, each of its cells is a whole one.
+NOTHING, LABEL, NUMBER, CATEGORY, SOME_LENGTH, WORD, PROSE, LENGTH, NAMED, TOKENS, AUDIO = range(11)
 
-LIKELY = 5  # from this priority up, a column beats a row of numbers
-USUAL_FRAME_RATE = 100  # speech features are taken every 10 ms
+KEY = r"(?a:(?=[\w./\\:-]*?(?:[\d_]|\.\w{2,4}$))[\w./\\:-]++)|https?://\S+"  # an id or a path
+_NAMED_DAY = r"(?:\d\d?[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -]\d"
+_DATE = rf"(?:\d{{4}}[-/.年]\d|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?:\d\d|{_NAMED_DAY})[\d :./,+TZ月日-]*"
+_KINDS = re.compile(rf"(?P<date>{_DATE}(?:[ap]m|utc)?)|(?P<flag>true|false)|(?P<key>{KEY})", re.I)
+# What the name of a sequence's own length may also say. `flipper_length` is something else's.
+_OWN = rf"{STEPS}|n|num|number|count|of|in|total|s|sec|ms|speech|utt|clip|tgt"
+_AUDIO = r"audio|wav|path|file\w*|utt\w*|text|transcript\w*|sentence"
 
-_IDENTIFIER = re.compile(r"\S*[\d/\\_]\S*|[\d/:. T-]+")  # paths, keys and dates
-_MILLISECONDS = re.compile(r"(?<![a-z])(?:ms|msec|millis\w*)(?![a-z])", re.I)
+
+class Turns(str):
+    """The text of a conversation."""
 
 
 class Column:
-    """What its name and first values say. Its `kind` is "text", "list", "number" or "empty"."""
-
-    def __init__(self, name: str, sample: Sequence[Any]) -> None:
+    def __init__(self, name: str, sample: Sequence[Any], beside: Sequence[str] = ()) -> None:
         self.name, self.role, self.sample = name, role(name), sample
-        values = [v for v in sample if not (_is_blank(v) or isinstance(v, dict))]
-        present = [v for v in values if not (isinstance(v, str) and is_missing(v))]
-        kinds = list(map(_kind, present)) or ["text" if values else "empty"]
-        self.kind = max(kinds, key=lambda kind: (kinds.count(kind), kind == "text"))
-        texts = [value[:2000] for value in values if isinstance(value, str)]
-        sizes = [len(v) if isinstance(v, list) else _words(str(v)[:2000]) for v in values]
-        size = fmean(sizes or [0])
-        self.priority = self._priority(texts, size)
-        self.is_likely = self.priority >= LIKELY
-        self.rank = self.priority, size, fmean(map(len, texts or [""]))
+        values = [value for value in sample if not is_blank(value)]
+        kinds = [kind_of(v) for v in values if not (isinstance(v, str) and is_missing(v))]
+        kinds = kinds or ["text" if values else "empty"]
+        self.kind = max(sorted(set(kinds)), key=lambda kind: (kinds.count(kind), kind == "text"))
+        texts = [str(value)[:2000] for value in values]
+        self.size = fmean([len(t) / 1.5 if has_cjk(t) else len(t.split()) for t in texts] or [0])
+        self.repeats = len(texts) - len(set(texts))
+        self.is_whole = not any(re.search(r"^[-−]|(\.|,(?!\d{3}\b))\d*[1-9]", t) for t in texts)
+        said = [step for v in values if isinstance(v, list) for step in v if isinstance(step, str)]
+        is_turns = "".join(said).count(" ") >= len(said) > 0 and self.role != "sequence"
+        self.is_chat = is_turns or Turns in map(type, values)
+        self.kind = "text" if self.is_chat else self.kind
+        self.is_numbered = name[-1:].isdigit() and ":" not in name  # t1, t2, …
+        self.is_time = self.kind == "date" or (self.role == "time" and not self.is_numbered)
+        others = [each.lower() for each in beside]
+        is_own = all(role(word) or says(word, _OWN) or word in others for word in words(name))
+        if self.kind == "number" and re.fullmatch(f"{STEPS}(?<=s)", name.lower()):
+            self.role = "lengths"
+        is_measured = says(name, "[ckm]m|min") or (name == "y" and "x" in others)
+        if is_measured or (self.role == "lengths" and not (is_own or self.is_whole)):
+            self.role = None
+        self.is_length = self.kind == "number" and self.role in ("lengths", "duration")
+        self.is_measure = self.kind == "number" and not (self.is_length or self.role in ASIDE)
+        self.is_step = self.is_measure or (self.kind == "number" and self.is_numbered)
+        if self.role == "duration" and self.is_whole:  # of a recording, or of a film or a trip?
+            is_own &= any(says(each, _AUDIO) for each in beside)
+        self.runs = len(list(groupby(texts)))  # stretches of one value
+        is_key = self.kind in ("key", "text") or (self.kind == "number" and self.is_whole)
+        self.may_group = is_key and self.role != "other" and len(set(texts)) <= len(sample) / 1.5
+        self.priority = self._priority(is_own, values)
+        is_likelier = (self.priority, self.role) in ((WORD, "words"), (LABEL, "id"))
+        self.rank = self.priority, is_likelier, self.size, fmean(map(len, texts or [""]))
 
-    def _priority(self, texts: list[str], size: float) -> int:
-        if self.kind == "empty":  # an error about `text` beats reading the labels instead
-            return 2 if self.role in ("sequence", "lengths", "duration") else -1
+    def _priority(self, is_own: bool, values: list[Any]) -> int:
+        if self.kind in ("empty", "flag"):  # an error about `text` beats reading the labels instead
+            return CATEGORY if self.role in ("sequence", "lengths", "duration") else NOTHING
+        if self.is_length:  # in a speech manifest it is the audio that is long, not the transcript
+            is_audio = self.role == "duration" or says(self.name, "n?frames")
+            return SOME_LENGTH if not is_own else AUDIO if is_audio else LENGTH
         if self.kind == "number":
-            # In a speech manifest it is the audio that is long, not the transcript.
-            is_audio = self.role == "duration" or (
-                self.role == "lengths" and "frames" in self.name.lower()
-            )
-            return 9 if is_audio else {"lengths": 6, "other": 0}.get(self.role or "", 2)
-        is_identifier = self.kind == "text" and all(
-            _IDENTIFIER.fullmatch(text) and "," not in text and not has_cjk(text) for text in texts
-        )
-        if self.role == "sequence":
-            return 8 if self.kind == "list" else 7
-        if self.role in ("other", "mask") or is_identifier:
-            return 1
-        if size >= 2.5 or self.kind == "list":
-            return LIKELY
-        return 3 if len(set(texts)) <= len(texts) / 2 else 4  # labels repeat
+            return NUMBER if self.is_measure else LABEL
+        if Turns in map(type, values) or (self.role == "sequence" and self.kind == "list"):
+            return TOKENS + (self.role == "sequence" and self.kind == "text")
+        is_category = self.size < 2.5 and self.repeats >= len(values) / 2
+        if self.role == "sequence" and self.kind in ("text", "key"):
+            return WORD if is_category else NAMED
+        if self.role in ASIDE or self.kind not in ("text", "list"):
+            return NUMBER if self.kind == "text" and self.size >= 2.5 else LABEL
+        if self.size >= 2.5 or self.kind == "list":
+            return PROSE
+        return CATEGORY if is_category and self.role != "words" else WORD
 
 
-def choose_column(columns: Sequence[Column], options: Options) -> tuple[int, list[Message]]:
-    best = max(columns, key=lambda c: (options.format == "lengths" and c.kind == "number", c.rank))
-    has_rival = sum(column.priority >= min(LIKELY, best.priority) for column in columns) > 1
-    return choose([c.name for c in columns], options.column, columns.index(best), has_rival)
-
-
-def read_column(column: Column, fields: Fields, options: Options, format: str) -> Reading:
-    blanks = array("I")
-
-    def present() -> Iterator[tuple[int, Any]]:
-        is_text, is_empty = column.kind in ("text", "empty"), True
-        for line, value in fields:
-            if _is_blank(value) or (not is_text and isinstance(value, str) and is_missing(value)):
-                blanks.append(line)
-            else:
-                is_empty = False
-                yield line, value
-        if is_empty:
-            raise InputError(msg("The column `{name}` is empty.", name=excerpt(column.name)))
-
-    if column.kind == "number":
-        reading = _read_numbers(present(), column, options)
-        format = "lengths" if options.format == "lengths" else format
-    elif column.kind == "list":
-        reading = without_padding(read_lists(starmap(_as_list, present())), options.padding_value)
-    else:
-        reading = read_texts(Texts(starmap(_as_text, present())), options.unit)
-    return reading.explained(remarks=skipped_rows(blanks), format=format)
-
-
-def skipped_rows(lines: Sequence[int]) -> list[Message]:
-    what = msg_n("{n:,} row with no value", "{n:,} rows with no value", len(lines))
-    return skipped(what, min(lines, default=0))
-
-
-def _is_blank(value: Any) -> bool:
+def is_blank(value: Any) -> bool:
     return value is None or value == "" or value != value  # the last is NaN
 
 
-def _kind(value: Any) -> str:
-    if isinstance(value, str):
-        return "number" if is_numeric(value) else "list" if is_list(value) else "text"
-    return "list" if isinstance(value, list) else "number"
-
-
-def _words(text: str) -> float:
-    return len(text) / 1.5 if has_cjk(text) else len(text.split())
-
-
-def _as_text(line: int, value: Any) -> tuple[int, str]:
-    if isinstance(value, list | dict):
-        raise bad_value(line, value, msg("text, as in the other rows"))
-    return line, check_text(str(value).strip(), line)
-
-
-def _as_list(line: int, value: Any) -> tuple[int, list[Any]]:
-    steps = _parse_list(value, line) if isinstance(value, str) and value[-1] in "])" else value
-    if not isinstance(steps, list):
-        raise bad_value(line, value, msg("a list, as in the other rows"))
-    return line, steps
-
-
-def _read_numbers(fields: Fields, column: Column, options: Options) -> Reading:
-    style = NumberStyle(value for value in column.sample if isinstance(value, str))
-    numbers = ((to_number(style.numeral(str(value), line)), line) for line, value in fields)
-    remarks = style.remarks
-    has_fractions = style.has_decimal_commas or any(
-        re.fullmatch(r"\d*\.\d*[1-9]\d*", str(value)) for value in column.sample
-    )
-    is_duration = column.role == "duration" or (has_fractions and column.name and not column.role)
-    if not is_duration or options.format == "lengths":
-        if column.role != "lengths" and options.format != "lengths":
-            remarks.append(msg("These whole numbers are read as lengths."))
-        return Reading.of(starmap(to_length, numbers), None).explained(remarks=remarks)
-    rate = options.frame_rate or USUAL_FRAME_RATE
-    in_milliseconds = _MILLISECONDS.search(column.name) is not None
-    if options.frame_rate is None:
-        unit = msg("milliseconds") if in_milliseconds else msg("seconds")
-        remarks.append(
-            msg("Durations are read as {unit}, at {rate:,} frames a second.", unit=unit, rate=rate)
-        )
-    per_unit = rate / 1000 if in_milliseconds else rate
-    frames = (_to_frames(duration, per_unit, line) for duration, line in numbers)
-    detail = msg("{rate:,} frames a second", rate=rate)
-    return Reading.of(frames, None).explained(detail, remarks=remarks, frame_rate=rate)
-
-
-def _to_frames(duration: float, rate: float, line: int) -> int:
-    if 0 <= duration * rate <= MAX_LENGTH:
-        return round(duration * rate)
-    raise bad_value(line, duration, msg("a duration that is neither negative nor too long"))
-
-
-def is_list(cell: str) -> bool:
-    return cell.endswith(("]", ")")) and VALUE.match(cell) is not None
-
-
-def _parse_list(cell: str, line: int) -> Any:
-    """A list that was saved as text, as pandas does with a column of lists."""
-    if cell.count("[") == 1:
-        try:
-            return json.loads(cell)  # far quicker, where it applies
-        except (ValueError, RecursionError):
-            pass
-    parser = Parser(cell, line)
-    value = parser.top_value()
-    if parser.position < len(cell):
-        raise parser.unexpected()
-    return value
+def kind_of(value: Any) -> str:
+    """One of "number", "list", "date", "flag", "key" and "text"."""
+    if not isinstance(value, str):
+        return "list" if isinstance(value, list) else "flag" if type(value) is bool else "number"
+    if is_numeric(value):
+        return "number"
+    if value.endswith(("]", ")")) and VALUE.match(value):
+        return "list"
+    found = _KINDS.fullmatch(value[:200])
+    return str(found.lastgroup) if found else "text"

@@ -1,21 +1,23 @@
-"""An Excel workbook: its first sheet of data."""
+"""An Excel workbook: the sheet that is asked for, or the first with data."""
 
 import io
 import re
 import zipfile
-from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 from xml.parsers import expat
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
+from seqviz.reading.decision import Unsettled
 from seqviz.reading.limits import check_file_size, excerpt
+from seqviz.reading.names import find, not_among
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
-from seqviz.reading.tables.table import Row, read_table
+from seqviz.reading.tables.table import read_table
 
 COVER_SHEET_ROWS = 20
+_CELLS = re.compile(r"(?:sheets[/\\]|sharedstrings)[^/\\]*+(?<!\.bin)$", re.I)
 
 
 def read_workbook(data: bytes, options: Options, max_bytes: int) -> Reading:
@@ -29,25 +31,27 @@ def read_workbook(data: bytes, options: Options, max_bytes: int) -> Reading:
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         }
-        name = max(sheets, key=lambda name: _filled_rows(sheets[name]))
+        fullest = max(sheets, key=lambda name: _filled_rows(sheets[name]))
     except InputError:
         raise
     except Exception as error:  # whatever the damaged part led to
-        raise InputError(
-            msg("This workbook is damaged and cannot be opened. Save it again as xlsx or CSV.")
-        ) from error
-
-    def rows() -> Iterator[Row]:
-        return ((number, list(map(_text, cells))) for number, cells in enumerate(sheets[name], 1))
-
+        raise InputError(msg("This workbook is damaged. Save it again as xlsx or CSV.")) from error
+    names = tuple(sheets)
+    name = next((names[n] for n in find(names, options.sheet)), fullest)
+    try:
+        if options.sheet is not None and not find(names, options.sheet):
+            raise not_among("sheet", names)
+        reading = read_table(lambda: enumerate(map(_texts, sheets[name]), 1), options, "\t", None)
+    except InputError as error:
+        raise Unsettled.of(error, sheets=names) from None
     remark = msg("Only the sheet `{name}` is read.", name=excerpt(name))
-    return read_table(rows, options, "\t").explained(remarks=[remark] if len(sheets) > 1 else [])
+    remarks = [remark] if names[1:] and options.sheet is None else []
+    return reading.explained(*remarks, sheets=names, sheet=name if names[1:] else None)
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return str(cell).removesuffix(".0")
-    return re.sub("[\t\n\r]", " ", str(cell)) if cell != "" else ""
+def _texts(cells: list[Any]) -> list[str]:
+    texts = (str(cell).removesuffix(".0" if isinstance(cell, float) else "") for cell in cells)
+    return [text and re.sub("[\t\n\r]", " ", text) for text in texts]
 
 
 def _filled_rows(sheet: list[list[Any]]) -> int:
@@ -59,29 +63,17 @@ def _check_size(archive: zipfile.ZipFile, max_bytes: int) -> None:
     """calamine fills a sheet out to its farthest cell, and copies a shared string for each use."""
     parts = archive.infolist()
     if not any(part.filename.endswith("workbook.xml") for part in parts):
-        raise InputError(
-            msg("This is a zip archive but not an xlsx workbook. Give the file that is inside it.")
-        )
+        raise InputError(msg("This is a zip archive, not an xlsx workbook. Give the file in it."))
     check_file_size(sum(part.file_size for part in parts), max_bytes, unpacked=True)
-    sizes = [
-        _PartSize(archive.read(part))
-        for part in parts
-        if re.search(r"sheets[/\\][^/\\]+$|sharedstrings", part.filename, re.I)
-        and not part.filename.endswith(".bin")
-    ]
+    sizes = [_PartSize(archive.read(part)) for part in parts if _CELLS.search(part.filename)]
     lengths = max((size.string_lengths for size in sizes), key=len, default=[])
     copied = sum(lengths[index] for size in sizes for index in size.string_indices)
     check_file_size(copied, max_bytes, unpacked=True)
     if sum(size.rows * (size.columns + 8) for size in sizes) > max_bytes // 5:
         widest = max(sizes, key=lambda size: size.rows * (size.columns + 8))
-        raise InputError(
-            msg(
-                "A sheet reaches to row {rows:,} and column {columns:,}, which is too many "
-                "cells. Delete any stray cell far from the table, or save it as CSV.",
-                rows=widest.rows,
-                columns=widest.columns,
-            )
-        )
+        advice = msg("Delete any stray cell far from the table, or save it as CSV.")
+        far = msg("row {r:,} and column {c:,}", r=widest.rows, c=widest.columns)
+        raise InputError(msg("A sheet reaches too far, to {far}. {advice}", far=far, advice=advice))
 
 
 class _PartSize:

@@ -7,9 +7,8 @@ from typing import Any
 
 from seqviz.batch import InputError
 from seqviz.messages import Message, msg
-from seqviz.reading.limits import excerpt
-from seqviz.reading.options import TOKENIZERS
 
+TOKENIZERS = ("bert-base-uncased", "bert-base-multilingual-cased", "bert-base-chinese", "gpt2")
 WAIT_SECONDS = 15.0
 RETRY_SECONDS = 60.0
 _PAD_TOKENS = ("[PAD]", "<pad>", "<|endoftext|>", "</s>")
@@ -87,7 +86,7 @@ def _cause(name: str, error: Exception, has_ended: bool) -> Message:
             "itself as `unit`.",
             name=name,
         )
-    reason = excerpt(f"{type(error).__name__}: {error}", 200)
+    reason = f"{type(error).__name__}: {error}"[:200]
     return msg("The tokenizer `{name}` could not be loaded: `{reason}`", name=name, reason=reason)
 
 
