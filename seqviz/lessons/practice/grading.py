@@ -59,7 +59,7 @@ def grade(question: Question, typed: str) -> Verdict:
     # was put there.
     first, choices = min(wrong[0], len(answer) - 1), dict(question.choices)
     right = question.evidence[first]
-    chosen = choices.get(meant) or choices.get(meant[first : first + 1], ())
+    chosen = choices.get(meant[first : first + 1] if question.clicks == "order" else meant, ())
     fault = dict(question.remarks + question.confusions).get(meant) or _describe(meant, answer)
     diagnosis = joined([fault, question.reasons[first]], " ")
     return Verdict(
@@ -92,7 +92,7 @@ def _grade_set(question: Question, given: Numbers) -> Verdict:
     wrong = sorted(set(given) ^ set(question.answer))
     if not wrong:
         return Verdict(True, question.explanation, given)
-    t = wrong[0]
+    t = next((t for t in wrong if t in given), wrong[0])  # what was clicked is explained first
     cells, remark = choices[t,], remarks[t,]
     if t in given:
         fault = msg("Column {t}, in red, keeps its label.", t=t)
@@ -109,6 +109,8 @@ def _from_the_start(given: Numbers, sizes: Numbers) -> Numbers:
 
 
 def _describe(given: Numbers, answer: Numbers) -> Message:
+    if given == answer[: len(given)]:
+        return msg("Right so far, but the answer has {n} numbers.", n=len(answer))
     if len(given) != len(answer):
         return msg_n(
             "The answer has {n} number, but you gave {count}.",
@@ -118,5 +120,9 @@ def _describe(given: Numbers, answer: Numbers) -> Message:
         )
     if sorted(given) == sorted(answer):
         return msg("Those are the right numbers, in the wrong order.")
-    meant = next(number for number, right in zip(given, answer, strict=True) if number != right)
-    return msg("Your {number} is the first number that is wrong.", number=meant)
+    index = next(i for i, right in enumerate(answer) if given[i] != right)
+    return msg(
+        "Your {number}, at index {index}, is the first number that is wrong.",
+        number=given[index],
+        index=index,
+    )

@@ -42,14 +42,15 @@ def listing_panel(lines: Sequence[str], columns: int = 80) -> Panel:
     return panel("listing", msg("The code"), "", _stacked(drawn, -8))
 
 
-def _mask(mask: Mask) -> tuple[list[Node], float, float]:
+def _mask(number: int, mask: Mask) -> tuple[list[Node], float, float]:
     cells = [
         [Cell("T", style="total") if on else Cell("F", style="plain dim") for on in row]
         for row in mask
     ]
     block = grid(cells, Size(30, 28))
-    moved = Node("g", {"transform": "translate(8 -9)"}, [block.node])
-    return [moved], block.width + 13, block.height - 4
+    moved = Node("g", {"transform": "translate(24 -9)"}, [block.node])
+    # Numbered, so that a room can vote on them.
+    return [label(13, 25, str(number), "reading middle"), moved], block.width + 38, block.height - 4
 
 
 def _words(words: Message) -> tuple[list[Node], float, float]:
@@ -62,7 +63,7 @@ def options_panel(
     shown = [option.shows for option in options]
     lines = [each for each in shown if isinstance(each, str)]
     drawn = _lines(lines, columns) if lines else []
-    drawn += [_mask(each) for each in shown if isinstance(each, tuple)]
+    drawn += [_mask(n, each) for n, each in enumerate(shown, 1) if isinstance(each, tuple)]
     drawn += [_words(each) for each in shown if isinstance(each, Message)]
     blocks = []
     for number, ((nodes, width, height), (style, spans)) in enumerate(

@@ -147,9 +147,9 @@ class _Picture:
         """The answer given, and empty places up to `least`."""
         mistake = self.mistake if self.question.clicks != "one" else None
         texts = [str(number) for number in mistake.given[:LONGEST_ANSWER]] if mistake else []
-        wrong = mistake.wrong_positions if mistake else ()
+        wrong = [n for n in mistake.wrong_positions if n < len(texts)] if mistake else []
         if self.mistake and not mistake:
-            wrong = self.mistake.given[:1]
+            wrong = list(self.mistake.given[:1])
         texts += [""] * (least - len(texts))
         cells = [
             Cell(text, None, "plain" + " wrong" * (n in wrong)) for n, text in enumerate(texts)

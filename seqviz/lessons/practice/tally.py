@@ -9,6 +9,7 @@ from seqviz.lessons.practice.grading import grade
 from seqviz.messages import Message, joined, msg
 
 LAST_QUESTION = 999_999
+MOST_NAMED = 3  # of the topics that are to come back
 PAUSE = 2  # questions between a miss and its topic's return
 
 Name = tuple[int, int, str]  # the arguments of `question`
@@ -56,7 +57,9 @@ class Tally:
         score = msg("Right at the first try: {right} of {count}.", right=right, count=count)
         if not self.missed:
             return score
-        topics = joined(KINDS[kind] for kind in self.missed)
+        names = [KINDS[kind] for kind in self.missed]
+        more = [msg("{n} more", n=len(names) - MOST_NAMED)] * (len(names) > MOST_NAMED)
+        topics = joined(names[:MOST_NAMED] + more)
         return msg("{score} To come back: {topics}", score=score, topics=topics)
 
     def following(self, settings: Settings) -> dict[str, object]:

@@ -57,3 +57,11 @@ def test_every_wrong_click_is_explained_by_marks_that_are_drawn(topic):
             assert marked(scene, "lit") or marked(scene, "wrong"), said
             assert "bold" not in said or marked(scene, "lit"), said
             assert not re.search(r"\bred\b", said) or marked(scene, "wrong"), said
+
+
+def test_a_right_beginning_is_not_marked_wrong():
+    settings = Settings(topic="data")
+    asked = practice.build(settings).result
+    verdict = grade(asked, str(asked.answer[0]))
+    assert not verdict.correct and verdict.diagnosis.text().startswith("Right so far")
+    assert not marked(practice.build(settings, verdict).scene, "wrong")
