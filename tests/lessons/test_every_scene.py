@@ -10,7 +10,18 @@ import pytest
 from seqviz.batch import Batch
 from seqviz.draw.export import to_svg
 from seqviz.draw.window import MAX_DRAWN_CELLS
-from seqviz.lessons import dataloader, lstm, masks, pack, pad, unpack, walkthrough, why_pack
+from seqviz.lessons import (
+    concatenate,
+    dataloader,
+    generate,
+    lstm,
+    masks,
+    pack,
+    pad,
+    unpack,
+    walkthrough,
+    why_pack,
+)
 from seqviz.lessons.common.settings import Settings
 from tests.batches import MARKUP
 from tests.lessons.helpers import heats
@@ -24,6 +35,11 @@ LESSONS = {
     "lstm": (lstm, {"hidden": 8, "layers": 2}),
     "unpack": (unpack, {}),
     "masks": (masks, {"case": "conv"}),
+    "attention": (masks, {"case": "attention"}),
+    "loss": (masks, {"case": "loss"}),
+    "mean": (masks, {"case": "mean"}),
+    "generate": (generate, {}),
+    "concatenate": (concatenate, {}),
     "dataloader": (dataloader, {"batch_size": 8}),
 }
 STEP_NAMES = {
@@ -34,8 +50,13 @@ STEP_NAMES = {
     "lstm": "start l0f.0 l1f.0 h_n",
     "unpack": "output columns order last wrong",
     "masks": "input unmasked masked alone",
+    **dict.fromkeys(("attention", "loss", "mean"), "input unmasked masked alone"),
+    "generate": "prompts right.0 left.0 ids.0 rotary.2",
+    "concatenate": "padded rows starts positions mask labels check check.no_mask layouts",
     "dataloader": "dataset draw.0 items.0 collate.0",
 }
+# These take only tokens, and shorten a large batch instead of drawing a window of it.
+LANGUAGE_MODELS = ("generate", "concatenate")
 
 
 def scene_of(name, batch, **window):
@@ -49,7 +70,11 @@ def test_a_scene_stays_within_its_budget_whatever_window_is_asked_for(name):
     payload = scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).payload("en")
     assert 0 < payload["svg"].count('class="cell') <= MAX_DRAWN_CELLS
     assert len(json.dumps(payload, ensure_ascii=False)) < 1_100_000
-    assert "Whole batch" in payload["svg"]
+    assert (
+        "shortened" in payload["notes"]
+        if name in LANGUAGE_MODELS
+        else "Whole batch" in payload["svg"]
+    )
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -61,7 +86,9 @@ def test_markup_in_tokens_stays_text(name):
             to_svg(scene, step=-1 if name != "walkthrough" else step_of(scene, "unpack"))
         ).iter()
     }
-    assert name in ("unpack", "why_pack") or set(MARKUP) <= drawn
+    starts = tuple(text[:-1] for text in drawn if text and len(text) > 3 and text.endswith("…"))
+    is_drawn = [token in drawn or token.startswith(starts) for token in MARKUP]
+    assert name in ("unpack", "why_pack") or all(is_drawn)
     payload = scene.payload("en")
     for text in [*payload["details"].values(), *(s["caption"] for s in payload["steps"])]:
         assert set(re.findall(r"<[^>]*>", text)) <= {"<code>", "</code>"}
@@ -69,7 +96,9 @@ def test_markup_in_tokens_stays_text(name):
         assert "“</script>”" in html.unescape(payload["details"]["0,3"])
 
 
-@pytest.mark.parametrize("name", [name for name in LESSONS if name not in ("unpack", "why_pack")])
+@pytest.mark.parametrize(
+    "name", [name for name in LESSONS if name not in ("unpack", "why_pack", *LANGUAGE_MODELS)]
+)
 def test_a_frame_is_drawn_as_a_vector(name):
     svg = scene_of(name, Batch.of([[[0.2, -0.8], [0.4, 0.0]], [[-0.6, 0.8]]])).payload("en")["svg"]
     strips = {

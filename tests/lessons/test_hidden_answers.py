@@ -31,7 +31,8 @@ def in_sight(element, index, is_ahead=False):
     spans = (span.split(":") for span in element.get("data-when", "").split())
     classes = {name for name, start, stop in spans if int(start) <= index < int(stop)}
     classes |= set(element.get("class", "").split())
-    if classes & {"gone", "unseen", "future"} or (is_ahead and "held" in classes):
+    is_held_back = (is_ahead and "held" in classes) or {"preview", "later"} <= classes
+    if classes & {"gone", "unseen", "future"} or is_held_back:
         return
     is_ahead = is_ahead or "ahead" in classes
     yield element.text or "", set() if is_ahead else classes

@@ -122,7 +122,7 @@ class Picture:
         return rounded(x, y + TOKEN / 2, self.pitch - GAP, TOKEN, "slot", 4)
 
     def _named(self, y: float, name: str | Message, parts: list[Node], shown: int) -> Node:
-        return group([label(6, y - 6, name, "reading"), *parts], spans=self.since(shown))
+        return group([label(6, y - 6, name, "reading"), *parts], "preview", self.since(shown))
 
     def _starts(self) -> Node:
         parts = []
@@ -190,21 +190,26 @@ class Picture:
         )
 
     def _arcs(self, way: tuple[bool, bool], reading: Reading) -> Node:
-        """What the last token reads."""
-        places, last = self.result.places, len(self.result.places) - 1
-        arcs = [
-            arc(
-                self.x(last),
-                self.x(n),
-                TOP - 1,
-                TOP - 8,
-                weight,
-                "astray" * (places[n][0] != places[last][0]),
-            )
-            for n, weight in read_by(reading.weights[last])
-        ]
-        shown = group(arcs, spans=self.unless(lambda m: m.shown >= MASK))
-        return Node("g", {"color": colour(places[last][0])}, [shown], spans=self._only(way))
+        """What each sequence's last token reads. Without the mask, one is enough to see."""
+        places, row, (has_mask, _) = self.result.places, self.result.rows[0], way
+        readers = []
+        for b in row if has_mask else row[1:2]:
+            last = places.index((b, self.result.batch.lengths[b] - 1))
+            arcs = [
+                arc(
+                    self.x(last),
+                    self.x(n),
+                    TOP - 1,
+                    TOP - 8,
+                    weight,
+                    "astray" * (places[n][0] != b),
+                )
+                for n, weight in read_by(reading.weights[last])
+            ]
+            readers.append(Node("g", {"color": colour(b)}, arcs))
+        return group(
+            [group(readers, spans=self.unless(lambda m: m.shown >= MASK))], spans=self._only(way)
+        )
 
     def matrix_panel(self) -> Panel:
         batch, places = self.result.batch, self.result.places
@@ -232,5 +237,5 @@ class Picture:
                     cells += [rect(x, y, size, size, "badge"), share]
             nodes.append(group(cells, spans=self._only(way)))
         waiting = during("later", (moment.shown < MASK for moment in self.moments))
-        block = Block(group(nodes, spans=waiting), left + side, side + 20)
+        block = Block(group(nodes, "preview", waiting), left + side, side + 20)
         return panel(MATRIX, msg("Attention"), msg("hatched: not allowed"), block)

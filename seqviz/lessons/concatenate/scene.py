@@ -1,6 +1,7 @@
 """From a padded grid to full rows, the three safeguards, and each of them switched off."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 
 from seqviz.draw.scene import Scene, Step
@@ -17,7 +18,7 @@ from seqviz.lessons.concatenate.picture import (
     Picture,
 )
 from seqviz.lessons.concatenate.run import Concatenation
-from seqviz.messages import Message, joined, msg, verbatim
+from seqviz.messages import Message, joined, msg, msg_n, verbatim
 
 TITLE = msg("Concatenate: what “packing” means for a language model")
 SWITCHES = [
@@ -33,7 +34,8 @@ def concatenation_scene(
     scene = Scene(TITLE, code, switches=SWITCHES, notes=notes, apart=layouts.PANELS, is_story=True)
     moments = []
     for shown, (name, stage, caption) in enumerate(_building(result)):
-        scene.add_step(Step(name, stage, caption, name, (ROW,) if shown < MASK else (ROW, MATRIX)))
+        step = Step(name, stage, caption, name, (ROW,) if shown < MASK else (ROW, MATRIX))
+        scene.add_step(_asking(result, step))
         moments.append(Moment(shown))
 
     def add_check(flags: tuple[bool, ...]) -> None:
@@ -49,7 +51,7 @@ def concatenation_scene(
             positions=positions,
             is_passing=len(off) > 1,
         )
-        scene.add_step(step)
+        scene.add_step(_asking(result, step))
 
     every = sorted(product((True, False), repeat=3), key=lambda flags: (flags.count(False), flags))
     scene.opens_on = len(scene.steps)
@@ -86,10 +88,55 @@ def concatenation_scene(
     return scene
 
 
+def _asking(result: Concatenation, step: Step) -> Step:
+    """`step` with its question, if it has one and the row holds several sequences."""
+    batch, row = result.batch, result.rows[0]
+    if len(row) == 1:
+        return step
+    last, first = quoted(batch, row[0], batch.lengths[row[0]] - 1), quoted(batch, row[1], 0)
+    questions: dict[str, tuple[Message, str | Message, tuple[str, ...]]] = {
+        "starts": (
+            msg("At which columns does each sequence begin and end?"),
+            listed(result.tensors["cu_seqlens"].tolist()),
+            (),
+        ),
+        "positions": (
+            msg("Which position must each token get?"),
+            " ".join(map(str, result.readings[True, True].position_ids)),
+            (),
+        ),
+        "check.no_mask": (
+            msg("With only a causal mask, what does {first} read?", first=first),
+            step.caption,
+            ("astray",),
+        ),
+        "check.run_on": (
+            msg("Next: the mask again, but positions run on. Will {first} notice?", first=first),
+            step.caption,
+            ("wrong",),
+        ),
+        "check.plain": (
+            msg(
+                "Next: no label is −100. What must {last} predict then?",
+                last=last,
+            ),
+            step.caption,
+            (),
+        ),
+    }
+    if step.name not in questions:
+        return step
+    question, answer, marks = questions[step.name]
+    return replace(step, question=question, answer=(answer,), answer_marks=marks)
+
+
 def _building(result: Concatenation) -> list[tuple[str, Message, Message]]:
     batch, real = result.batch, sum(result.batch.lengths)
     cells, apart = batch.size * batch.longest, msg("Keep them apart")
     spare = len(result.rows) * result.row_length - real
+    left_over = msg_n("{n} cell is left over.", "{n} cells are left over.", spare)
+    if not spare:
+        left_over = msg("No cell is wasted.")
     return [
         (
             "padded",
@@ -104,10 +151,15 @@ def _building(result: Concatenation) -> list[tuple[str, Message, Message]]:
         (
             "rows",
             msg("Rows"),
-            msg(
-                "So lay the sequences end to end, in rows of {n} tokens. Cells left over: {spare}.",
-                n=result.row_length,
-                spare=spare,
+            joined(
+                [
+                    msg(
+                        "So lay the sequences end to end, in rows of {n} tokens.",
+                        n=result.row_length,
+                    ),
+                    left_over,
+                ],
+                " ",
             ),
         ),
         (
@@ -154,7 +206,10 @@ def _verdict(result: Concatenation, moment: Moment) -> Message:
     faults = []
     if not moment.has_mask:
         faults.append(
-            msg("With only a causal mask, {first} reads the sequence before it.", first=first)
+            msg(
+                "With only a causal mask, the sequence of {first} reads the one before it.",
+                first=first,
+            )
         )
     if not moment.restarts:
         faults.append(
@@ -179,5 +234,5 @@ def _verdict(result: Concatenation, moment: Moment) -> Message:
         )
     gaps = result.readings[moment.has_mask, moment.restarts].gaps
     if wrong := sum(gap > TOLERANCE for gap in gaps):
-        faults.append(msg("{wrong} of {n} outputs change.", wrong=wrong, n=len(gaps)))
+        faults.append(msg("That changes {wrong} of {n} outputs.", wrong=wrong, n=len(gaps)))
     return joined(faults, " ")

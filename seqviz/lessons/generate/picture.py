@@ -91,12 +91,20 @@ class Picture:
         for column, position in enumerate(way.position_ids[b].tolist()):
             is_pad = column < self.longest and way.placement.is_padding(b, column)
             is_off = not is_pad and position != real and name != "rotary"
-            look = "reading middle bad" if is_off else "tick" if is_pad else "reading middle"
+            look = "tick" if is_pad else "reading middle"
             spans = self._made(column - self.longest + 1) if column >= self.longest else ()
+            if is_off:  # marked only once the model has run, because a question comes first
+                spans += during("bad", (made > 0 for _, made in self.moments))
             nodes.append(label(self.x(column), below, str(position), look, spans))
             real += not is_pad
         nodes.append(
-            label(self.x(self.longest) - self.pitch / 2 - 2, below + 21, msg("alone"), "tick end")
+            label(
+                self.x(self.longest) - self.pitch / 2 - 2,
+                below + 21,
+                msg("alone"),
+                "tick end",
+                self._made(1),
+            )
         )
 
         for n, gap in enumerate(way.gaps[b]):
@@ -104,7 +112,9 @@ class Picture:
             word, alone = (WORDS[int(each[b, n].argmax())] for each in (way.logits, way.alone))
             key, is_wrong = f"{name} {b} {n}", gap > TOLERANCE
             nodes.append(
-                self.cell(Cell(word, b, "wrong" * is_wrong, key, made), self.x(last + 1), ARCS)
+                self.cell(
+                    Cell(word, b, "wrong" * (word != alone), key, made), self.x(last + 1), ARCS
+                )
             )
             nodes.append(
                 self.cell(Cell(alone, None, "plain", key, made), self.x(last + 1), below + 6, 21)
@@ -117,12 +127,15 @@ class Picture:
                 for column, w in weights
             ]
             frame = rounded(self.x(last), ARCS + TOKEN / 2, self.pitch, TOKEN + 6, "frame focus", 7)
-            if not self.is_narrow:
+            style = "reading" + " bad" * is_wrong
+            if self.is_narrow:
+                now.append(label(self.left, below + 21, f"✗ {gap:.2f}" if is_wrong else "✓", style))
+            else:
                 said = (
                     msg("✗ logits off by {gap:.2f}", gap=gap)
                     if is_wrong
                     else msg("✓ same as alone")
                 )
-                now.append(label(right + 8, ARCS + 18, said, "reading" + " bad" * is_wrong))
+                now.append(label(right + 8, ARCS + 18, said, style))
             nodes.append(group([*now, frame], spans=self._made(n + 1, exactly=True)))
         return group(nodes, "run", during("gone", (own != name for own, _ in self.moments)))

@@ -13,7 +13,7 @@ from seqviz.lessons.common.network import token_vector
 from seqviz.lessons.common.padding import pad
 
 # The model chooses among these, so that one row's words do not depend on another's vocabulary.
-WORDS = ("and", "so", "now", "too", "then", "here", "well", "yet")
+WORDS = ("yet", "here", "again", "there", "too", "now", "home", "more")
 NEW_TOKENS = 3
 # The side of the padding, whether `position_ids` are passed, and whether positions are rotary.
 WAYS = {

@@ -1,6 +1,7 @@
 """Decoding step by step: right padding, left padding, `position_ids`, and rotary positions."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from seqviz.draw.scene import Scene, Step
 from seqviz.lessons.common.tokens import rows_named
@@ -15,20 +16,33 @@ NAMES = {
     "ids": msg("Add position_ids"),
     "rotary": msg("Rotary"),
 }
+_STARTS = {
+    "right": msg(
+        "A language model continues every prompt of a batch at once, one token at a time."
+    ),
+    "left": msg("Move the padding to the left, and every last column is a real token."),
+    "rotary": msg(
+        "Now a model with rotary positions, like Llama, padded on the left and given no "
+        "`position_ids`."
+    ),
+}
 _WHY = {
     "left": msg(
-        "With padding on the left, every last column is a real token. But the short rows' "
-        "positions are shifted, and this model learned a vector for each position."
+        "The short rows' positions are shifted, and this model learned a vector for each position."
     ),
     "ids": msg("`position_ids` count only real tokens, so each prompt starts at position 0 again."),
     "rotary": msg(
-        "Rotary positions depend only on the distance between tokens, so here the shift does no "
-        "harm, even without `position_ids`."
+        "Rotary positions depend only on the distance between tokens, so the shift does no harm."
     ),
 }
+_QUESTIONS = {
+    "right": msg("Which column does each prompt's next token come from?"),
+    "left": msg("Does every prompt now get what it gets alone?"),
+    "rotary": msg("The positions are shifted again. Does it matter here?"),
+}
 _LEGEND = msg(
-    "Arcs show what the framed last column reads. The model is tiny and untrained, so its words "
-    "mean nothing."
+    "Arcs show what the framed last column reads. The model is untrained: its words mean nothing, "
+    "and wrong logits can still give the same word."
 )
 
 
@@ -36,16 +50,21 @@ def generation_scene(
     result: Generation, code: Mapping[str, str], notes: Sequence[Message]
 ) -> Scene:
     scene = Scene(TITLE, code, details={"legend": _LEGEND}, notes=notes, opens_on=1, is_story=True)
-    caption = msg(
-        "A language model continues every prompt of a batch at once, one token at a time."
-    )
-    scene.add_step(Step("prompts", NAMES["right"], caption, "right", detail="legend"))
-    moments: list[Moment] = [("right", 0)]
+    moments: list[Moment] = []
+    has_padding = min(result.batch.lengths) < result.batch.longest
     for name, way in result.ways.items():
+        if name in _STARTS:
+            start = "prompts" if name == "right" else name
+            scene.add_step(Step(start, NAMES[name], _STARTS[name], name))
+            moments.append((name, 0))
         for n in range(NEW_TOKENS):
-            scene.add_step(
-                Step(f"{name}.{n}", NAMES[name], _caption(result, name, n), name, detail="legend")
+            step = Step(
+                f"{name}.{n}", NAMES[name], _caption(result, name, n), name, detail="legend"
             )
+            if n == 0 and name in _QUESTIONS and has_padding:
+                step = replace(step, question=_QUESTIONS[name], answer_marks=("arc", "bad"))
+            # How a token is appended is told once.
+            scene.add_step(replace(step, is_passing=name != "right" and 0 < n < NEW_TOKENS - 1))
             moments.append((name, n + 1))
             scene.details |= _details(name, way, n)
     scene.add(Picture(result, moments).panel())
@@ -94,6 +113,6 @@ def _caption(result: Generation, name: str, n: int) -> Message:
             "For b = {rows} the logits are not those of the prompt alone, by up to {gap:.2f}. No "
             "error says so.",
             rows=rows_named(way.wrong_rows),
-            gap=max(map(max, way.gaps)),
+            gap=max(gaps[n] for gaps in way.gaps),
         )
     return msg("Every prompt gets the logits that it gets alone, to within rounding.")

@@ -65,6 +65,13 @@ MOMENTS = {
     "empty": Moment("empty"),
     "fused": Moment("fused"),
 }
+# Each with the class of the marks that would give its answer away.
+_QUESTIONS = {
+    "unmasked": (WHICH, "bad"),
+    "infinity": (msg("What must a masked score become, so that it gets no weight?"), "spelled"),
+    "flipped": (msg("What happens if `attention_mask.bool()` is passed in its place?"), "bad"),
+    "unmasked.causal": (msg("With only the causal mask, which sequences go wrong?"), "weight"),
+}
 
 
 def _written(value: float) -> str:
@@ -161,8 +168,11 @@ class Matrices(Sheet[Moment]):
             return "0" if moment.way == "fused" and not output.any() else None
 
         x = self.left(self.window.steps.stop) + 2
+        absent = () if is_real else self.when("gone", self.is_alone)
         nodes = [
-            label(self.margins[0] - 6, y, shortened(name, 12, self.margins[0] - 8), "tick end"),
+            label(
+                self.margins[0] - 6, y, shortened(name, 12, self.margins[0] - 8), "tick end", absent
+            ),
             *(self._pair(b, q, k) for k in self.window.steps),
             self.showing(mark, lambda s: label(x, y, s, "reading" + " bad" * (s in ("✗", "NaN")))),
         ]
@@ -252,8 +262,21 @@ def _captions(result: Comparison, is_causal: bool) -> dict[str, tuple[Message, M
     scores = msg("Each token (a row) gives a score to every position (a column).")
     softmax = msg("Softmax turns each row into weights, and padding gets its share.")
     if is_causal:
-        scores = msg("A causal mask sets the score of every later position to −∞.")
-        softmax = msg("Padding on the right is in the future, so a causal mask already hides it.")
+        captions = {
+            "input": msg("A causal mask sets the score of every later position to −∞."),
+            "unmasked": said(
+                msg("Padding on the right is in the future, so a causal mask already hides it."),
+                compared("unmasked"),
+            ),
+            "infinity": msg(
+                "Padding on the left would be in the past, so models apply both masks: a score is "
+                "−∞ if either hides it."
+            ),
+            "masked": said(
+                msg("Here that changes only the padding's own rows."), compared("masked")
+            ),
+        }
+        return {name: (SWITCH["causal"], caption) for name, caption in captions.items()}
     nothing, mask, polarity = msg("Empty row"), msg("Mask"), msg("Polarity")
     return {
         "input": (msg("Scores"), said(scores, pad_count(result))),
@@ -306,15 +329,17 @@ def _captions(result: Comparison, is_causal: bool) -> dict[str, tuple[Message, M
 
 def attention_scene(result: Comparison, window: Window, code: Mapping[str, str]) -> Scene:
     steps, moments = [], []
+    is_harmed = result.wrong(result.unmasked)[window.rows].any()
     for position, is_causal in zip(SWITCH, (False, True), strict=True):
         for name, (stage, caption) in _captions(result, is_causal).items():
             if name in ("empty", "fused") and not result.padding.pad_cells:
                 caption = outcome(result, result.masked)
             full = f"{name}.causal" if is_causal else name
-            stage = SWITCH[position] if is_causal else stage
             step = Step(full, stage, caption, full, positions=(position,), twin=name)
-            is_harmed = full == "unmasked" and result.wrong(result.unmasked)[window.rows].any()
-            steps.append(asking(step, WHICH, is_harmed))
+            if full in _QUESTIONS:
+                question, mark = _QUESTIONS[full]
+                step = asking(step, question, is_harmed, mark)
+            steps.append(step)
             moments.append(replace(MOMENTS[name], is_causal=is_causal))
     scene = Matrices(result, window, moments).scene(steps, code)
     scene.switches = [SWITCH]

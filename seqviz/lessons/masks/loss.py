@@ -191,7 +191,9 @@ class Losses(Sheet[Moment]):
             label(
                 0, 14, msg("Height: a label's loss. Width: its share of the mean."), "tick start"
             ),
-            group(list(map(bar, spans)), "quiet", self.when("later", lambda m: m.mean is None)),
+            group(
+                list(map(bar, spans)), "quiet preview", self.when("later", lambda m: m.mean is None)
+            ),
             varying(alone, "d", (f"M0 {y(m, m.alone):.1f}h{room:g}" for m in self.moments)),
             varying(mean, "d", (f"M0 {y(m, m.mean):.1f}h{room:g}" for m in self.moments)),
             self.showing(means, reading),
@@ -295,7 +297,9 @@ def _predicting(run: NextToken, tokens: Tokens) -> Timeline:
         "of a shorter row counts for more."
     )
     total = msg("Add up the losses of all batches, and divide once by the number of labels.")
-    lost = msg("The pad id is now the end token's, and labels are masked by id. Which vanish?")
+    lost = msg(
+        "Suppose that the end token is also the pad id, and labels are masked by id. Which vanish?"
+    )
     return [
         (
             Step("copy", shift, copy, "copy"),

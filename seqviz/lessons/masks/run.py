@@ -134,7 +134,7 @@ def _convolve(
 def _attend(
     padding: Padding, architecture: Architecture, x: Tensor, generator: torch.Generator
 ) -> Comparison:
-    """`parts` has each way's output and its "… weights", and the same again as "causal …"."""
+    """`parts` has each way's output and its "… weights", and some again as "causal …"."""
     rows, steps, width = x.shape
     if rows * steps**2 > MAX_ATTENTION_WEIGHTS:
         raise InputError(
@@ -160,15 +160,16 @@ def _attend(
             "unmasked": attention(x, x, x, attn_mask=future),
             # A `key_padding_mask`, merged as torch merges it: its check loads 40 MB of sympy.
             "masked": attention(x, x, x, attn_mask=~mask[:, None] | future),
-            "flipped": attention(x, x, x, attn_mask=mask[:, None] | future),
-            "empty": attention(x, x, x, attn_mask=~pairs | future),
-            # It gives no weights, but mixing the rows of the identity matrix spells them out.
-            "fused": [
-                scaled_dot_product_attention(query, key, mixed, attn_mask=pairs & ~future)
-                for mixed in (value, torch.eye(steps).expand(rows, -1, -1))
-            ],
         }
-        ways["fused"][0] = attention.out_proj(ways["fused"][0])
+        if not prefix:
+            # It gives no weights, but mixing the rows of the identity matrix spells them out.
+            fused, spelled = (
+                scaled_dot_product_attention(query, key, mixed, attn_mask=pairs)
+                for mixed in (value, torch.eye(steps).expand(rows, -1, -1))
+            )
+            ways["flipped"] = attention(x, x, x, attn_mask=mask[:, None] | never)
+            ways["empty"] = attention(x, x, x, attn_mask=~pairs)
+            ways["fused"] = attention.out_proj(fused), spelled
 
         def solo(row: Tensor, future: Tensor = future) -> Tensor:
             n = len(row)

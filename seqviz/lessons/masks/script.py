@@ -93,18 +93,9 @@ def _attention(result: Comparison, width: int) -> Lines:
         "",
         ("input.causal", "future = torch.ones_like(pairs[0]).triu(diagonal=1)"),
         ("unmasked.causal", f"causal_unmasked, _ = {attend}, attn_mask=future)"),
-        ("mask.causal", "blocked = future | (attention_mask[:, None, :] == 0)"),
+        "blocked = future | (attention_mask[:, None, :] == 0)",
         ("infinity.causal", "scores = scores.masked_fill(blocked, -torch.inf)"),
-        ("masked.causal", "causal_weights = scores.softmax(dim=-1)"),
-        (
-            "alone.causal",
-            "causal_alone = [attention(r, r, r, attn_mask=future[:len(r), :len(r)])[0] "
-            "for r in rows]",
-        ),
-        ("polarity.causal", f"causal_masked, _ = {attend}, {ignoring}, attn_mask=future)"),
-        ("flipped.causal", f"causal_flipped, _ = {attend}, {flipped}, attn_mask=future)"),
-        ("empty.causal", f"causal_empty, _ = {attend}, attn_mask=~pairs | future)"),
-        ("fused.causal", f"causal_fused = {fused}, attn_mask=pairs & ~future)"),
+        ("masked.causal", f"causal_masked, _ = {attend}, {ignoring}, attn_mask=future)"),
     ]
 
 

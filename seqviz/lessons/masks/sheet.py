@@ -28,7 +28,7 @@ TOKEN, TOP, BETWEEN = 28, 20, 16
 HEADING = 140  # room for a sequence's name and its verdict
 DESK_WIDTH, WIDEST, PHONE_WIDTH = 980, 1270, 348
 UNMASKED, MASKED, ALONE = msg("Unmasked"), msg("Masked"), msg("Alone")
-WHICH = msg("Which rows go wrong without a mask?")
+WHICH = msg("Which sequences go wrong without a mask?")
 
 
 def box(x: float, y: float, width: float, height: float) -> str:
@@ -190,7 +190,7 @@ def said(*sentences: Message) -> Message:
 def pad_count(result: Comparison) -> Message:
     padding = result.padding
     return msg(
-        "{pads} of the batch's {cells} positions are padding.",
+        "Padding fills {pads} of the batch's {cells} positions.",
         pads=padding.pad_cells,
         cells=padding.cells,
     )

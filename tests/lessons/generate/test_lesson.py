@@ -39,7 +39,9 @@ def test_the_words_drawn_are_the_likeliest_and_marked_where_wrong(name):
         assert [text for _, text, _ in row] == [
             WORDS[n] for n in logits[:, :2].argmax(dim=2).flatten()
         ]
-    assert {int(key.split()[1]) for key, _, look in drawn if "wrong" in look} == set(way.wrong_rows)
+    for (_, word, look), (_, alone, _) in zip(drawn[::2], drawn[1::2], strict=True):
+        assert ("wrong" in look) == (word != alone)
+    assert any("wrong" in look for _, _, look in drawn) == (name in ("right", "left"))
 
 
 def test_position_ids_restart_at_the_first_real_token():

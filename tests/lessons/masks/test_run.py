@@ -21,8 +21,10 @@ def test_masked_equals_alone(case, batch, seed, zero_pad, stride):
     assert not result.wrong(result.masked).any()
     if case == "conv":
         assert not result.wrong(parts["first of zeros"], parts["first alone"]).any()
-    for way in ("unmasked", "masked", "empty", "fused") if case == "attention" else ():
+    for way in ("unmasked", "masked") if case == "attention" else ():
         assert not result.wrong(parts[f"causal {way}"], parts["causal alone"]).any()
+    for way in ("empty", "fused") if case == "attention" else ():
+        assert not result.wrong(parts[way]).any()
 
 
 @pytest.mark.parametrize("case", ["mean", "max", "conv", "attention"])

@@ -46,7 +46,7 @@ def test_every_cell_of_attention_is_torchs(case):
         "unmasked": attention(x, x, x)[1],
         "masked": attention(x, x, x, key_padding_mask=~mask)[1],
         "alone": ran["masked_weights"],
-        "masked.causal": ran["causal_weights"],
+        "masked.causal": ran["scores"].softmax(dim=-1),
         "flipped": attention(x, x, x, key_padding_mask=mask)[1],
         "empty": attention(x, x, x, attn_mask=~ran["pairs"])[1],
         "fused": ran["masked_weights"] * mask[..., None],
@@ -73,7 +73,7 @@ def test_both_polarities_and_the_row_with_nothing_to_read():
     assert mask("mask") == ["1", "0", "1", "1"]
     assert mask("polarity") == ["False", "True", "False", "False"]
     assert mask("flipped") == ["True", "False", "True", "True"]
-    steps = ("input", "mask", "mask.causal", "empty")
+    steps = ("input", "mask", "infinity.causal", "empty")
     assert [len(having(drawn(scene, step), "shut")) for step in steps] == [0, 2, 4, 3]
     for step, mark in (("empty", "NaN"), ("fused", "0")):
         marks = [each.text for each in having(drawn(scene, step), "reading") if len(each.text) < 4]

@@ -17,7 +17,7 @@ from tests.lessons.helpers import NEAR, run, windowed
 from tests.lessons.masks.reading import drawn, texts
 
 OTHER_WAYS = {
-    "attention": ["flipped", "empty", "causal unmasked", "causal masked", "causal empty"],
+    "attention": ["flipped", "empty", "causal unmasked", "causal masked"],
     "conv": ["zeros"],
     "mean": ["zeros"],
     "max": ["zeros"],
