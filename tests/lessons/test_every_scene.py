@@ -9,6 +9,7 @@ import pytest
 
 from seqviz.batch import Batch
 from seqviz.draw.export import to_svg
+from seqviz.draw.layout import PROJECTOR, READABLE_SCALE
 from seqviz.draw.window import MAX_DRAWN_CELLS
 from seqviz.lessons import (
     concatenate,
@@ -122,3 +123,12 @@ def test_step_names_are_stable_because_links_hold_them(name):
 def test_a_scene_of_frames_stays_within_its_budget_too(name, features):
     batch = Batch.of([[[0.37, -0.61, 1.0, *[0.53] * (features - 3)]] * 64] * 32)
     assert len(scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).as_json("en")) < 1_100_000
+
+
+@pytest.mark.parametrize("name", ["attention", "masks", "generate", "concatenate"])
+def test_a_rooms_sentences_fit_the_projector(name):
+    rows = ["students shout sentences like this", "Yes", "why is padding bad", "no idea"]
+    payload = scene_of(name, Batch.of([row.split() for row in rows])).payload("en")
+    for step in payload["steps"]:
+        width, height = payload["layouts"][step["layout"]["projector"]]["size"]
+        assert min(PROJECTOR[0] / width, PROJECTOR[1] / height) >= READABLE_SCALE

@@ -1,6 +1,8 @@
 """Three layouts without padding side by side, and what each costs."""
 
-from seqviz.draw.layout import Block, Panel
+from dataclasses import replace
+
+from seqviz.draw.layout import BLOCK_GAP, Block, Panel
 from seqviz.draw.shapes import listed, panel, slices
 from seqviz.draw.svg import group, kind, label, rect
 from seqviz.draw.window import choose_window
@@ -10,7 +12,7 @@ from seqviz.lessons.concatenate.run import Concatenation
 from seqviz.messages import Message, msg, verbatim
 
 PANELS = ("by_time", "by_row", "jagged", "cost")
-BAR = 120
+BAR, NAMES, STRIP = 120, 210, 1000
 
 
 def costs(result: Concatenation) -> list[tuple[Message, int, int | None]]:
@@ -29,16 +31,22 @@ def costs(result: Concatenation) -> list[tuple[Message, int, int | None]]:
 def layout_panels(result: Concatenation) -> list[Panel]:
     batch, packing = result.batch, pack(result.batch)
     tokens = Tokens(batch, choose_window(batch.lengths, 1))
+    # Each layout stays on one line, unless its cells would be too narrow to read.
+    room = STRIP - BLOCK_GAP[0] * max(batch.size, batch.longest)
+    size = replace(tokens.size, width=min(tokens.size.width, max(40, room // sum(batch.lengths))))
 
     def end_to_end(order: list[int]) -> tuple[list[Block], list[int]]:
         blocks, starts = [], [0]
         for b in order:
             cells = [(starts[-1] + t, tokens.cell(b, t)) for t in range(batch.lengths[b])]
-            blocks += slices(cells, tokens.size, f"b={b}")
+            blocks += slices(cells, size, f"b={b}")
             starts.append(starts[-1] + len(cells))
         return blocks, starts
 
-    by_time = tokens.strip(packing, tokens.cell, lambda t: ())
+    by_time = []
+    for t in range(batch.longest):
+        cells = [(packing.index(b, t), tokens.cell(b, t)) for b in packing.running(t)]
+        by_time += slices(cells, size, f"t={t}")
     by_row = [block for row in result.rows for block in end_to_end(row)[0]]
     values, offsets = end_to_end(list(range(batch.size)))
     return [
@@ -47,32 +55,34 @@ def layout_panels(result: Concatenation) -> list[Panel]:
             "by_row", "input_ids", msg("by sequence, in rows of {n}", n=result.row_length), by_row
         ),
         panel("jagged", msg("A jagged tensor"), f"offsets = {listed(offsets, 7)}", values),
-        _cost_panel(result),
+        cost_panel(result),
     ]
 
 
-def _cost_panel(result: Concatenation) -> Panel:
+def cost_panel(result: Concatenation, is_narrow: bool = False) -> Panel:
+    """Each name stands beside its bars, or on a phone above them."""
+    left, line, drop = (0, 46, 18) if is_narrow else (NAMES, 24, 0)
     table = costs(result)
     most = [max(row[1] for row in table), max(row[2] or 0 for row in table)]
     nodes = [
-        label(0, 12, msg("cells"), "tick start"),
-        label(BAR + 46, 12, msg("attention pairs"), "tick start"),
+        label(left, 12, msg("cells"), "tick start"),
+        label(left + BAR + 46, 12, msg("attention pairs"), "tick start"),
     ]
     for n, (name, *counts) in enumerate(table):
-        y = 36 + 46 * n
+        y = 36 + line * n
         nodes.append(label(0, y, name, "reading"))
         for column, count in enumerate(counts):
-            x, width = column * (BAR + 46), BAR * (count or 0) / most[column]
+            x, width = left + column * (BAR + 46), BAR * (count or 0) / most[column]
             if count is None:
-                nodes.append(label(x, y + 18, msg("for RNNs only"), "tick start"))
+                nodes.append(label(x, y + drop, msg("for RNNs only"), "tick start"))
             else:
                 nodes += [
-                    kind("bar", rect(x, y + 6, width, 14, "bar")),
-                    label(x + width + 6, y + 18, f"{count:,}"),
+                    kind("bar", rect(x, y + drop - 12, width, 14, "bar")),
+                    label(x + width + 6, y + drop, f"{count:,}"),
                 ]
     return panel(
         "cost",
         msg("What each costs"),
         "",
-        Block(group(nodes), 2 * (BAR + 46), 16 + 46 * len(table)),
+        Block(group(nodes), left + 2 * (BAR + 46), 20 + line * len(table)),
     )

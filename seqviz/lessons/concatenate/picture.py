@@ -1,7 +1,7 @@
 """Tokens move from the padded grid into rows; under one row, what keeps its sequences apart."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from seqviz.draw.layout import Block, Panel
@@ -181,6 +181,9 @@ class Picture:
                 else label(self.x(n), CHECK_Y + 16, "✓", "reading middle")
                 for n, gap in enumerate(reading.gaps)
             ]
+            # A phone scrolls to the first output that changes.
+            for mark in [each for each in marks if "bad" in each.style][:1]:
+                mark.style += " focus"
             parts.append(group(marks, spans=self._only(way)))
         return self._named(CHECK_Y, msg("Its output, against its sequence alone"), parts, CHECK)
 
@@ -238,4 +241,8 @@ class Picture:
             nodes.append(group(cells, spans=self._only(way)))
         waiting = during("later", (moment.shown < MASK for moment in self.moments))
         block = Block(group(nodes, "preview", waiting), left + side, side + 20)
-        return panel(MATRIX, msg("Attention"), msg("hatched: not allowed"), block)
+        drawn = panel(MATRIX, msg("Attention"), msg("hatched: not allowed"), block)
+        return replace(
+            drawn,
+            heading=replace(drawn.heading, node=group([drawn.heading.node], "preview", waiting)),
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from seqviz.draw.scene import Scene, Step
@@ -72,7 +73,7 @@ def concatenation_scene(
     *strips, cost = layouts.layout_panels(result)
     scene.add(*strips)
     scene.add(cost)
-    scene.for_phone.append(narrow.row_panel)
+    scene.for_phone += [narrow.row_panel, partial(layouts.cost_panel, result, is_narrow=True)]
     for r, row in enumerate(result.rows):
         places = [(b, t) for b in row for t in range(result.batch.lengths[b])]
         for n, (b, t) in enumerate(places):

@@ -39,7 +39,7 @@ class Picture:
         room = 340 if self.is_narrow else 760
         return max(46, min(104, room // (self.longest + NEW_TOKENS)))
 
-    def x(self, column: int) -> float:
+    def x(self, column: float) -> float:
         return self.left + (column + 0.5) * self.pitch
 
     def cell(self, cell: Cell, x: float, y: float, height: float = TOKEN) -> Node:
@@ -129,7 +129,8 @@ class Picture:
             frame = rounded(self.x(last), ARCS + TOKEN / 2, self.pitch, TOKEN + 6, "frame focus", 7)
             style = "reading" + " bad" * is_wrong
             if self.is_narrow:
-                now.append(label(self.left, below + 21, f"✗ {gap:.2f}" if is_wrong else "✓", style))
+                x, mark = self.x(self.longest - 0.5) - 42, f"✗ {gap:.2f}" if is_wrong else "✓"
+                now.append(label(x, below + 21, mark, f"{style} end"))
             else:
                 said = (
                     msg("✗ logits off by {gap:.2f}", gap=gap)

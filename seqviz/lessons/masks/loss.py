@@ -73,6 +73,10 @@ class Losses(Sheet[Moment]):
         return 540
 
     @property
+    def widest_pitch(self) -> int:
+        return 124  # its sequences are always one under the other
+
+    @property
     def across(self) -> int:
         return 1
 

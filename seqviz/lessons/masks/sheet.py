@@ -25,6 +25,7 @@ Look = TypeVar("Look", bound=Hashable)
 TITLE = msg("Masks: for layers that cannot take packed data")
 PANEL = "sheet"
 TOKEN, TOP, BETWEEN = 28, 20, 16
+NARROWEST = 42  # of a column
 HEADING = 140  # room for a sequence's name and its verdict
 DESK_WIDTH, WIDEST, PHONE_WIDTH = 980, 1270, 348
 UNMASKED, MASKED, ALONE = msg("Unmasked"), msg("Masked"), msg("Alone")
@@ -80,7 +81,16 @@ class Sheet(ABC, Generic[Moment]):
         room = (PHONE_WIDTH if self.is_narrow else self.room) - sum(self.margins)
         texts = [self.tokens.text(b, t) for b, t in self.tokens.places() if not self.is_narrow]
         needed = max((text_width(text, SMALL_FONT) + 8 for text in texts), default=0)
-        return ceil(max(42, min(needed, 124), min(room // self.columns, 84)))
+        wanted = ceil(max(NARROWEST, min(needed, 124), min(room // self.columns, 84)))
+        return min(wanted, self.widest_pitch)
+
+    @property
+    def widest_pitch(self) -> int:
+        """Long words are shortened if that saves a line of sequences, which a projector lacks."""
+        count = len(self.window.rows)
+        rooms = (WIDEST // ceil(count / lines) - BETWEEN for lines in range(1, count + 1))
+        pitches = ((room - sum(self.margins)) // self.columns for room in rooms)
+        return next((pitch for pitch in pitches if pitch >= NARROWEST), NARROWEST)
 
     @property
     def width(self) -> float:
