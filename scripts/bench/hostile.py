@@ -102,7 +102,7 @@ def _upload(page: Page, name: str, data: bytes) -> tuple[float, str]:
 def _paste(page: Page) -> tuple[float, str]:
     start = time.perf_counter()
     # Not into the box itself, which takes the browser far longer to lay out than the server needs.
-    page.locator("textarea").evaluate("box => box.hidden = true")
+    page.locator("textarea").evaluate("box => box.style.display = 'none'")
     page.evaluate("seqvizAddress.change({ seqs: 'some words on a line\\n'.repeat(750_000) })")
     return _answer(page, start, "false")
 

@@ -9,7 +9,7 @@ import threading
 import streamlit as st
 import torch
 
-_M_ARENA_MAX = -8
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 # Left alone, these libraries keep memory for every tensor shape and thread they have seen.
 _SMALL_CACHES = {
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32",
@@ -36,6 +36,7 @@ def tune_if_hosted() -> None:
     # A small run gives up the GIL hundreds of times; it must not wait 5 ms to get it back.
     sys.setswitchinterval(0.0002)
     _glibc("mallopt", _M_ARENA_MAX, 2)  # each run is a thread, and each arena keeps its own peak
+    _glibc("mallopt", _M_MMAP_THRESHOLD, 2**20)  # a file or a paste is given back as it is freed
     gc.set_threshold(20_000)  # a scene is thousands of objects, and few of them are in cycles
     gc.freeze()  # so that collections need not walk through all of torch
 

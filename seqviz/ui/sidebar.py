@@ -15,7 +15,15 @@ from seqviz.ui import links, widgets
 from seqviz.ui.components import component
 from seqviz.ui.prose import aside, notice, say
 from seqviz.ui.room import NO_ROOM
-from seqviz.ui.source import USUAL_PICK, file_in_uploader, pick, read_input, upload_name, use_upload
+from seqviz.ui.source import (
+    USUAL_PICK,
+    empty_former_file,
+    file_in_uploader,
+    pick,
+    read_input,
+    upload_name,
+    use_upload,
+)
 from seqviz.ui.state import current, session, tr
 from seqviz.ui.summary import summary
 
@@ -117,9 +125,12 @@ def _overrides(reading: Reading | None) -> None:
 
 def _uploader() -> None:
     label = msg("Text, CSV, xlsx, JSON, CoNLL or FASTA, plain or gzipped")
+    above = st.container()
     file = st.file_uploader(tr(label), key="uploader", on_change=use_upload)
+    empty_former_file()
     if session().is_turned_away:
-        notice(NO_ROOM, tone="error")
+        with above:
+            notice(NO_ROOM, tone="error")
         if file:
             component("take_back")(key=f"take_back_{file.file_id}")
     elif file and not upload_name():

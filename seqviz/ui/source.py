@@ -51,6 +51,14 @@ def use_upload(is_used: bool = True) -> None:
         choose(**FRESH_INPUT)
 
 
+def empty_former_file() -> None:
+    """Streamlit holds on to a widget's former value until the visitor's next run."""
+    former, file = st.session_state.get("former_file"), file_in_uploader()
+    if former and former != file:
+        former.truncate(0)
+    st.session_state["former_file"] = file
+
+
 def is_quick(text: str) -> bool:
     # A few assignments that repeat each other's names can stand for a megabyte.
     return len(text) <= QUICK_TEXT and not re.search(r"=\s*\[\s*[^\W\d]\w*\s*,", text)

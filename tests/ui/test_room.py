@@ -101,3 +101,14 @@ def test_what_a_small_file_unpacks_to_counts_too(hosted, monkeypatch):
     monkeypatch.setattr(room, "MOST_KEPT", 200_000)
     [alert] = alerts(uploading("a.txt.gz", gzip.compress(b"a b c\n" * 50_000)))
     assert "holds as much of its visitors' data as it can" in alert
+
+
+def test_a_file_that_left_the_uploader_is_let_go_at_once():
+    app = uploading("a.txt", b"a b\nc")
+    former = app.session_state["uploader"]
+    assert former.getvalue() == b"a b\nc"
+    app.session_state["uploader_fold"] = True
+    assert "3 sequences" in prose(
+        ran(app.file_uploader[0].set_value(("b", b"a b\nc\nd", "text/plain")))
+    )
+    assert former.getvalue() == b""

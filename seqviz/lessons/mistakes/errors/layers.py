@@ -139,6 +139,7 @@ CAUSES = (
         (
             Sign(
                 "input dtype … does not match weight dtype",
+                "input must have the type … got type",  # as torch 2.5 says it
                 "mat1 and mat2 must have the same dtype",
                 "get_mkldnn_dtype: unsupported data type",
             ),
