@@ -1,5 +1,6 @@
 """A tensor or a list of lengths, as typed into "Check my call"."""
 
+import re
 from typing import Any
 
 from seqviz.batch import InputError
@@ -25,7 +26,23 @@ def read_array(text: str) -> list[Any]:
         raise not_steps(script.computed, 1)
     if len(values) != 1 or not isinstance(values[0], Array) or script.unread_lines:
         raise InputError(msg("Give a single tensor, array or list here, and nothing else."))
+    _refuse_changes(text, variables[0].name)
     return _plain(values[0])
+
+
+def _refuse_changes(text: str, name: str) -> None:
+    """The reader passes over plain code, but here `x = x.T` would change what is checked."""
+    name = re.escape(name)
+    uses = list(re.finditer(rf"(?m)^(?:>>>)?[ \t]*{name}(?: *=(?!=) *(.*)|\.\w+_\()", text))
+    for use in uses[1:] if name else ():
+        if not re.fullmatch(rf"{name}\.(?:cpu|cuda|to)\([^()]*\) *(?:#.*)?", use[1] or ""):
+            raise InputError(
+                msg(
+                    "Line {line} changes the value, and code is never run. Paste what `print` "
+                    "gives after it.",
+                    line=text.count("\n", 0, use.start()) + 1,
+                )
+            )
 
 
 def _bare_rows(text: str) -> list[Any]:

@@ -8,6 +8,7 @@ from torch.nn.utils.rnn import pack_sequence, pad_sequence, unpack_sequence
 
 from seqviz.batch import InputError
 from seqviz.lessons.mistakes.review import device_in, review
+from seqviz.lessons.mistakes.typed import read_array
 from seqviz.tools.check.call import check
 
 RIGHT = [[4, 5, 0], [7, 0, 0], [1, 2, 3]]
@@ -167,6 +168,14 @@ def test_lengths_are_not_made_up_where_no_padding_is_known():
 )
 def test_the_device_of_pasted_lengths(pasted, device):
     assert device_in(pasted) == device
+
+
+@pytest.mark.parametrize("line", ["x = x // 2", "x = x.T", "x.t_()", "x = x.cuda() - 1"])
+def test_code_that_changes_a_pasted_value_is_not_passed_over(line):
+    pasted = "x = torch.tensor([2, 3])\n"
+    assert read_array(pasted + "x = x.to(device)\nprint(x)") == [2, 3]
+    with pytest.raises(InputError, match="Line 2 changes the value"):
+        read_array(pasted + line)
 
 
 def test_lengths_on_a_gpu_are_refused_and_moved():
