@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run quick test test-transformers lint bench animation messages models
+.PHONY: run quick test test-transformers test-oldest lint bench animation messages models
 
 run: .venv/installed
 	$(BIN)/python -m seqviz.cli $(ARGS)
@@ -16,7 +16,11 @@ test: .venv/installed-dev
 test-transformers: .venv/installed-dev .venv/transformers
 	PYTHONPATH=.venv/transformers $(BIN)/python -c 'import transformers'
 	PYTHONPATH=.venv/transformers $(BIN)/python -m pytest tests/test_against_transformers.py \
-		tests/tools/audit/test_others_models.py
+		tests/tools/audit/test_others_models.py tests/reading/test_subwords.py
+
+test-oldest: .venv/oldest/installed
+	.venv/oldest/bin/python -m pytest -n 2 --dist loadfile -m "not slow" $(ARGS) \
+		tests/core tests/tools tests/reading tests/released tests/test_notebook.py tests/lessons/mistakes
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -49,6 +53,16 @@ messages: .venv/installed
 
 .venv/transformers: requirements-transformers.txt | .venv/installed
 	$(BIN)/python -m pip install --quiet --upgrade --no-warn-conflicts --no-compile --target $@ -r $<
+	touch $@
+
+# conda-forge has old CPU builds of torch, which PyPI has not. pyarrow 26 cannot import NumPy 1.
+.venv/oldest/installed: pyproject.toml requirements-dev.txt
+	rm -rf $(@D)
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$(@D)" --channel conda-forge python=3.11 pip \
+		"py$$($(PYTHON) scripts/oldest.py | grep ^torch)=cpu_generic*" \
+		"$$($(PYTHON) scripts/oldest.py | grep ^numpy)"
+	$(@D)/bin/python -m pip install --quiet --no-compile $$($(PYTHON) scripts/oldest.py) "pyarrow<26" \
+		--constraint requirements-dev.txt hypothesis openpyxl playwright pytest pytest-xdist
 	touch $@
 
 # trl itself comes without its dependencies, among which is a second torch.

@@ -3,8 +3,13 @@
 `make test-transformers` runs this; without that library it is skipped.
 """
 
+import tomllib
+from importlib.metadata import version
+from pathlib import Path
+
 import pytest
 import torch
+from packaging.requirements import Requirement
 from torch.nn.utils.rnn import pad_sequence
 from torch.testing import assert_close
 
@@ -206,3 +211,9 @@ def hugging_face():
 def test_its_errors_lead_to_their_cause(cause, wrong, mended, hugging_face):
     assert [each.key for each in diagnose(failure(wrong, hugging_face)[0]).causes] == [cause]
     run(mended, hugging_face)
+
+
+def test_installing_seqviz_would_replace_nothing_that_transformers_needs():
+    project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))
+    for wanted in map(Requirement, project["project"]["dependencies"]):
+        assert version(wanted.name) in wanted.specifier, wanted
