@@ -35,7 +35,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*(nested tensors|quantize)")
 def test_every_form_of_lengths(lengths):
     drawn = show(PADDED, lengths, batch_first=True).to_svg()
     assert drawn == show(PADDED, LENGTHS, batch_first=True).to_svg()
-    assert check(PADDED, lengths, batch_first=True, enforce_sorted=False, padding_value=0) == []
+    found = check(PADDED, lengths, batch_first=True, enforce_sorted=False, padding_value=0)
+    is_reversed = isinstance(lengths, np.ndarray) and lengths.strides[0] < 0  # torch refuses it
+    assert [each.code for each in found] == ["lengths_reversed"] * is_reversed
     assert list(plan_batches(lengths, "sorted", batch_size=3)) == [[1, 0, 2]]
 
 
