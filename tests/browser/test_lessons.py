@@ -33,7 +33,7 @@ def test_type_step_hover_change_page_and_reload(visitor):
     visitor.press("Next step")
     expect(visitor.caption).to_contain_text("sorted_indices is [2, 0, 1]")
     expect(visitor.player.locator(".code .lit")).to_contain_text("sorted_indices")
-    visitor.keys(*["ArrowRight"] * 5, "ArrowLeft")
+    visitor.keys(*["ArrowRight"] * 6, "ArrowLeft")
     visitor.is_at("pack.1")
     visitor.cell("padded", "0,1").hover()
     expect(visitor.detail).to_contain_text("“nap”: padded[0, 1] ↔ data[4]")
@@ -59,7 +59,7 @@ def test_play_the_scrubber_and_the_keyboard(visitor):
     assert visitor.open("pack").player.evaluate(FLIGHTS_AFTER, "play") > 0
     expect(visitor.player).to_have_attribute("data-step", re.compile("unsort|sizes|pack"))
     visitor.press("Pause")
-    visitor.player.get_by_role("slider", name="Step").fill("8")
+    visitor.player.get_by_role("slider", name="Step").fill("9")
     visitor.is_at("packed")
     visitor.player.locator("[data-key][tabindex='0']").focus()
     visitor.keys("ArrowDown")
@@ -84,6 +84,9 @@ def test_every_page_steps_from_start_to_end(visitor):
         if page in (HOME, "practice"):
             continue
         visitor.go_to(str(name))
+        if page == "mistakes":  # its first tab has a still picture
+            visitor.page.get_by_role("tab", name="Browse").click()
+            visitor.settled()
         expect(visitor.player.locator(".stage")).to_be_in_viewport(ratio=0.99)
         visitor.player.get_by_role("slider", name="Step").fill("0")
         captions = {visitor.caption.inner_text()}

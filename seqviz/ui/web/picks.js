@@ -20,6 +20,8 @@ function createPicks(root, player) {
     const picked = form.picked();
     for (const part of parts()) {
       part.classList.toggle("picked", picked.includes(part.dataset.answer));
+      part.role = "button";
+      part.ariaLabel = part.textContent || part.dataset.answer;
       part.ariaPressed = form.takesSeveral() ? picked.includes(part.dataset.answer) : null;
     }
     for (const slot of frame.querySelectorAll("[data-slot]")) fill(slot, picked[slot.dataset.slot] ?? "");
