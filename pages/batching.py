@@ -5,6 +5,7 @@ from zlib import crc32
 
 import streamlit as st
 
+from seqviz.batch import InputError
 from seqviz.draw.tables import csv_bytes
 from seqviz.lessons.batching import A_DATA_SET, SOURCE_NAMES, Batching, build
 from seqviz.lessons.batching.charts import histogram, timing_chart
@@ -14,14 +15,16 @@ from seqviz.lessons.batching.scene import NAMES, TITLE
 from seqviz.lessons.batching.script import LENGTHS_FILE, lengths_file
 from seqviz.lessons.batching.table import comparison_table
 from seqviz.lessons.batching.timing import time_packing
+from seqviz.lessons.common.examples import is_example
 from seqviz.lessons.common.lesson import Lesson
+from seqviz.lessons.common.settings import defaults_of
 from seqviz.messages import joined, msg, verbatim
-from seqviz.reading.result import Reading
 from seqviz.tools.plan_batches.strategies import Integers
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart, download
-from seqviz.ui.prose import aside, notice, say
+from seqviz.ui.prose import aside, notice, say, show_error
 from seqviz.ui.shell import open_page
+from seqviz.ui.source import upload_name
 from seqviz.ui.state import language
 from seqviz.ui.work import on_request, remembered
 
@@ -52,7 +55,13 @@ def show(data: Generated | Integers) -> None:
     distribution, comparison = lesson.result.distribution, lesson.result.comparison
     origin = msg("Sequences in your data: {n:,}.", n=len(lengths))
     if isinstance(data, Generated):
-        origin = msg("{n:,} lengths generated from seed {seed}.", n=data.count, seed=data.seed)
+        origin = msg(
+            "Not your data: {n:,} lengths generated from seed {seed}.", n=data.count, seed=data.seed
+        )
+    elif len(lengths) < A_DATA_SET:
+        notice(
+            msg("So few sequences say little about batching. Give more, or choose a generated set.")
+        )
     aside(origin, msg("Each band is one batch from across the epoch; hatching is padding."))
     page.play(lesson)
 
@@ -96,7 +105,7 @@ def show_lengths(lengths: Integers, distribution: Distribution) -> None:
 
 def show_table(comparison: Comparison) -> None:
     frame = comparison_table(comparison, language())
-    st.dataframe(frame, hide_index=True)
+    st.dataframe(frame, hide_index=True, placeholder="–")
     aside(
         msg(
             "The largest batch, in padded cells, is the one that runs out of memory. “Meet "
@@ -151,7 +160,9 @@ def show_code(lesson: Lesson[Batching], data: Generated | Integers) -> None:
     page.finish(lesson, choices)
 
 
-has_data = isinstance(page.input, Reading) and len(page.input.length_array) >= A_DATA_SET
+# Until the visitor gives data, the opening choice is a generated set: an example is only a batch.
+is_untouched = is_example(settings.seqs) or settings.seqs == defaults_of(settings.v).seqs
+has_data = upload_name() or not is_untouched
 kind = settings.source or ("mine" if has_data else "text")
 with widgets.row():
     widgets.segments("source", msg("Data set"), SOURCE_NAMES, kind)
@@ -161,4 +172,6 @@ with widgets.row():
         widgets.number("pool_batches", "pool_batches")
         widgets.number("size", msg("Sequences to generate"))
         controls.seed()
+if kind != "mine" and isinstance(page.input, InputError):
+    show_error(page.input)
 show(page.reading.length_array if kind == "mine" else Generated(kind, settings.size, settings.seed))

@@ -12,6 +12,7 @@ Number = int | float
 NUMBER = r"[-+−]?+(?:(?:\d++(?:\.\d*+)?+|\.\d++)(?:[eE][-+]?+\d++)?+|(?i:nan|inf(?:inity)?+))"
 _GAP = r"[\s,;，；、]"
 _ONE = re.compile(NUMBER)
+_SHORT = re.compile(r"-?\d{1,14}(?:\.\d*)?")
 _MANY = re.compile(rf"{_GAP}*+(?:{NUMBER}(?:{_GAP}++|\Z))*+")
 
 # Only where a number is expected. In a column of text these are words.
@@ -79,7 +80,9 @@ class NumberStyle:
         self.remarks = [decimal if self.has_decimal_commas else thousands] if with_comma else []
 
     def number(self, value: object, line: int) -> Number:
-        cell = _with_plain_signs(str(value))
+        if _SHORT.fullmatch(cell := str(value)):  # most cells, and far quicker
+            return float(cell) if "." in cell else int(cell)
+        cell = _with_plain_signs(cell)
         if not is_number(cell):
             is_decimal, grouped = _DECIMAL_COMMA.fullmatch(cell), _GROUPED.fullmatch(cell)
             if grouped and not (is_decimal and self.has_decimal_commas):

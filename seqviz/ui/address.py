@@ -6,12 +6,12 @@ from secrets import token_hex
 
 import streamlit as st
 
-from seqviz.lessons.common.settings import DEFAULTS, FRESH_INPUT
+from seqviz.lessons.common.settings import DEFAULTS, FRESH_INPUT, GUESSED
 from seqviz.messages import LANGUAGE_TAGS
 from seqviz.reading.limits import MAX_PASTED_BYTES
 from seqviz.ui import links
 from seqviz.ui.components import component
-from seqviz.ui.source import UPLOAD_IS_GONE, unpin_reading, upload
+from seqviz.ui.source import UPLOAD_IS_GONE, is_other_input, unpin_reading, upload
 from seqviz.ui.state import Session, is_narrow, language, session, update
 
 Written = Mapping[str, str | None]
@@ -33,6 +33,9 @@ def receive() -> None:
         if (restoring := request["restoring"]) and restoring["edit"] > own.answered:
             own.settings = DEFAULTS
             _apply(restoring["settings"])
+        text = request["changes"].get("seqs")
+        if text is not None and is_other_input(own.settings.seqs, text):
+            update(**GUESSED)
         _apply(request["changes"])
         own.answered = request["edit"]
 

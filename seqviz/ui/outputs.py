@@ -45,7 +45,7 @@ def table(columns: Mapping[Message | str, Sequence[object]]) -> None:
     import pandas as pd  # a second of start-up that most first screens do not need
 
     frame = pd.DataFrame({tr(name): values for name, values in columns.items()})
-    st.dataframe(frame, hide_index=True)
+    st.dataframe(frame, hide_index=True, placeholder="–")
 
 
 def mount(payload: str, key: str, **page: object) -> None:

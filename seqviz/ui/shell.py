@@ -11,7 +11,7 @@ from seqviz.lessons.common.examples import note_for
 from seqviz.lessons.common.settings import DEFAULTS, Settings
 from seqviz.lessons.mistakes.diagnosis import looks_like_error
 from seqviz.messages import LANGUAGE_TAGS, LANGUAGES, Message, msg
-from seqviz.ui import address, links, sidebar
+from seqviz.ui import address, links, preview, sidebar, upload
 from seqviz.ui.components import component, web_file
 from seqviz.ui.contents import HOME, PAGES, SECTIONS, url_path
 from seqviz.ui.hosting import tune_if_hosted
@@ -38,6 +38,9 @@ def open_page(title: Message | Callable[[Settings], Message]) -> PageContext:
             notice(note)
     if page.path != "mistakes":
         _offer_diagnosis()
+    upload.show_refusal()
+    if preview.is_shown(page.input, page.path):
+        preview.show(page.input)
     return page
 
 
@@ -57,7 +60,7 @@ def run_app() -> None:
 
     with st.sidebar:
         contents = st.container()
-        reading = sidebar.input_panel()
+        reading = sidebar.input_panel(key)
     with ExitStack() as held:
         page = PageContext(key, reading, held)
         with contents:

@@ -1,22 +1,26 @@
 """From what the visitor typed or uploaded to the batch that the lessons draw."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import takewhile
 
 import streamlit as st
-from streamlit.typing import UploadedFile
 
 from seqviz.batch import MAX_CELLS, MAX_ROWS, MAX_STEPS, MAX_VALUES, InputError
-from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settings
+from seqviz.lessons.common.settings import Settings, reading_settings
 from seqviz.messages import Message, msg
 from seqviz.reading import read_bytes, read_text
+from seqviz.reading.decision import Unsettled
 from seqviz.reading.limits import MB
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
 from seqviz.subwords import TOKENIZERS, TokenizerUnavailable, load_tokenizer
 from seqviz.ui import room
 from seqviz.ui.scheduling import turn
-from seqviz.ui.state import choose, current, session, tr, update
+from seqviz.ui.state import current, session, tr, update
 
 LONG_TEXT = 4_000
 QUICK_TEXT = 16_000
@@ -24,39 +28,34 @@ USUAL_PICK = 8
 UPLOAD_IS_GONE = msg("The uploaded file is no longer here. Upload it again.")
 
 
-def file_in_uploader() -> UploadedFile | None:
-    file: UploadedFile | None = st.session_state.get("uploader")
-    return file
+@dataclass(frozen=True)
+class File:
+    id: str
+    name: str
+    data: bytes
 
 
-def upload() -> UploadedFile | None:
+@dataclass
+class Held:
+    file: File | None = None  # the last upload that was taken
+    refused: File | None = None  # a later one, which other options might read
+    readings: dict[object, Reading | InputError] = field(default_factory=dict)  # the last only
+
+
+@st.cache_resource(scope="session", show_spinner=False)
+def held() -> Held:
+    """Unlike `st.session_state`, this is let go as soon as its visitor leaves."""
+    return Held()
+
+
+def upload() -> File | None:
     """The uploaded file, while it is the input."""
-    file = file_in_uploader()
-    return file if file and file.file_id == session().upload else None
+    file = held().file
+    return file if file and file.id == session().upload else None
 
 
 def upload_name() -> str | None:
     return file.name if (file := upload()) else None
-
-
-def use_upload(is_used: bool = True) -> None:
-    file = file_in_uploader()
-    has_room = room.keep(session(), file.size if file else 0)
-    if file:
-        session().is_turned_away = not has_room
-    chosen = file.file_id if file and is_used and has_room else None
-    if chosen != session().upload:
-        session().upload = chosen
-        _last_reading().clear()
-        choose(**FRESH_INPUT)
-
-
-def empty_former_file() -> None:
-    """Streamlit holds on to a widget's former value until the visitor's next run."""
-    former, file = st.session_state.get("former_file"), file_in_uploader()
-    if former and former != file:
-        former.truncate(0)
-    st.session_state["former_file"] = file
 
 
 def is_quick(text: str) -> bool:
@@ -64,37 +63,44 @@ def is_quick(text: str) -> bool:
     return len(text) <= QUICK_TEXT and not re.search(r"=\s*\[\s*[^\W\d]\w*\s*,", text)
 
 
-@st.cache_resource(scope="session", show_spinner=False)
-def _last_reading() -> dict[object, Reading | Message]:
-    """Unlike `st.session_state`, this is let go as soon as its visitor leaves."""
-    return {}
+def read_file(file: File, options: Options) -> Reading:
+    limit = st.get_option("server.maxUploadSize") * MB
+    read = partial(read_bytes, file.data, file.name, options, max_bytes=limit)
+    return _read_large((options, file.id), read)
 
 
 def _read(options: Options) -> Reading:
-    file, text = upload(), current().seqs
-    if not file and is_quick(text):
+    if file := upload():
+        return read_file(file, options)
+    if is_quick(text := current().seqs):
         return read_text(text, options)
+    return _read_large((options, hash(text)), partial(read_text, text, options))
 
-    inputs, last = (options, file.file_id if file else hash(text)), _last_reading()
+
+def _read_large(inputs: object, read: Callable[[], Reading]) -> Reading:
+    """An error is kept and raised as a copy, because its traceback would hold the data."""
+    last = held().readings
     if (result := last.get(inputs)) is None:
         last.clear()
         with st.spinner(tr(msg("Reading…"))), turn():
-            result = last[inputs] = _read_large(file or text, options)
-    if isinstance(result, Message):
-        raise InputError(result)
+            try:
+                result = last[inputs] = room.read_in_budget(read)
+            except InputError as error:
+                result = last[inputs] = Unsettled.of(error)
+    if isinstance(result, InputError):
+        raise Unsettled.of(result)
     return result
 
 
-def _read_large(source: UploadedFile | str, options: Options) -> Reading | Message:
-    """An error is kept as its message, because its traceback would hold the data."""
-    try:
-        if isinstance(source, str):
-            return room.read_in_budget(read_text, source, options)
-        limit = st.get_option("server.maxUploadSize") * MB
-        data = source.getvalue()
-        return room.read_in_budget(read_bytes, data, source.name, options, max_bytes=limit)
-    except InputError as error:
-        return error.message
+def read_if_quick(options: Options) -> Reading | None:
+    """The input under other options, where that needs no turn and no budget."""
+    file = upload()
+    with suppress(InputError, UnicodeDecodeError):  # gzip and xlsx do not decode
+        if not file:
+            return read_text(current().seqs, options) if is_quick(current().seqs) else None
+        if len(file.data) <= QUICK_TEXT and is_quick(text := file.data.decode()):
+            return read_bytes(file.data, file.name, options) if text[:2] != "PK" else None
+    return None
 
 
 def read_input() -> Reading:
@@ -107,6 +113,14 @@ def read_input() -> Reading:
         except TokenizerUnavailable as error:
             return _read(replace(options, unit=None)).explained(error.message)
     return _read(options)
+
+
+def is_other_input(old: str, new: str) -> bool:
+    """Whether most of the text was replaced, and not just edited."""
+    before, after = (re.findall(r"\w+", text) for text in (old, new))
+    ends = (zip(before[::step], after[::step], strict=False) for step in (1, -1))
+    kept = sum(len(list(takewhile(lambda pair: pair[0] == pair[1], end))) for end in ends)
+    return old != new and 2 * kept <= len(before)
 
 
 def unpin_reading() -> None:

@@ -16,7 +16,8 @@ class Session:
     settings: Settings
     complaints: list[Message]  # about the link
     upload: str | None = None  # the id of the uploaded file, while it is the input
-    is_turned_away: bool = False  # there was no room for the last upload
+    offered: str | None = None  # the id of the last file that was read, or refused
+    refusal: tuple[tuple[Message, ...], tuple[int, int]] | None = None  # why, and at which edit
     answered: int = 0  # the number of the browser's last edit
     revision: int = 0  # counts the changes made here, each of which the browser adds to its history
     lock: threading.Lock = field(default_factory=threading.Lock)

@@ -1,7 +1,7 @@
 """Widgets tied to a setting. `Settings` holds the value, so it outlives the widget and the page."""
 
 import itertools
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import streamlit as st
 from seqviz.lessons.common.fields import Real, Text, Whole
 from seqviz.lessons.common.settings import KINDS
 from seqviz.messages import Message, msg
+from seqviz.reading.limits import MAX_PASTED_BYTES
 from seqviz.ui.components import component
 from seqviz.ui.links import unusable
 from seqviz.ui.prose import notice
@@ -172,10 +173,32 @@ def select(
     )
 
 
+def several(
+    name: str,
+    label: Label,
+    names: Sequence[str],
+    shown: Sequence[str],
+    placeholder: Label,
+    when_empty: str | None,
+) -> None:
+    """Any of `names`, in the order picked. The setting has them with tabs between."""
+
+    def store(picked: list[str]) -> str | None:
+        return "\t".join(picked) or when_empty
+
+    known, variant = [each for each in shown if each in names], f"_{hash(tuple(names)):x}"
+    bound = _bind(name, known, store, variant, "default")
+    st.multiselect(tr(label), names, placeholder=tr(placeholder), **bound)
+
+
 def text_box(name: str, label: Label, height: int, placeholder: str | None = None) -> None:
-    """The page checks the text's size, so that a long paste is refused and not cut short."""
+    """A paste that no page would take is refused in the browser, and the text stays."""
     assert isinstance(KINDS[name], Text)
     data = {"name": name, "label": tr(label), "height": height, "placeholder": placeholder}
+    too_large = msg(
+        "That paste is larger than 1 MB, so the text is as it was. Use a part, or upload it."
+    )
+    data |= {"mostBytes": MAX_PASTED_BYTES, "tooLarge": tr(too_large)}
     component("text_box")(key=f"{name}_box", data=data)
 
 

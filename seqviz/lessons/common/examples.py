@@ -94,3 +94,7 @@ def note_for(text: str, page: str) -> Message | None:
     return next(
         (each.note for each in EXAMPLES.values() if (each.text, each.page) == (text, page)), None
     )
+
+
+def is_example(text: str) -> bool:
+    return any(each.text == text for each in EXAMPLES.values())

@@ -122,6 +122,13 @@ class Settings:
             changes = {"v": LINK_FORMAT, **changes}
         if changes.keys() & {"quiz", "question", "topic"}:
             changes = {"again": None, **changes}
+        differing = {name for name, value in changes.items() if value != getattr(self, name)}
+        if differing & {"sheet", "header"}:  # the columns get other names
+            changes = {"column": None, "group_by": None, **changes}
+        if ("column" in differing and self.format == "rows") or (
+            "group_by" in differing and self.format in ("rows", "sequence")
+        ):
+            changes = {"format": None, **changes}
         return replace(self, **changes)
 
     @property
@@ -202,6 +209,8 @@ def defaults_of(link_format: int) -> Settings:
 
 KINDS: dict[str, Kind] = {each.name: each.metadata["kind"] for each in fields(Settings)}
 PAGE_OF: dict[str, str | None] = {each.name: each.metadata["page"] for each in fields(Settings)}
+# What is guessed afresh for other text. A unit, such as a tokenizer, is meant for any text.
+GUESSED = {name: None for name in reading_settings(Options()) if name != "unit"}
 # What a new data set starts from: choices made for the last one would not fit it.
 FRESH_INPUT = reading_settings(Options()) | {
     name: getattr(DEFAULTS, name)

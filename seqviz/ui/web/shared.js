@@ -29,3 +29,9 @@ const ownText = {
   },
 };
 
+// Shows why input was turned down before it reached the server; no text takes that away again.
+function showRefusal(parent, text) {
+  parent.querySelector(".seqviz-error")?.remove();
+  if (text) parent.append(element("div", { className: "seqviz-notice seqviz-error", role: "alert", textContent: text }));
+}
+

@@ -1,4 +1,7 @@
 // Takes a file out of the uploader. Only the browser can make Streamlit let go of one.
 export default function () {
   document.querySelector("[data-testid=stFileChipDeleteBtn] button")?.click();
+  // What became of the file is at the top of the page.
+  closeDrawer();
+  document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
 }

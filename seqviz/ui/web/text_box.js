@@ -1,5 +1,7 @@
 // A text box for the setting `data.name`. Its text comes from the address, never from a reply.
 
+const latest = new WeakMap(); // each box's data
+
 function createBox(name) {
   const box = element("textarea", { id: `seqviz-${name}`, spellcheck: false, readOnly: true });
   box.setAttribute("autocapitalize", "off");
@@ -10,6 +12,11 @@ function createBox(name) {
     if (name === "seqs") ownText.set(box.value);
   };
   box.addEventListener("beforeinput", (event) => {
+    const { mostBytes, tooLarge } = latest.get(box);
+    const text = [box.value.slice(0, box.selectionStart), event.data ?? "", box.value.slice(box.selectionEnd)];
+    const isTooLarge = event.data?.length > 1 && new Blob(text).size > mostBytes;
+    showRefusal(box.parentElement, isTooLarge ? tooLarge : "");
+    if (isTooLarge) return event.preventDefault();
     const replaces = box.selectionStart !== box.selectionEnd && !event.isComposing;
     startsEntry ||= replaces || event.inputType === "insertFromPaste";
   });
@@ -36,6 +43,7 @@ export default function ({ data, parentElement }) {
     });
   }
   const [label, box] = parentElement.querySelectorAll("label, textarea");
+  latest.set(box, data);
   label.textContent = data.label;
   box.placeholder = data.placeholder ?? "";
   box.style.height ||= `${data.height}px`;
