@@ -15,7 +15,7 @@ DELAY = 150
 
 @pytest.fixture(params=[0, DELAY], ids=["quick", "slow"])
 def anyone(request, arrive, server):
-    return arrive(server.url, delay=request.param)
+    return arrive(server.url, delay=request.param, reduced_motion="reduce")
 
 
 def shows(visitor, text):

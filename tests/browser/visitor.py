@@ -52,8 +52,9 @@ class Visitor:
             self.faults.append(message.text)
 
     def _requested(self, request):
-        self.sent.append(request.url)
         address = urlsplit(request.url)
+        if address.scheme != "blob":  # Streamlit loads a component's script from memory
+            self.sent.append(request.url)
         if address.scheme.startswith("http") and address.hostname != "127.0.0.1":
             self.faults.append(request.url)
 
