@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from html import escape
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -16,8 +17,11 @@ from seqviz.ui import overrides
 from seqviz.ui.prose import aside, say, source
 from seqviz.ui.rewriting import TypedRows
 from seqviz.ui.source import LONG_TEXT, read_if_quick, upload_name
-from seqviz.ui.state import choose, current, tr
+from seqviz.ui.state import choose, current, session, tr
 from seqviz.ui.summary import call, summary
+
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
 
 MOST_COLUMNS = 24
 SHOWN_LENGTHS = 8
@@ -38,32 +42,44 @@ def is_shown(found: Reading | InputError, page: str) -> bool:
     return not is_example(text) and bool(found.rivals or not is_plain)
 
 
-def show(found: Reading | InputError) -> None:
-    is_open = st.session_state.setdefault("preview_is_open", True)
+def show(found: Reading | InputError, page: str) -> None:
     if isinstance(found, InputError):
         fold = st.container(border=True)
     else:
-        key = "preview_fold"
-        fold = st.expander(
-            tr(msg("How the input was read")),
-            is_open,
-            key=key,
-            on_change=lambda: st.session_state.update(preview_is_open=st.session_state[key]),
-        )
-        if not is_open:
+        fold = _fold(page)
+        if not fold.open:
             return
     with fold, st.container(key="preview", gap="xsmall"):
-        if isinstance(found, Reading):
-            say(summary(found))
-        if preview := _preview(found):
-            _table(preview)
+        with st.container(key="preview_halves", horizontal=True):
+            with st.container(gap="xsmall"):
+                if isinstance(found, Reading):
+                    say(summary(found))
+                if preview := _preview(found):
+                    _table(preview)
+            with st.container(
+                key="overrides", horizontal=True, vertical_alignment="bottom", gap="xsmall"
+            ):
+                overrides.particular(found)
+                if isinstance(found, Reading):
+                    source(call(found.resolved, upload_name()), key="read_call")
         if isinstance(found, Reading) and found.remarks:
             aside(*found.remarks)
         _side_by_side(found)
-        with st.container(key="overrides", horizontal=True, vertical_alignment="bottom"):
-            overrides.particular(found)
-        if isinstance(found, Reading):
-            source(call(found.resolved, upload_name()), key="read_call")
+
+
+def _fold(page: str) -> "DeltaGenerator":
+    """Open on the page where the input was given, so that on the next the picture comes first."""
+    state, key = st.session_state, "preview_fold"
+    given = session().upload or hash(current().seqs)
+    was_closed = state.get("preview_page", page) is None
+    if state.get("preview_of") != given and (session().upload or not was_closed):
+        state.update(preview_of=given, preview_page=page)
+    state[key] = state["preview_page"] == page
+    return st.expander(
+        tr(msg("How the input was read")),
+        key=key,
+        on_change=lambda: state.update(preview_page=page if state[key] else None),
+    )
 
 
 def _preview(found: Reading | InputError) -> Preview | None:
@@ -86,7 +102,8 @@ def _table(preview: Preview) -> None:
 
     def row(cells: list[tuple[str, bool]]) -> str:
         shown = [_cell(*cells[n]) for n in places if n < len(cells)]
-        return f"<tr>{''.join(shown)}{'<td>…</td>' * (len(shown) < len(cells))}</tr>"
+        rest = "<td>…</td>" * (len(shown) < len(cells))
+        return f"<tr>{''.join(shown) or '<td>[]</td>'}{rest}</tr>"
 
     names = [escape(preview.names[n][:80]) for n in places if preview.names]
     head = "".join(f'<th scope="col">{name}</th>' for name in names)

@@ -40,7 +40,7 @@ def open_page(title: Message | Callable[[Settings], Message]) -> PageContext:
         _offer_diagnosis()
     upload.show_refusal()
     if preview.is_shown(page.input, page.path):
-        preview.show(page.input)
+        preview.show(page.input, page.path)
     return page
 
 

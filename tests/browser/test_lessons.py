@@ -160,6 +160,9 @@ def test_upload_a_file_and_override_a_guess(arrive, server, visitor):
     expect(visitor.player.get_by_role("status")).to_contain_text("An upload never goes into a link")
     visitor.go_to("Batching")
     expect(visitor.main).to_contain_text("Sequences in your data: 40.")
+    expect(preview).to_have_count(0)
+    visitor.main.get_by_text("How the input was read").click()
+    expect(preview).to_contain_text("column=['text', 'title']")
     assert "secret" not in visitor.page.url and "title" not in visitor.page.url
     expect(arrive(server.url).open().caption).to_contain_text("“Yes” gives 7")
     sidebar.get_by_role("button", name="Back to the text box").click()
