@@ -11,7 +11,7 @@ from seqviz.ui.shell import open_page
 
 page = open_page(TITLE)
 widgets.segments("model", msg("Model"), MODEL_NAMES)
-lesson = page.lesson(build, is_slow=True)
+lesson = page.lesson(build)
 page.play(lesson)
 
 with controls.results():

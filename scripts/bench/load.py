@@ -19,7 +19,10 @@ from scripts.bench.measures import (
 from scripts.bench.wire import visiting
 from scripts.serving import Server
 
-PAGES = ("", "why_pack", "pad", "pack", "lstm", "unpack", "masks", "dataloader")
+PAGES = (
+    *("", "why_pack", "pad", "pack", "lstm", "unpack"),
+    *("masks", "generate", "concatenate", "dataloader", "audit"),
+)
 HALL, INTERVAL = 100, 10
 WIDEST: dict[str, object] = {"rows": "0-127", "steps": "0-2047"}
 

@@ -5,6 +5,8 @@ import gc
 import os
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import streamlit as st
 import torch
@@ -18,7 +20,11 @@ _SMALL_CACHES = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",
 }
 
+# Seconds until a thread must give up the GIL. If seldom, a run's messages leave in a few bundles.
+_SELDOM, _OFTEN = 0.02, 0.0002
+
 _tuned = threading.Event()
+_slow_jobs: set[object] = set()
 
 
 def is_hosted() -> bool:
@@ -33,12 +39,28 @@ def tune_if_hosted() -> None:
     for name, value in _SMALL_CACHES.items():
         os.environ.setdefault(name, value)
     torch.set_num_threads(1)
-    # A small run gives up the GIL hundreds of times; it must not wait 5 ms to get it back.
-    sys.setswitchinterval(0.0002)
+    _set_switching()
     _glibc("mallopt", _M_ARENA_MAX, 2)  # each run is a thread, and each arena keeps its own peak
     _glibc("mallopt", _M_MMAP_THRESHOLD, 2**20)  # a file or a paste is given back as it is freed
     gc.set_threshold(20_000)  # a scene is thousands of objects, and few of them are in cycles
     gc.freeze()  # so that collections need not walk through all of torch
+
+
+@contextmanager
+def sharing_the_core() -> Iterator[None]:
+    """For a slow job. A quick run gives up the GIL hundreds of times, and must soon get it back."""
+    _slow_jobs.add(job := object())
+    _set_switching()
+    try:
+        yield
+    finally:
+        _slow_jobs.discard(job)
+        _set_switching()
+
+
+def _set_switching() -> None:
+    if _tuned.is_set():
+        sys.setswitchinterval(_OFTEN if _slow_jobs else _SELDOM)
 
 
 def release_memory() -> None:

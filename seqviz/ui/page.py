@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -87,17 +88,10 @@ class PageContext:
     def take_turn(self, *, is_light: bool = False) -> None:
         self.held.enter_context(turn(is_light=is_light))
 
-    def lesson(
-        self, build: Callable[[Batch, Settings], Lesson[Result]], is_slow: bool = False
-    ) -> Lesson[Result]:
+    def lesson(self, build: Callable[[Batch, Settings], Lesson[Result]]) -> Lesson[Result]:
         """A small one is shared, since a class opens one link. So nothing may change it."""
         batch, settings = self.batch, self.settings
-
-        def built() -> Lesson[Result]:
-            if is_slow:
-                self.take_turn(is_light=True)
-            return build(batch, settings)
-
+        built = partial(build, batch, settings)
         is_small = batch.size * batch.longest <= MOST_SHARED and len(settings.seqs) < 2_000
         if upload_name() or not is_small:
             return built()

@@ -1,14 +1,17 @@
-"""A server has about one core and little memory for everybody, so large jobs go one at a time."""
+"""A server has about one core and little memory for everybody, so work goes one at a time."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
-from seqviz.ui.hosting import release_memory
+from seqviz.ui.hosting import release_memory, sharing_the_core
 
 QUEUE_SECONDS = 20
+PATIENCE_SECONDS = 0.4  # with the run in front, which may be waiting for a download
 
 # A semaphore of one that its holder may take again: a page with a large batch can also train.
 _large_job = threading.RLock()
@@ -16,15 +19,49 @@ _large_job = threading.RLock()
 _light_job = threading.RLock()
 
 
+@dataclass
+class _Place:
+    began: threading.Event = field(default_factory=threading.Event)
+    ended: threading.Event = field(default_factory=threading.Event)
+    deadline: float = 0
+
+
+_last: _Place | None = None
+_joining, _own = threading.Lock(), threading.local()
+
+
+@contextmanager
+def in_line() -> Iterator[None]:
+    """For every run. Side by side they fight for the GIL, and each costs twice as much."""
+    global _last
+    place = _own.place = _Place()
+    with _joining:
+        before, _last = _last, place
+    if before:
+        before.began.wait()
+        before.ended.wait(before.deadline - time.monotonic())
+    place.deadline = time.monotonic() + PATIENCE_SECONDS
+    place.began.set()
+    try:
+        yield
+    finally:
+        place.ended.set()
+
+
 @contextmanager
 def turn(*, is_light: bool = False) -> Iterator[None]:
+    """For a slow job, which leaves the line to the quick runs."""
+    if place := getattr(_own, "place", None):
+        place.ended.set()
     queue = _light_job if is_light else _large_job
     if not queue.acquire(timeout=QUEUE_SECONDS):
         raise InputError(
             msg("The server is busy with other visitors' large jobs. Try again in a moment.")
         )
     try:
-        yield
+        with sharing_the_core():
+            yield
     finally:
-        release_memory()
+        if not is_light:
+            release_memory()
         queue.release()

@@ -17,6 +17,7 @@ from seqviz.ui.contents import HOME, PAGES, SECTIONS, url_path
 from seqviz.ui.hosting import tune_if_hosted
 from seqviz.ui.page import PageContext
 from seqviz.ui.prose import aside, heading, notice, show_error
+from seqviz.ui.scheduling import in_line
 from seqviz.ui.source import upload_name
 from seqviz.ui.state import choose, current, language, session, tr
 
@@ -44,6 +45,7 @@ def open_page(title: Message | Callable[[Settings], Message]) -> PageContext:
     return page
 
 
+@in_line()
 def run_app() -> None:
     tune_if_hosted()
     address.receive()

@@ -23,8 +23,14 @@ class Session:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
+_thread = threading.local()  # a thread serves one visitor
+
+
 def session() -> Session:
-    found: Session = st.session_state["session"]
+    """A run asks a hundred times, and `st.session_state` is slow."""
+    if not hasattr(_thread, "session"):
+        _thread.session = st.session_state["session"]
+    found: Session = _thread.session
     return found
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from seqviz.draw.layout import Panel
 from seqviz.draw.shapes import GAP, Cell, Size, colour, draw_cell, picture
@@ -34,7 +35,7 @@ class Picture:
     def left(self) -> int:
         return 14 if self.is_narrow else 84
 
-    @property
+    @cached_property
     def pitch(self) -> int:
         room = 340 if self.is_narrow else 760
         return max(46, min(104, room // (self.longest + NEW_TOKENS)))

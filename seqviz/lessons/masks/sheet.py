@@ -129,7 +129,7 @@ class Sheet(ABC, Generic[Moment]):
         for each in dict.fromkeys(looks):
             if each is not None:
                 nodes.append(draw(each))
-                nodes[-1].spans += during("gone", (other != each for other in looks))
+                nodes[-1].spans += during("gone", [other != each for other in looks])
         return group(nodes)
 
     def verdict(self, y: float, is_wrong: Callable[[Moment], bool | None]) -> Node:

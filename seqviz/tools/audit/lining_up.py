@@ -103,19 +103,22 @@ def line_up(
     probe = tuple(
         slice(PROBE if n in whole and found.shape[n] > 64 else None) for n in range(found.ndim)
     )
+    probed = {b: tensor[probe] for b, tensor in lone.items()}
     best, best_score, limit = ways[0], (-1, False, 0, 0.0), 3 * rounding * size
     for order, axes in ways if len(ways) > 1 else ():
-        means = []
-        for b, tensor in lone.items():
-            error = errors(found[_index([axis.spans[b] for axis in axes])][probe], tensor[probe])
-            means.append(float(error.clamp(max=MASK_FILL).mean()) if error.numel() else 0.0)
         # Another order or another side needs better evidence than being nearer.
-        moves = sum(axis.is_moved for axis in axes)
-        score = (sum(mean <= limit for mean in means), order == orders[0], -moves, -sum(means))
-        if score > best_score:
+        usual = (order == orders[0], -sum(axis.is_moved for axis in axes))
+        agreeing, total = len(lone), 0.0
+        for b, tensor in probed.items():
+            if (agreeing, *usual, -total) <= best_score:
+                break  # the score only falls from here
+            error = errors(found[_index([axis.spans[b] for axis in axes])][probe], tensor)
+            mean = float(error.clamp(max=MASK_FILL).mean()) if error.numel() else 0.0
+            agreeing, total = agreeing - (mean > limit), total + mean
+        if (score := (agreeing, *usual, -total)) > best_score:
             best, best_score = (order, axes), score
-        if sum(means) <= limit / 100:
-            break
+            if total <= limit / 100:
+                break
     order, axes = best
     apart = {
         b: distance(found[_index([a.spans[b] for a in axes])], t, size) for b, t in lone.items()
