@@ -54,8 +54,8 @@ function createPlayer(root) {
     const hadFocus = find(".inset").matches(":focus-within");
     const was = inset?.key;
     find(".inset").hidden = true;
-    const isNarrow = (view.clientWidth || 1000) < INSET_NARROW_BELOW;
-    inset = insetFor(scene, key) && createInset(find(".inset"), scene, key, { isNarrow, from, change: page.change });
+    const isNarrow = () => (view.clientWidth || 1000) < INSET_NARROW_BELOW; // asking forces a layout
+    inset = insetFor(scene, key) && createInset(find(".inset"), scene, key, { isNarrow: isNarrow(), from, change: page.change });
     beat = Math.min(firstBeat, inset ? inset.beats - 1 : 0);
     player.classList.toggle("opened", Boolean(inset));
     if (hadFocus) (inset ? find(".inset [data-action=close]") : stage.focusable(was) ?? player).focus();
