@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from statistics import median
 
 from scripts.bench.measures import (
@@ -21,7 +21,7 @@ from scripts.serving import Server
 
 PAGES = (
     *("", "why_pack", "pad", "pack", "lstm", "unpack"),
-    *("masks", "generate", "concatenate", "dataloader", "audit"),
+    *("masks", "generate", "concatenate", "dataloader"),
 )
 HALL, INTERVAL = 100, 10
 WIDEST: dict[str, object] = {"rows": "0-127", "steps": "0-2047"}
@@ -46,12 +46,14 @@ async def warm_up(server: Server) -> None:
             await wire.run()
 
 
-async def student(server: Server, number: int, seconds: float) -> tuple[list[float], int]:
+async def student(
+    server: Server, number: int, seconds: float, pages: Sequence[str]
+) -> tuple[list[float], int]:
     """Delays, timed from when each edit was due so that a backlog shows, and the faults met."""
     start = time.perf_counter() + INTERVAL * number / HALL
     await asyncio.sleep(start - time.perf_counter())
     delays = []
-    async with visiting(server, PAGES[number % len(PAGES)]) as wire:
+    async with visiting(server, pages[number % len(pages)]) as wire:
         await wire.run()
         for edit in range(1, int(seconds / INTERVAL) + 1):
             due = start + edit * INTERVAL
@@ -73,11 +75,13 @@ async def heavy_visitor(server: Server, number: int, seconds: float) -> tuple[in
     return made, wire.torch_errors, len(wire.errors)
 
 
-async def hall(server: Server, seconds: float, heavy: int = 0) -> tuple[float, float, int, str]:
+async def hall(
+    server: Server, seconds: float, heavy: int = 0, pages: Sequence[str] = PAGES
+) -> tuple[float, float, int, str]:
     """The 95th percentile, the peak memory, the faults, and how the heavy visitors fared."""
     with watching_memory(server) as samples:
         students, others = await asyncio.gather(
-            asyncio.gather(*(student(server, n, seconds) for n in range(HALL))),
+            asyncio.gather(*(student(server, n, seconds, pages) for n in range(HALL))),
             asyncio.gather(*(heavy_visitor(server, n, seconds) for n in range(heavy))),
         )
     made, refused, errors = (sum(each[n] for each in others) for n in range(3))
@@ -103,9 +107,12 @@ async def lecture(seconds: float) -> None:
         p95, peak, faults, _ = await hall(server, seconds)
         found = f"p95 {p95:.2f} s, {peak:.0f} MB, {faults} errors"
         report(f"100 visitors for {seconds:.0f} s", found, one)
+        p95, peak, faults, _ = await hall(server, seconds, pages=(*PAGES, "audit"))
+        found = f"p95 {p95:.2f} s, {peak:.0f} MB, {faults} errors"
+        report("the same, with 9 of them on `/audit`", found, "the row above")
         p95, peak, faults, fared = await hall(server, seconds, len(HEAVY))
         found = f"p95 {p95:.2f} s, {peak:.0f} MB, {faults} errors; {fared}"
-        report("the same, with 5 heavy visitors", found, "the row above")
+        report("100 visitors, and 5 heavy ones", found, "")
 
 
 async def stampede() -> None:

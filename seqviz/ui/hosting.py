@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
-import torch
 
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 # Left alone, these libraries keep memory for every tensor shape and thread they have seen.
@@ -38,11 +37,13 @@ def tune_if_hosted() -> None:
     _tuned.set()
     for name, value in _SMALL_CACHES.items():
         os.environ.setdefault(name, value)
-    torch.set_num_threads(1)
     _set_switching()
     _glibc("mallopt", _M_ARENA_MAX, 2)  # each run is a thread, and each arena keeps its own peak
     _glibc("mallopt", _M_MMAP_THRESHOLD, 2**20)  # a file or a paste is given back as it is freed
     gc.set_threshold(20_000)  # a scene is thousands of objects, and few of them are in cycles
+    import torch
+
+    torch.set_num_threads(1)
     gc.freeze()  # so that collections need not walk through all of torch
 
 
