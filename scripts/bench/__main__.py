@@ -10,7 +10,7 @@ from scripts.bench.static_site import static_site
 from scripts.bench.worst import worst
 
 parser = argparse.ArgumentParser(prog="make bench", description="Prints a Markdown table.")
-parser.add_argument("--seconds", type=float, default=180, help="how long each lecture lasts")
+parser.add_argument("--seconds", type=float, default=60, help="how long each lecture lasts")
 parser.add_argument("parts", nargs="*", help="by default, all of them")
 arguments = parser.parse_args()
 

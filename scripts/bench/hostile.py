@@ -74,7 +74,7 @@ def plain_file(number: int) -> bytes:
 
 
 def _arrive(browser: Browser, server: Server) -> Page:
-    page = browser.new_page()
+    page = browser.new_page(permissions=["clipboard-write"])
     page.goto(f"{server.url}/pad")
     page.wait_for_function("window.seqvizAddress?.isDrawn()")
     return page
@@ -100,10 +100,10 @@ def _upload(page: Page, name: str, data: bytes) -> tuple[float, str]:
 
 
 def _paste(page: Page) -> tuple[float, str]:
+    page.locator("textarea").click()
+    page.evaluate("navigator.clipboard.writeText('some words on a line\\n'.repeat(750_000))")
     start = time.perf_counter()
-    # Not into the box itself, which takes the browser far longer to lay out than the server needs.
-    page.locator("textarea").evaluate("box => box.style.display = 'none'")
-    page.evaluate("seqvizAddress.change({ seqs: 'some words on a line\\n'.repeat(750_000) })")
+    page.keyboard.press("Control+V")
     return _answer(page, start, "false")
 
 
@@ -143,7 +143,8 @@ def hostile() -> None:
         def row(work: str, seconds: float, outcome: str, peak: float) -> None:
             nonlocal slowest
             slowest = max(slowest, seconds)
-            report(work, f"{seconds:.1f} s, {peak:.0f} MB: {outcome[:70] or 'read'}", "")
+            cause = outcome.split("as it was. ")[-1][:70]
+            report(work, f"{seconds:.1f} s, {peak:.0f} MB: {cause or 'read'}", "")
 
         with (
             watching_memory(server) as samples,

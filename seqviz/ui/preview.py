@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 MOST_COLUMNS = 24
 SHOWN_LENGTHS = 8
+_FOLD = "preview_fold"
 _WITHOUT_INPUT = ("mistakes", "practice")
 
 
@@ -47,7 +48,7 @@ def show(found: Reading | InputError, page: str) -> None:
         fold = st.container(border=True)
     else:
         fold = _fold(page)
-        if not fold.open:
+        if not st.session_state[_FOLD]:
             return
     with fold, st.container(key="preview", gap="xsmall"):
         with st.container(key="preview_halves", horizontal=True):
@@ -69,16 +70,16 @@ def show(found: Reading | InputError, page: str) -> None:
 
 def _fold(page: str) -> "DeltaGenerator":
     """Open on the page where the input was given, so that on the next the picture comes first."""
-    state, key = st.session_state, "preview_fold"
+    state = st.session_state
     given = session().upload or hash(current().seqs)
     was_closed = state.get("preview_page", page) is None
     if state.get("preview_of") != given and (session().upload or not was_closed):
         state.update(preview_of=given, preview_page=page)
-    state[key] = state["preview_page"] == page
+    state[_FOLD] = state["preview_page"] == page
     return st.expander(
         tr(msg("How the input was read")),
-        key=key,
-        on_change=lambda: state.update(preview_page=page if state[key] else None),
+        key=_FOLD,
+        on_change=lambda: state.update(preview_page=page if state[_FOLD] else None),
     )
 
 

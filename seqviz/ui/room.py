@@ -17,7 +17,7 @@ from seqviz.ui.confined import Result, read_confined
 from seqviz.ui.hosting import is_hosted, release_memory
 
 MB = 10**6
-BUDGET = int(os.environ.get("SEQVIZ_MEMORY_MB", "600")) * MB  # Community Cloud promises 690
+BUDGET = int(os.environ.get("SEQVIZ_MEMORY_MB", "580")) * MB  # Community Cloud promises 690
 MOST_KEPT = BUDGET // 10
 ALWAYS_KEPT = 100_000  # so that a few large files do not shut a class's small ones out
 LEAST_FOR_READING = 50 * MB  # of which the interpreter takes 20

@@ -12,6 +12,7 @@ from seqviz.ui.hosting import release_memory, sharing_the_core
 
 QUEUE_SECONDS = 20
 PATIENCE_SECONDS = 0.4  # with the run in front, which may be waiting for a download
+_BUSY = msg("The server is busy with other visitors' large jobs. Try again in a moment.")
 
 # A semaphore of one that its holder may take again: a page with a large batch can also train.
 _large_job = threading.RLock()
@@ -54,11 +55,13 @@ def turn(*, is_light: bool = False) -> Iterator[None]:
     if place := getattr(_own, "place", None):
         place.ended.set()
     queue = _light_job if is_light else _large_job
+    deadline = time.monotonic() + QUEUE_SECONDS
     if not queue.acquire(timeout=QUEUE_SECONDS):
-        raise InputError(
-            msg("The server is busy with other visitors' large jobs. Try again in a moment.")
-        )
+        raise InputError(_BUSY)
     try:
+        while (last := _last) and not last.ended.is_set():  # a class comes first
+            if not last.ended.wait(deadline - time.monotonic()):
+                raise InputError(_BUSY)
         with sharing_the_core():
             yield
     finally:

@@ -43,3 +43,10 @@ def test_a_run_that_fails_frees_the_line(patient):
         raise ZeroDivisionError
     with in_line():
         assert scheduling._last.began.is_set()
+
+
+def test_a_slow_job_gives_way_to_the_line(patient, monkeypatch):
+    monkeypatch.setattr(scheduling, "QUEUE_SECONDS", 0.05)
+    with ThreadPoolExecutor() as other, in_line():
+        refusal = other.submit(turn()(lambda: None)).exception()
+    assert "busy" in str(refusal)
