@@ -22,6 +22,9 @@ def figure(
     height: int = 290,
     **layout: dict[str, object] | object,
 ) -> go.Figure:
+    # Plotly takes pandas from `sys.modules`, and fails if another thread is still importing it.
+    import pandas  # noqa: F401
+
     merged: dict[str, object] = {
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
