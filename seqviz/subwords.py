@@ -45,6 +45,11 @@ _attempts: dict[str, tuple[Future[Subwords], float]] = {}  # each with when it s
 _lock = threading.Lock()
 
 
+def is_loaded(name: str) -> bool:
+    result, _ = _attempts.get(name, (None, 0.0))
+    return result is not None and result.done() and not result.exception()
+
+
 def load_tokenizer(name: Any) -> Subwords:
     """Wait a short while for `name`. A slow download goes on, and serves a later call."""
     if not isinstance(name, str):  # the user's own tokenizer, which is left as it is

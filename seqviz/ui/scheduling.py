@@ -11,7 +11,7 @@ from seqviz.messages import msg
 from seqviz.ui.hosting import release_memory, sharing_the_core
 
 QUEUE_SECONDS = 20
-PATIENCE_SECONDS = 0.4  # with the run in front, which may be waiting for a download
+PATIENCE_SECONDS = 4  # with the run in front. Much less, and each overtaking causes the next
 _BUSY = msg("The server is busy with other visitors' large jobs. Try again in a moment.")
 
 # A semaphore of one that its holder may take again: a page with a large batch can also train.
@@ -49,11 +49,15 @@ def in_line() -> Iterator[None]:
         place.ended.set()
 
 
+def leave_line() -> None:
+    if place := getattr(_own, "place", None):
+        place.ended.set()
+
+
 @contextmanager
 def turn(*, is_light: bool = False) -> Iterator[None]:
     """For a slow job, which leaves the line to the quick runs."""
-    if place := getattr(_own, "place", None):
-        place.ended.set()
+    leave_line()
     queue = _light_job if is_light else _large_job
     deadline = time.monotonic() + QUEUE_SECONDS
     if not queue.acquire(timeout=QUEUE_SECONDS):

@@ -17,9 +17,9 @@ from seqviz.reading.decision import Unsettled
 from seqviz.reading.limits import MB
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
-from seqviz.subwords import TOKENIZERS, TokenizerUnavailable, load_tokenizer
+from seqviz.subwords import TOKENIZERS, TokenizerUnavailable, is_loaded, load_tokenizer
 from seqviz.ui import room
-from seqviz.ui.scheduling import turn
+from seqviz.ui.scheduling import leave_line, turn
 from seqviz.ui.state import current, session, tr, update
 
 LONG_TEXT = 4_000
@@ -107,6 +107,8 @@ def read_input() -> Reading:
     """Where a tokenizer cannot be loaded, the text is split without it, with a remark."""
     options = current().options
     if options.unit in TOKENIZERS:
+        if not is_loaded(options.unit):
+            leave_line()  # nobody else should wait for the download
         try:
             with st.spinner(tr(msg("Loading the tokenizer…"))):
                 load_tokenizer(options.unit)

@@ -34,7 +34,8 @@ def test_a_slow_job_leaves_the_line(patient, is_light):
     assert overtakes(turn(is_light=is_light), 30)
 
 
-def test_a_run_that_hangs_is_passed():
+def test_a_run_that_hangs_is_passed(monkeypatch):
+    monkeypatch.setattr(scheduling, "PATIENCE_SECONDS", 0.05)
     assert overtakes(nullcontext(), 30)
 
 
