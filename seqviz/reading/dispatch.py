@@ -70,7 +70,7 @@ def _read_values(source: Source, options: Options, declared: bool = False) -> Re
         if not_json and declared:
             raise not_json
         return None
-    lines = [*script.unread_lines, *(expression.line for expression in script.computed)]
+    lines = [*script.unread_lines, *script.unknown_calls, *(e.line for e in script.computed)]
     what = msg_n("{n:,} line that is not a value", "{n:,} lines that are not values", len(lines))
     records = _records_in([v.value for v in script.variables if not v.is_nested])
     remarks = skipped(what, min(lines, default=0))

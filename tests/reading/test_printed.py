@@ -146,3 +146,12 @@ def test_read_array_keeps_values_and_their_types(text, value):
 def test_read_array_refuses_anything_else(text):
     with pytest.raises(InputError):
         read_array(text)
+
+
+@pytest.mark.parametrize("line", ["TENSOR([1, 2, 3])", "tensro([[-1.5]])", "TORCH.SIZE([80, 13])"])
+def test_an_unknown_call_on_numbers_is_not_skipped_in_silence(line):
+    reading = read(f"tensor([7, 8])\n{line}\ntensor([9])\nprint(len(x))")
+    assert reading.length_array.tolist() == [2, 1]
+    assert list(map(str, reading.notes)) == [
+        "Skipped 1 line that is not a value, starting at line 2."
+    ]

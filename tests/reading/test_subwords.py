@@ -85,6 +85,7 @@ def test_a_download_that_hangs_is_not_waited_for(monkeypatch):
     monkeypatch.setattr(subwords, "WAIT_SECONDS", 0)
     with pytest.raises(TokenizerUnavailable, match="still downloading"):
         read("a b", unit="gpt2")
+    assert not subwords.is_loaded("gpt2")
     released.set()
 
 

@@ -44,6 +44,7 @@ _OTHER_CODE = re.compile(
     rf"|{NAME}(?:, ?{NAME})* *= *\S.*|{NAME}\(.*\)) *(?:#.*)?$",
     re.M,
 )
+_CALL_ON_NUMBERS = re.compile(rf"{NAME}\(\[[\[ ]*+{NUMBER}")  # such as a misspelt `tensor`
 _BARE_LENGTHS = re.compile(r"(\w{0,20}len(?:gth)?s) *[:：=] *(\d[\d,， \t]*+)$", re.M | re.I)
 _ECHO = re.compile(rf"(?:print\(({NAME})\)|({NAME})) *$", re.M)
 # After a value, `print` may have put a label, a dtype or a device.
@@ -59,6 +60,7 @@ class Script:
     variables: list[Variable] = field(default_factory=list)
     unread_lines: list[int] = field(default_factory=list)  # neither a value nor plain code
     computed: list[Expression] = field(default_factory=list)  # values that only running would tell
+    unknown_calls: list[int] = field(default_factory=list)  # lines that may have been meant as data
 
 
 def parse_script(text: str, *, declared: bool = False, first_line: int = 1) -> Script | None:
@@ -86,6 +88,8 @@ def parse_script(text: str, *, declared: bool = False, first_line: int = 1) -> S
             if not may_be_code:
                 return None
             script.unread_lines.append(parser.line_at(start))
+        elif _CALL_ON_NUMBERS.match(text, start):
+            script.unknown_calls.append(parser.line_at(start))
         parser.take(_REST)
     values = [v for v in script.variables if not isinstance(v.value, str)]
     has_tensor = _TENSOR_LINE.search(text) is not None
