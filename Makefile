@@ -6,8 +6,10 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/python -m seqviz.cli $(ARGS)
 
+# To stay under a minute, it leaves out the generated scripts and the real tracebacks.
 quick: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not slow" $(ARGS) \
+		--ignore-glob '*/test_script.py' --ignore-glob '*/test_diagnosis.py' \
 		tests/core tests/tools tests/lessons tests/released tests/test_messages.py
 
 test: .venv/installed-dev
