@@ -98,7 +98,7 @@ def uploader() -> None:
         component("too_large")(key="too_large", data={"megabytes": limit, "text": tr(too_large)})
         label = msg("Text, CSV, xlsx, JSON, CoNLL or FASTA, plain or gzipped")
         if file := st.file_uploader(tr(label), key="uploader"):
-            component("take_back")(key=f"take_back_{file.file_id}")
+            component("take_back")(key=f"take_back_{file.file_id}", data=file.file_id)
         if kept := held().file:
             if not upload():
                 aside(msg("File: `{name}`", name=kept.name))

@@ -251,3 +251,13 @@ def test_back_leaves_an_upload_and_forward_returns_to_it(visitor):
     page.reload()
     expect(visitor.main).to_contain_text("no longer here")
     shows(visitor, A)
+
+
+def test_an_edit_that_gets_no_answer_is_sent_again(visitor):
+    visitor.open("pad").page.evaluate(
+        "() => { const { send } = WebSocket.prototype;"
+        " WebSocket.prototype.send = () => { WebSocket.prototype.send = send; }; }"
+    )
+    shows(visitor.type(A), A)
+    visitor.page.go_back()
+    shows(visitor, DEFAULT_TEXT)

@@ -7,6 +7,7 @@
 
 const TYPING_PAUSE = 300; // the picture follows after this
 const BURST_PAUSE = 3000; // keys closer together than this are one entry
+const ANSWER_WAIT = 3000; // an idle server that has not answered by now never will
 const WRITE_INTERVAL = 120; // browsers ration history updates
 const NARROW = "(max-width: 1000px)"; // beside the sidebar, that leaves a phone's width
 const PLAYER_PARAMETERS = ["step", "view", "hide"];
@@ -29,7 +30,7 @@ function createAddress(first) {
   let [sent, drawn] = [edit, edit];
   let restoring = null; // the entry that the server has been asked to go back to
   let burst = {};
-  let request, sendTimer, writeTimer, isUnwritten, heldClick, isStepAsked;
+  let request, sendTimer, writeTimer, repeatTimer, isUnwritten, heldClick, isStepAsked;
 
   function pick(names) {
     return [...new URLSearchParams(location.search)].filter(([name]) => names.includes(name));
@@ -86,6 +87,19 @@ function createAddress(first) {
     sent = edit;
     const restored = restoring && { ...restoring, settings: allClipped(restoring.settings, entry.changes) };
     request({ edit, restoring: restored, changes: allClipped(entry.changes) });
+    awaitAnswer();
+  }
+
+  // Overlapping runs share their widgets' state, so a request can get lost. It is repeated once.
+  function awaitAnswer() {
+    clearTimeout(repeatTimer);
+    repeatTimer = setTimeout(() => {
+      if (sent !== edit) return;
+      if (!document.querySelector("[data-test-script-state=notRunning]")) return awaitAnswer();
+      edit++;
+      send();
+      clearTimeout(repeatTimer);
+    }, ANSWER_WAIT);
   }
 
   function sendAfterPause() {
@@ -117,6 +131,7 @@ function createAddress(first) {
     for (const [name, text] of Object.entries(values())) if (next.settings[name] === clipped(text)) next.settings[name] = text;
     const isChosen = reply.revision !== revision;
     if (!isChosen && next.path !== entry.path) return openPage();
+    clearTimeout(repeatTimer);
     const differs = Object.entries(values()).some(([name, value]) => next.settings[name] !== value);
     if (isChosen && (differs || next.path !== entry.path)) push(next);
     // A link stays as it was opened until something changes.
