@@ -155,3 +155,8 @@ def test_an_unknown_call_on_numbers_is_not_skipped_in_silence(line):
     assert list(map(str, reading.notes)) == [
         "Skipped 1 line that is not a value, starting at line 2."
     ]
+
+
+def test_read_array_refuses_a_misspelt_row_instead_of_dropping_it():
+    with pytest.raises(InputError, match="a single tensor, array or list"):
+        read_array("tensor([7, 8])\ntensro([1, 2])\ntensor([3, 4])")

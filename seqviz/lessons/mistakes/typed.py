@@ -24,7 +24,8 @@ def read_array(text: str) -> list[Any]:
         values = [Array(values)]  # rows printed one by one
     if script.computed:
         raise not_steps(script.computed, 1)
-    if len(values) != 1 or not isinstance(values[0], Array) or script.unread_lines:
+    skipped_lines = script.unread_lines + script.unknown_calls
+    if len(values) != 1 or not isinstance(values[0], Array) or skipped_lines:
         raise InputError(msg("Give a single tensor, array or list here, and nothing else."))
     _refuse_changes(text, variables[0].name)
     return _plain(values[0])
