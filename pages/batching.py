@@ -15,10 +15,10 @@ from seqviz.lessons.batching.scene import NAMES, TITLE
 from seqviz.lessons.batching.script import LENGTHS_FILE, lengths_file
 from seqviz.lessons.batching.table import comparison_table
 from seqviz.lessons.batching.timing import time_packing
-from seqviz.lessons.common.examples import is_example
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.settings import defaults_of
+from seqviz.lessons.lesson import Lesson
 from seqviz.messages import joined, msg, verbatim
+from seqviz.settings.examples import is_example
+from seqviz.settings.table import defaults_of
 from seqviz.tools.plan_batches.strategies import Integers
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart, download

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from seqviz.draw.shapes import listed
-from seqviz.lessons.common.lesson import source_of
-from seqviz.lessons.common.settings import COLLATES
-from seqviz.lessons.common.torch_error import TorchError
 from seqviz.lessons.dataloader import COLLATE_NAMES, build, run_epoch
 from seqviz.lessons.dataloader.scene import TITLE
+from seqviz.listings.source import source_of
 from seqviz.messages import msg
+from seqviz.settings.table import COLLATES
+from seqviz.tensors.torch_error import TorchError
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import table
 from seqviz.ui.prose import aside, notice, printed, say, source

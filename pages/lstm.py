@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from seqviz.lessons.common.features import features_scene
-from seqviz.lessons.common.tokens import pass_name
+from seqviz.figures.features import features_scene
+from seqviz.figures.tokens import pass_name
 from seqviz.lessons.lstm import build
 from seqviz.lessons.lstm.charts import batch_heatmap, sequence_heatmap
 from seqviz.lessons.lstm.scene import title

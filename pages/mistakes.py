@@ -7,8 +7,7 @@ import streamlit as st
 from seqviz.batch import InputError
 from seqviz.draw.window import choose_window
 from seqviz.lessons.audit.script import THREE_LINES
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.torch_error import TorchError
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.mistakes import build
 from seqviz.lessons.mistakes.batch_size import batch_size_scene
 from seqviz.lessons.mistakes.catalogue import MISTAKES, SYMPTOMS, with_symptom
@@ -18,6 +17,7 @@ from seqviz.lessons.mistakes.review import Review, device_in, review
 from seqviz.lessons.mistakes.scene import TITLE, review_scene
 from seqviz.lessons.mistakes.typed import read_array
 from seqviz.messages import Message, msg
+from seqviz.tensors.torch_error import TorchError
 from seqviz.ui import widgets
 from seqviz.ui.prose import Tone, aside, heading, notice, printed, say, show_error, source
 from seqviz.ui.room import read_in_budget

@@ -1,7 +1,6 @@
 """What are `data`, `batch_sizes` and the two index tensors?"""
 
 from seqviz.draw.shapes import listed
-from seqviz.lessons.common.torch_error import TorchError
 from seqviz.lessons.pack import build
 from seqviz.lessons.pack.charts import batch_sizes_chart
 from seqviz.lessons.pack.run import (
@@ -13,6 +12,7 @@ from seqviz.lessons.pack.run import (
 from seqviz.lessons.pack.scene import TITLE
 from seqviz.lessons.pack.script import BY_HAND, IN_ONE_CALL, STRICT_CALL
 from seqviz.messages import msg
+from seqviz.tensors.torch_error import TorchError
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart
 from seqviz.ui.prose import check, notice, printed, say, source

@@ -1,7 +1,7 @@
 """How does a ragged list become a rectangle?"""
 
 from seqviz.batch import InputError
-from seqviz.lessons.common.features import embedding_scene
+from seqviz.figures.features import embedding_scene
 from seqviz.lessons.pad import build
 from seqviz.lessons.pad.run import embed
 from seqviz.lessons.pad.scene import TITLE, unpad_figure

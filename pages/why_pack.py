@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from seqviz.lessons.common import training
 from seqviz.lessons.why_pack import build, followed
 from seqviz.lessons.why_pack.charts import drift_chart, errors_chart, training_chart
 from seqviz.lessons.why_pack.run import drift_curve
 from seqviz.lessons.why_pack.scene import TITLE
 from seqviz.messages import msg
+from seqviz.networks import training
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart
 from seqviz.ui.prose import aside, say

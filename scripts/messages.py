@@ -18,7 +18,7 @@ SHOWN = {"token_vector", "digit_network", "text_like", "speech_like"}
 
 def shown_remarks(path: Path) -> Iterator[str]:
     """The comments and docstrings in the code that this file gives to learners."""
-    if not {"core", "lessons"} & set(path.relative_to(ROOT).parts):
+    if not {"core", "lessons", "listings", "networks"} & set(path.relative_to(ROOT).parts):
         return
     source = path.read_text("utf-8")
     for node in ast.walk(ast.parse(source)):

@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from seqviz.lessons.common.training import train
 from seqviz.lessons.walkthrough.proof import MODELS
+from seqviz.networks.training import train
 
 
 def main() -> None:

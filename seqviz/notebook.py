@@ -9,9 +9,9 @@ from torch.nn.utils.rnn import PackedSequence
 from seqviz.draw.export import to_fragment, to_html, to_svg
 from seqviz.draw.scene import Scene
 from seqviz.lessons import lstm
-from seqviz.lessons.common.from_tensors import as_network, as_packing
-from seqviz.lessons.common.settings import DEFAULTS
 from seqviz.lessons.pack.round_trip import round_trip_scene
+from seqviz.networks.from_tensors import as_network, as_packing
+from seqviz.settings.table import DEFAULTS
 
 
 class Figure:

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from seqviz.batch import Batch
-from seqviz.lessons.common.settings import Settings
+from seqviz.settings.table import Settings
 
 MARKUP = ["<s>", "**x**", "$a$", "</script>", "=1+1", "&amp;", "`q`", '"', "'", "{n}", "\\"]
 SENTENCES = Batch.of(

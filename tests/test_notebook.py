@@ -14,9 +14,9 @@ import seqviz
 from seqviz.batch import Batch
 from seqviz.draw.shapes import number
 from seqviz.lessons import lstm
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.lstm.charts import sequence_heatmap
 from seqviz.lessons.lstm.table import trace_csv
+from seqviz.settings.table import Settings
 
 ROWS = [[4, 5], [7], [1, 2, 3]]
 PADDED = torch.tensor([[4, 5, 0], [7, 0, 0], [1, 2, 3]])

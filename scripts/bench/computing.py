@@ -21,7 +21,7 @@ from scripts.bench.measures import ragged, report
 from scripts.serving import ROOT
 from seqviz.lessons.batching.distribution import describe, text_like
 from seqviz.lessons.batching.run import compare
-from seqviz.lessons.common.packing import pack
+from seqviz.tensors.packing import pack
 from seqviz.tools.plan_batches.strategies import BY_CELLS, STRATEGIES, Integers
 
 ROW = 2_048

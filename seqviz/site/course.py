@@ -12,14 +12,14 @@ from seqviz.batch import Batch, InputError
 from seqviz.lessons import audit, batching, dataloader, masks
 from seqviz.lessons.batching.distribution import Generated
 from seqviz.lessons.batching.script import LENGTHS_FILE, lengths_file
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.network import CELL_NAMES
-from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.mistakes.catalogue import MISTAKES
 from seqviz.lessons.practice.asking import KINDS
 from seqviz.messages import Message, joined, msg
+from seqviz.networks.recurrent import CELL_NAMES
 from seqviz.reading import read
 from seqviz.reading.result import Reading
+from seqviz.settings.table import Settings
 from seqviz.ui import links
 from seqviz.ui.contents import HOME, PAGES
 from seqviz.ui.source import pick_rows

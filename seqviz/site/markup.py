@@ -13,7 +13,8 @@ from pygments.lexers.python import PythonLexer
 from seqviz.batch import Batch, InputError
 from seqviz.draw.export import player_script, player_style, script_value
 from seqviz.draw.svg import clean
-from seqviz.lessons.common.lesson import Lesson, source_of
+from seqviz.lessons.lesson import Lesson
+from seqviz.listings.source import source_of
 from seqviz.messages import LANGUAGE_TAGS, LANGUAGES, Message, code_in, joined, msg
 from seqviz.site.course import Leaf, file_of
 from seqviz.ui.components import web_file

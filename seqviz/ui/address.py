@@ -6,9 +6,9 @@ from secrets import token_hex
 
 import streamlit as st
 
-from seqviz.lessons.common.settings import DEFAULTS, FRESH_INPUT, GUESSED
 from seqviz.messages import LANGUAGE_TAGS
 from seqviz.reading.limits import MAX_PASTED_BYTES
+from seqviz.settings.table import DEFAULTS, FRESH_INPUT, GUESSED
 from seqviz.ui import links
 from seqviz.ui.components import component
 from seqviz.ui.source import UPLOAD_IS_GONE, is_other_input, unpin_reading, upload

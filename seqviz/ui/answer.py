@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.practice.asking import KINDS
 from seqviz.lessons.practice.grading import MAX_CHARACTERS
 from seqviz.lessons.practice.questions import Question
 from seqviz.lessons.practice.tally import Tally, name_of
 from seqviz.messages import msg
+from seqviz.settings.table import Settings
 from seqviz.ui.components import component
 from seqviz.ui.state import session, tr
 

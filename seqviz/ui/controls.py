@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from seqviz.lessons.common.network import CELL_NAMES, DIGITS
 from seqviz.messages import msg
+from seqviz.networks.recurrent import CELL_NAMES, DIGITS
 from seqviz.ui import widgets
 from seqviz.ui.state import current, tr
 

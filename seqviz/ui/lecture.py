@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from seqviz.lessons.common.settings import DEFAULTS, Settings
+from seqviz.settings.table import DEFAULTS, Settings
 from seqviz.ui import links
 from seqviz.ui.contents import HOME, url_path
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
-from seqviz.lessons.common.fields import Text
-from seqviz.lessons.common.settings import DEFAULTS, KINDS, PAGE_OF, Settings, defaults_of
 from seqviz.messages import Message, msg
+from seqviz.settings.fields import Text
+from seqviz.settings.table import DEFAULTS, KINDS, PAGE_OF, Settings, defaults_of
 
 LONGEST_QUERY = 1_900  # with the address in front, about 2,000 characters
 _NONE = "none"  # for an optional setting whose default is a value

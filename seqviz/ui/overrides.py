@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 
 from seqviz.batch import InputError
-from seqviz.lessons.common.settings import GUESSED, reading_settings
 from seqviz.messages import msg, verbatim
 from seqviz.reading.options import FORMATS, UNITS, Options
 from seqviz.reading.result import Reading
+from seqviz.settings.table import GUESSED, reading_settings
 from seqviz.ui import widgets
 from seqviz.ui.state import choose, current, tr
 

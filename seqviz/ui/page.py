@@ -12,10 +12,11 @@ from seqviz.batch import Batch, InputError
 from seqviz.draw.export import to_html
 from seqviz.draw.scene import Scene
 from seqviz.draw.window import Window
-from seqviz.lessons.common.lesson import Lesson, Result, source_of
-from seqviz.lessons.common.settings import FRESH_INPUT, Settings, reading_settings
+from seqviz.lessons.lesson import Lesson, Result
+from seqviz.listings.source import source_of
 from seqviz.messages import Message, code_in, msg
 from seqviz.reading.result import Reading
+from seqviz.settings.table import FRESH_INPUT, Settings, reading_settings
 from seqviz.ui import lecture, links, touch, widgets
 from seqviz.ui.components import component
 from seqviz.ui.contents import PAGES, following, url_path

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from seqviz.batch import InputError
-from seqviz.lessons.common.examples import is_example
-from seqviz.lessons.common.settings import reading_settings
 from seqviz.messages import Message, msg
 from seqviz.reading.decision import PREVIEW_ROWS, Choice, Preview
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
+from seqviz.settings.examples import is_example
+from seqviz.settings.table import reading_settings
 from seqviz.ui import overrides
 from seqviz.ui.prose import aside, say, source
 from seqviz.ui.rewriting import TypedRows

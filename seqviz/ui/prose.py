@@ -11,8 +11,8 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from seqviz.batch import InputError
-from seqviz.lessons.common.torch_error import TorchError, TorchInputError
 from seqviz.messages import LANGUAGE_TAGS, Message, code_in, msg
+from seqviz.tensors.torch_error import TorchError, TorchInputError
 from seqviz.ui.components import component, web_file
 from seqviz.ui.state import language, tr
 

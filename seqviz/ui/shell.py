@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager, ExitStack
 import streamlit as st
 
 from seqviz.batch import InputError
-from seqviz.lessons.common.examples import note_for
-from seqviz.lessons.common.settings import DEFAULTS, Settings
 from seqviz.lessons.mistakes.diagnosis import looks_like_error
 from seqviz.messages import LANGUAGE_TAGS, LANGUAGES, Message, msg
+from seqviz.settings.examples import note_for
+from seqviz.settings.table import DEFAULTS, Settings
 from seqviz.ui import address, links, preview, sidebar, upload
 from seqviz.ui.components import component, web_file
 from seqviz.ui.contents import HOME, PAGES, SECTIONS, url_path

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from seqviz.batch import InputError
-from seqviz.lessons.common.examples import EXAMPLES
-from seqviz.lessons.common.settings import FRESH_INPUT
 from seqviz.messages import msg
 from seqviz.reading.result import Reading
+from seqviz.settings.examples import EXAMPLES
+from seqviz.settings.table import FRESH_INPUT
 from seqviz.ui import links, overrides, preview, upload, widgets
 from seqviz.ui.components import component
 from seqviz.ui.prose import aside

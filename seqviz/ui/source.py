@@ -10,13 +10,13 @@ from itertools import takewhile
 import streamlit as st
 
 from seqviz.batch import MAX_CELLS, MAX_ROWS, MAX_STEPS, MAX_VALUES, InputError
-from seqviz.lessons.common.settings import Settings, reading_settings
 from seqviz.messages import Message, msg
 from seqviz.reading import read_bytes, read_text
 from seqviz.reading.decision import Unsettled
 from seqviz.reading.limits import MB
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
+from seqviz.settings.table import Settings, reading_settings
 from seqviz.subwords import TOKENIZERS, TokenizerUnavailable, is_loaded, load_tokenizer
 from seqviz.ui import room
 from seqviz.ui.scheduling import leave_line, turn

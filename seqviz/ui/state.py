@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from seqviz.lessons.common.settings import Settings
 from seqviz.messages import Message
+from seqviz.settings.table import Settings
 
 
 @dataclass(eq=False)

@@ -4,10 +4,10 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from seqviz.batch import InputError
-from seqviz.lessons.common.settings import FRESH_INPUT
 from seqviz.messages import msg
 from seqviz.reading.decision import Unsettled
 from seqviz.reading.options import Options
+from seqviz.settings.table import FRESH_INPUT
 from seqviz.ui import room, widgets
 from seqviz.ui.components import component
 from seqviz.ui.prose import aside, notice, say

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from seqviz.lessons.common.fields import Real, Text, Whole
-from seqviz.lessons.common.settings import KINDS
 from seqviz.messages import Message, msg
 from seqviz.reading.limits import MAX_PASTED_BYTES
+from seqviz.settings.fields import Real, Text, Whole
+from seqviz.settings.table import KINDS
 from seqviz.ui.components import component
 from seqviz.ui.links import unusable
 from seqviz.ui.prose import notice

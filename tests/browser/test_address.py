@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from seqviz.lessons.common.examples import DEFAULT_TEXT, EXAMPLES
+from seqviz.settings.examples import DEFAULT_TEXT, EXAMPLES
 
 A, B = "one two\nthree", "a\nb c d\ne f"
 LONG = "\n".join(["a fairly long sentence " * 8] * 12)

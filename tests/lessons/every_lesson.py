@@ -9,12 +9,12 @@ import numpy as np
 
 from seqviz import lessons
 from seqviz.batch import Batch
-from seqviz.lessons.common.fields import Choice, Flag
-from seqviz.lessons.common.settings import KINDS, PAGE_OF, Settings
 from seqviz.lessons.mistakes.catalogue import MISTAKES
 from seqviz.lessons.practice.asking import KINDS as TOPICS
+from seqviz.settings.fields import Choice, Flag
+from seqviz.settings.table import KINDS, PAGE_OF, Settings
 
-NAMES = [each.name for each in pkgutil.iter_modules(lessons.__path__) if each.name != "common"]
+NAMES = [each.name for each in pkgutil.iter_modules(lessons.__path__) if each.ispkg]
 # Its order, ranks, lengths and batch sizes all differ, so that no answer is in sight by chance.
 ROWS = ["dogs bark", "we like hot green tea", "Yes", "the cat sat down"]
 LENGTHS = np.random.default_rng(0).geometric(0.05, 4_000)

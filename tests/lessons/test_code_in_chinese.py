@@ -6,9 +6,9 @@ import pytest
 from seqviz.batch import Batch
 from seqviz.draw.export import to_html
 from seqviz.lessons import pack
-from seqviz.lessons.common.lesson import source_of
-from seqviz.lessons.common.settings import Settings
+from seqviz.listings.source import source_of
 from seqviz.messages import code_in, remarks_in
+from seqviz.settings.table import Settings
 from tests.lessons.every_lesson import NAMES, built
 
 

@@ -23,7 +23,7 @@ from seqviz.lessons import (
     walkthrough,
     why_pack,
 )
-from seqviz.lessons.common.settings import Settings
+from seqviz.settings.table import Settings
 from tests.batches import MARKUP
 from tests.lessons.helpers import heats
 from tests.lessons.network import step_of

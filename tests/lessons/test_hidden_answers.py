@@ -14,9 +14,9 @@ from seqviz.batch import Batch
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, Size, grid, panel
 from seqviz.draw.svg import since
-from seqviz.lessons.common.packing import pack
 from seqviz.lessons.pack.round_trip import round_trip_scene
 from seqviz.messages import verbatim
+from seqviz.tensors.packing import pack
 from tests.lessons.every_lesson import NAMES, ROWS, built
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from seqviz.batch import Batch
-from seqviz.lessons.common.settings import DEFAULTS
+from seqviz.settings.table import DEFAULTS
 
 LESSONS = (
     "walkthrough",

@@ -5,13 +5,13 @@ import torch
 
 from seqviz import read
 from seqviz.lessons import dataloader, lstm
-from seqviz.lessons.common.examples import EXAMPLES
-from seqviz.lessons.common.network import Architecture
-from seqviz.lessons.common.packing import pack
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.pack.run import pack_strictly
 from seqviz.lessons.unpack.run import round_trip, unpack
+from seqviz.networks.recurrent import Architecture
+from seqviz.settings.examples import EXAMPLES
+from seqviz.settings.table import Settings
 from seqviz.subwords import TokenizerUnavailable
+from seqviz.tensors.packing import pack
 from tests.lessons.helpers import run
 
 

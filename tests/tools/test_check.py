@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pack_sequence, pad_sequence
 
 import seqviz
 from seqviz.batch import InputError
-from seqviz.lessons.common.torch_error import TorchError, catch_torch_error
+from seqviz.tensors.torch_error import TorchError, catch_torch_error
 from seqviz.tools.check.call import check
 
 PADDED = torch.tensor([[4, 5, 0, 0], [7, 0, 0, 0], [1, 2, 3, 6]])

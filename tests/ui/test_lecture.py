@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from seqviz.batch import Batch
-from seqviz.lessons.common.settings import DEFAULTS
+from seqviz.settings.table import DEFAULTS
 from seqviz.ui import links
 from seqviz.ui.contents import PAGES, url_path
 from seqviz.ui.lecture import PLANS, neighbours

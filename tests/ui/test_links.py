@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqviz.lessons.common.settings import DEFAULTS, KINDS, PAGE_OF, defaults_of
+from seqviz.settings.table import DEFAULTS, KINDS, PAGE_OF, defaults_of
 from seqviz.ui import links
 
 # Link format 1: every parameter, with its default. Add to it; never change it.

@@ -9,8 +9,8 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 
 from scripts.serving import ROOT
 from seqviz import subwords
-from seqviz.lessons.common.examples import EXAMPLES
 from seqviz.lessons.mistakes.catalogue import MISTAKES
+from seqviz.settings.examples import EXAMPLES
 from seqviz.ui.contents import PAGES
 from tests.running import (
     address,

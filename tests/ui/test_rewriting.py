@@ -6,9 +6,9 @@ from dataclasses import asdict
 import pytest
 
 import seqviz
-from seqviz.lessons.common.examples import EXAMPLES
 from seqviz.reading import read_text
 from seqviz.reading.options import Options
+from seqviz.settings.examples import EXAMPLES
 from seqviz.ui.rewriting import TypedRows
 
 TYPED = [

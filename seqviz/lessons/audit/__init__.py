@@ -1,14 +1,14 @@
 """On which line of a model does the padding get in?"""
 
 from seqviz.batch import Batch, InputError
+from seqviz.figures.language_model import shortened
 from seqviz.lessons.audit.models import MODELS
 from seqviz.lessons.audit.run import Audited, run_audits
 from seqviz.lessons.audit.scene import audit_scene
 from seqviz.lessons.audit.script import audit_script
-from seqviz.lessons.common.language_model import shortened
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.lesson import Lesson
 from seqviz.messages import msg
+from seqviz.settings.table import Settings
 
 MOST_ROWS = 4
 MODEL_NAMES = {key: model.title for key, model in MODELS.items()}

@@ -9,7 +9,7 @@ from typing import Any
 
 from torch import nn
 
-from seqviz.lessons.common.snippets import imports_for
+from seqviz.listings.snippets import imports_for
 from seqviz.messages import Message, msg
 
 

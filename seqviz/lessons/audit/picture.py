@@ -8,8 +8,8 @@ from seqviz.draw.layout import Panel
 from seqviz.draw.shapes import GAP, Cell, Size, colour, draw_cell, picture
 from seqviz.draw.svg import Node, Span, during, group, label, path, rect
 from seqviz.draw.touch import new_row_place, touchable_rows, touchable_token
-from seqviz.lessons.common.language_model import MOST_TOKENS
-from seqviz.lessons.common.tokens import Tokens
+from seqviz.figures.language_model import MOST_TOKENS
+from seqviz.figures.tokens import Tokens
 from seqviz.messages import Message, msg, verbatim
 from seqviz.tools.audit.report import Layer, amount
 

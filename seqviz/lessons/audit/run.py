@@ -9,9 +9,9 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from seqviz.batch import Batch
+from seqviz.figures.language_model import embedding
 from seqviz.lessons.audit.models import Model, compiled
-from seqviz.lessons.common.language_model import embedding
-from seqviz.lessons.common.network import draw_uniform, seeded
+from seqviz.networks.recurrent import draw_uniform, seeded
 from seqviz.tools.audit.report import Layer, Report
 from seqviz.tools.audit.run import run_audit
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from seqviz.batch import Batch
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.window import choose_window
+from seqviz.figures.tokens import Tokens, rows_named
 from seqviz.lessons.audit.models import Model
 from seqviz.lessons.audit.picture import Picture, Row
 from seqviz.lessons.audit.run import Audited
-from seqviz.lessons.common.tokens import Tokens, rows_named
 from seqviz.messages import Message, joined, msg, verbatim
 from seqviz.tools.audit.advice import ADVICE
 from seqviz.tools.audit.report import Layer, Report, amount

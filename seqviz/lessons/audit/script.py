@@ -1,9 +1,9 @@
 """The model, its fixes, and the comparison that an audit starts from."""
 
 from seqviz.batch import Batch
+from seqviz.figures.language_model import architecture
 from seqviz.lessons.audit.models import Model
-from seqviz.lessons.common.code import embedding_lines, feature_width, features, whole_script
-from seqviz.lessons.common.language_model import architecture
+from seqviz.listings.script import embedding_lines, feature_width, features, whole_script
 
 THREE_LINES = """samples = [dataset[i] for i in range(4)]  # of unequal length
 report = seqviz.audit(model, samples, collate_fn=collate)

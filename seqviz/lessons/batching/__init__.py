@@ -6,9 +6,9 @@ from seqviz.lessons.batching.distribution import Distribution, Generated, descri
 from seqviz.lessons.batching.run import Comparison, compare
 from seqviz.lessons.batching.scene import epoch_scene
 from seqviz.lessons.batching.script import plan_code
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.lesson import Lesson
 from seqviz.messages import msg
+from seqviz.settings.table import Settings
 from seqviz.tools.plan_batches.strategies import Integers
 
 SOURCE_NAMES = {"mine": msg("My data"), "text": msg("Text-like"), "speech": msg("Speech-like")}

@@ -8,7 +8,7 @@ from seqviz.batch import InputError
 from seqviz.core import samplers
 from seqviz.lessons.batching.distribution import GENERATORS, Generated
 from seqviz.lessons.batching.run import Comparison
-from seqviz.lessons.common.lesson import Function, source_of
+from seqviz.listings.source import Function, source_of
 from seqviz.tools.plan_batches.strategies import Integers, budget_pool
 
 LENGTHS_FILE = "lengths.txt"

@@ -3,12 +3,12 @@
 from seqviz.batch import Batch
 from seqviz.core import concatenation as core
 from seqviz.core.samplers import best_fit_rows
-from seqviz.lessons.common.language_model import as_prompts
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.settings import Settings
+from seqviz.figures.language_model import as_prompts
 from seqviz.lessons.concatenate.run import Concatenation, run_concatenation
 from seqviz.lessons.concatenate.scene import concatenation_scene
 from seqviz.lessons.concatenate.script import concatenation_script
+from seqviz.lessons.lesson import Lesson
+from seqviz.settings.table import Settings
 
 MOST_ROWS = 8
 

@@ -6,10 +6,10 @@ from seqviz.draw.layout import BLOCK_GAP, Block, Panel
 from seqviz.draw.shapes import listed, panel, slices
 from seqviz.draw.svg import group, kind, label, rect
 from seqviz.draw.window import choose_window
-from seqviz.lessons.common.packing import pack
-from seqviz.lessons.common.tokens import Tokens
+from seqviz.figures.tokens import Tokens
 from seqviz.lessons.concatenate.run import Concatenation
 from seqviz.messages import Message, msg, verbatim
+from seqviz.tensors.packing import pack
 
 PANELS = ("by_time", "by_row", "jagged", "cost")
 BAR, NAMES, STRIP = 120, 210, 1000

@@ -21,9 +21,9 @@ from seqviz.draw.svg import (
 )
 from seqviz.draw.touch import new_row_place, touchable_rows, touchable_token
 from seqviz.draw.window import choose_window
-from seqviz.lessons.common.arcs import arc, read_by, weight_cell
-from seqviz.lessons.common.language_model import MOST_TOKENS, TOLERANCE
-from seqviz.lessons.common.tokens import Tokens, key
+from seqviz.figures.arcs import arc, read_by, weight_cell
+from seqviz.figures.language_model import MOST_TOKENS, TOLERANCE
+from seqviz.figures.tokens import Tokens, key
 from seqviz.lessons.concatenate.run import Concatenation, Reading
 from seqviz.messages import Message, msg
 

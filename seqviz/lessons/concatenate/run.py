@@ -10,9 +10,9 @@ from seqviz.batch import Batch, InputError
 from seqviz.core.concatenation import block_mask, concatenate
 from seqviz.core.samplers import best_fit_rows
 from seqviz.core.transformer import causal_mask, random_model, transformer
-from seqviz.lessons.common.language_model import WIDTH, embedding
-from seqviz.lessons.common.padding import tensors
+from seqviz.figures.language_model import WIDTH, embedding
 from seqviz.messages import msg
+from seqviz.tensors.padding import tensors
 
 USUAL_ROW = 12
 

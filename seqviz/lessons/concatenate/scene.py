@@ -7,8 +7,8 @@ from itertools import product
 
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import listed
-from seqviz.lessons.common.language_model import TOLERANCE
-from seqviz.lessons.common.tokens import key, quoted
+from seqviz.figures.language_model import TOLERANCE
+from seqviz.figures.tokens import key, quoted
 from seqviz.lessons.concatenate import layouts
 from seqviz.lessons.concatenate.picture import (
     CHECK,

@@ -1,10 +1,10 @@
 """The lines that the player lights, and the script to take away."""
 
 from seqviz.core.concatenation import block_mask, concatenate
-from seqviz.lessons.common.code import Code, embedding_lines, pad_call, with_script
-from seqviz.lessons.common.language_model import MODEL_SOURCE, WIDTH, architecture
-from seqviz.lessons.common.lesson import source_of
+from seqviz.figures.language_model import MODEL_SOURCE, WIDTH, architecture
 from seqviz.lessons.concatenate.run import Concatenation
+from seqviz.listings.script import Code, embedding_lines, pad_call, with_script
+from seqviz.listings.source import source_of
 
 
 def concatenation_script(result: Concatenation, seed: int) -> Code:

@@ -2,14 +2,14 @@
 
 from seqviz.batch import Batch
 from seqviz.draw.window import choose_window
-from seqviz.lessons.common.code import whole_script
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.common.tokens import cell_cost
+from seqviz.figures.tokens import cell_cost
 from seqviz.lessons.dataloader.run import Loading, load
 from seqviz.lessons.dataloader.scene import CELLS_PER_TOKEN, loader_scene
 from seqviz.lessons.dataloader.script import loader_code, parts_of
+from seqviz.lessons.lesson import Lesson
+from seqviz.listings.script import whole_script
 from seqviz.messages import msg
+from seqviz.settings.table import Settings
 
 COLLATE_NAMES = {
     "default": msg("The default collate"),

@@ -12,9 +12,9 @@ from torch.utils.data import DataLoader, Dataset
 
 from seqviz.batch import MAX_STEPS, MAX_VALUES, Batch, InputError
 from seqviz.core import collates
-from seqviz.lessons.common.padding import tensors
-from seqviz.lessons.common.torch_error import TorchError, catch_torch_error
 from seqviz.messages import msg
+from seqviz.tensors.padding import tensors
+from seqviz.tensors.torch_error import TorchError, catch_torch_error
 from seqviz.tools.plan_batches.plan import whole_number
 
 Items = collates.FixedLengthSequences | collates.LabelledSequences | collates.TaggedSequences

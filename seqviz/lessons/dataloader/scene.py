@@ -9,10 +9,10 @@ from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, Size, Totals, grid, listed, panel, slices, ticks
 from seqviz.draw.svg import group, lit, only, since
 from seqviz.draw.window import Window, overview
-from seqviz.lessons.common.tokens import Tokens, key, quoted
-from seqviz.lessons.common.torch_error import TorchError
+from seqviz.figures.tokens import Tokens, key, quoted
 from seqviz.lessons.dataloader.run import Collated, LoadedBatch, Loading
 from seqviz.messages import Message, msg, verbatim
+from seqviz.tensors.torch_error import TorchError
 
 CELLS_PER_TOKEN = 5
 MOST_BATCHES = 12

@@ -3,9 +3,9 @@
 from textwrap import indent
 
 from seqviz.core import collates
-from seqviz.lessons.common.lesson import Function, source_of
-from seqviz.lessons.common.torch_error import TorchError
 from seqviz.lessons.dataloader.run import FIRST_LABEL, Loading, tag_numbers
+from seqviz.listings.source import Function, source_of
+from seqviz.tensors.torch_error import TorchError
 
 _COLLATE_FNS: dict[str, Function] = {
     "longest": collates.pad_to_longest,

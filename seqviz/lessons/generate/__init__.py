@@ -2,12 +2,12 @@
 
 from seqviz.batch import Batch
 from seqviz.core import transformer as core
-from seqviz.lessons.common.language_model import as_prompts
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.settings import Settings
+from seqviz.figures.language_model import as_prompts
 from seqviz.lessons.generate.run import Generation, run_generation
 from seqviz.lessons.generate.scene import generation_scene
 from seqviz.lessons.generate.script import generation_script
+from seqviz.lessons.lesson import Lesson
+from seqviz.settings.table import Settings
 
 MOST_ROWS = 5
 

@@ -9,9 +9,9 @@ from seqviz.draw.shapes import GAP, Cell, Size, colour, draw_cell, picture
 from seqviz.draw.svg import Node, Span, during, group, label, rounded, varying
 from seqviz.draw.touch import new_row_place, touchable_rows, touchable_token
 from seqviz.draw.window import choose_window
-from seqviz.lessons.common.arcs import arc, read_by
-from seqviz.lessons.common.language_model import MOST_TOKENS, TOLERANCE
-from seqviz.lessons.common.tokens import Tokens
+from seqviz.figures.arcs import arc, read_by
+from seqviz.figures.language_model import MOST_TOKENS, TOLERANCE
+from seqviz.figures.tokens import Tokens
 from seqviz.lessons.generate.run import NEW_TOKENS, WORDS, Decoding, Generation
 from seqviz.messages import msg
 

@@ -8,9 +8,9 @@ from torch import Tensor
 from seqviz.batch import Batch
 from seqviz.core.transformer import generate, random_model
 from seqviz.draw.placement import Placement
-from seqviz.lessons.common.language_model import TOLERANCE, WIDTH, embedding
-from seqviz.lessons.common.network import token_vector
-from seqviz.lessons.common.padding import pad
+from seqviz.figures.language_model import TOLERANCE, WIDTH, embedding
+from seqviz.networks.recurrent import token_vector
+from seqviz.tensors.padding import pad
 
 # The model chooses among these, so that one row's words do not depend on another's vocabulary.
 WORDS = ("yet", "here", "again", "there", "too", "now", "home", "more")

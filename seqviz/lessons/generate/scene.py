@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from seqviz.draw.scene import Scene, Step
-from seqviz.lessons.common.tokens import rows_named
+from seqviz.figures.tokens import rows_named
 from seqviz.lessons.generate.picture import Moment, Picture
 from seqviz.lessons.generate.run import NEW_TOKENS, WORDS, Decoding, Generation
 from seqviz.messages import Message, msg

@@ -2,10 +2,10 @@
 
 from seqviz.batch import Batch
 from seqviz.core import transformer as core
-from seqviz.lessons.common.code import LENGTHS, MASK, Code, embedding_lines, pad_call, with_script
-from seqviz.lessons.common.language_model import MODEL_SOURCE, WIDTH, architecture
-from seqviz.lessons.common.lesson import source_of
+from seqviz.figures.language_model import MODEL_SOURCE, WIDTH, architecture
 from seqviz.lessons.generate.run import NEW_TOKENS, WORDS
+from seqviz.listings.script import LENGTHS, MASK, Code, embedding_lines, pad_call, with_script
+from seqviz.listings.source import source_of
 
 
 def generation_script(batch: Batch, seed: int) -> Code:

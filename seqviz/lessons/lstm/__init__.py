@@ -4,15 +4,15 @@ from torch import Tensor
 
 from seqviz.batch import Batch
 from seqviz.core import recurrence as core
-from seqviz.lessons.common.digits import digit_notes
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.network import Network, build_network, input_for
-from seqviz.lessons.common.packing import Packing, pack
-from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.common.unrolled.run import network_window, run_both_ways
+from seqviz.figures.unrolled.run import network_window, run_both_ways
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.lstm.run import TracedBatch, as_floats
 from seqviz.lessons.lstm.scene import network_scene, raw_ids_note
 from seqviz.lessons.lstm.script import OWN_MODULE, network_script
+from seqviz.networks.digits import digit_notes
+from seqviz.networks.recurrent import Network, build_network, input_for
+from seqviz.settings.table import Settings
+from seqviz.tensors.packing import Packing, pack
 
 
 def build(

@@ -7,10 +7,10 @@ from torch import Tensor
 
 from seqviz.batch import Batch
 from seqviz.core.recurrence import Pass
-from seqviz.lessons.common.network import Network
-from seqviz.lessons.common.packing import Packing
-from seqviz.lessons.common.padding import tensors
-from seqviz.lessons.common.unrolled.run import Run
+from seqviz.figures.unrolled.run import Run
+from seqviz.networks.recurrent import Network
+from seqviz.tensors.packing import Packing
+from seqviz.tensors.padding import tensors
 from seqviz.tools.trace.run import Trace, trace_plain
 
 

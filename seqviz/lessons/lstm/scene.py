@@ -6,12 +6,12 @@ from dataclasses import replace
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import listed, shape
 from seqviz.draw.window import Window
-from seqviz.lessons.common.tokens import pass_name
-from seqviz.lessons.common.unrolled.gradients import Place
-from seqviz.lessons.common.unrolled.lanes import percent
-from seqviz.lessons.common.unrolled.moments import Moment, turns_of
-from seqviz.lessons.common.unrolled.run import Run
-from seqviz.lessons.common.unrolled.timeline import PAD_OR_PACK, Timeline, verdict, way
+from seqviz.figures.tokens import pass_name
+from seqviz.figures.unrolled.gradients import Place
+from seqviz.figures.unrolled.lanes import percent
+from seqviz.figures.unrolled.moments import Moment, turns_of
+from seqviz.figures.unrolled.run import Run
+from seqviz.figures.unrolled.timeline import PAD_OR_PACK, Timeline, verdict, way
 from seqviz.lessons.lstm.run import TracedBatch
 from seqviz.messages import Message, joined, msg, verbatim
 

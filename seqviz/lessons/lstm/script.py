@@ -1,7 +1,7 @@
 """The lines that the player lights, and the script to take away."""
 
 from seqviz.batch import Batch
-from seqviz.lessons.common.code import (
+from seqviz.listings.script import (
     Code,
     network_lines,
     packed_run_lines,
@@ -9,7 +9,7 @@ from seqviz.lessons.common.code import (
     run_line,
     whole_script,
 )
-from seqviz.lessons.common.network import Architecture
+from seqviz.networks.recurrent import Architecture
 
 LOSS = "h_n.sum().backward()"
 OWN_MODULE = {

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from seqviz.batch import Batch
 from seqviz.draw.tables import as_text, csv_bytes
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.lstm import build
 from seqviz.lessons.lstm.run import TracedBatch
+from seqviz.settings.table import Settings
 
 if TYPE_CHECKING:
     import pandas as pd

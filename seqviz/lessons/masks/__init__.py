@@ -5,8 +5,7 @@ from dataclasses import replace
 from seqviz.batch import Batch
 from seqviz.core import masking
 from seqviz.draw.window import choose_window
-from seqviz.lessons.common.lesson import Function, Lesson
-from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.masks.attention import attention_scene
 from seqviz.lessons.masks.convolution import convolution_scene
 from seqviz.lessons.masks.loss import loss_scene
@@ -14,7 +13,9 @@ from seqviz.lessons.masks.next_token import predict_next
 from seqviz.lessons.masks.pooling import pooling_scene
 from seqviz.lessons.masks.run import BY_HAND, Comparison, compare
 from seqviz.lessons.masks.script import mask_script
+from seqviz.listings.source import Function
 from seqviz.messages import msg, verbatim
+from seqviz.settings.table import Settings
 
 MOST_TOKENS, MOST_STEPS = 48, 10  # each token has a whole row of the attention matrix
 FIRST_ROWS = (0, 2)

@@ -12,7 +12,7 @@ from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import GAP, SMALL_FONT, Cell, Size, number
 from seqviz.draw.svg import Node, group, kind, label, path, rect, shortened, text_width, varying
 from seqviz.draw.window import Window
-from seqviz.lessons.common.arcs import weight_cell
+from seqviz.figures.arcs import weight_cell
 from seqviz.lessons.masks.run import Comparison
 from seqviz.lessons.masks.sheet import (
     ALONE,

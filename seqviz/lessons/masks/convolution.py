@@ -10,7 +10,7 @@ from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import GAP, Cell, Size, draw_cell, listed
 from seqviz.draw.svg import Node, group, label, path, varying
 from seqviz.draw.window import Window
-from seqviz.lessons.common.tokens import key
+from seqviz.figures.tokens import key
 from seqviz.lessons.masks.run import KERNEL, Comparison
 from seqviz.lessons.masks.sheet import (
     ALONE,

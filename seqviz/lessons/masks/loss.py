@@ -11,7 +11,7 @@ from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import SMALL_FONT, Cell, colour, number
 from seqviz.draw.svg import Node, group, kind, label, path, rect, text_width, varying
 from seqviz.draw.window import Window
-from seqviz.lessons.common.tokens import Tokens, key
+from seqviz.figures.tokens import Tokens, key
 from seqviz.lessons.masks.next_token import END, NextToken
 from seqviz.lessons.masks.run import IGNORE, Comparison, own_tags
 from seqviz.lessons.masks.sheet import (

@@ -9,9 +9,9 @@ from torch.nn.utils.rnn import pad_sequence
 from seqviz.core.masking import next_token_losses
 from seqviz.core.transformer import causal_mask, random_model, transformer
 from seqviz.draw.window import Window
-from seqviz.lessons.common.language_model import WIDTH
-from seqviz.lessons.common.network import seeded
+from seqviz.figures.language_model import WIDTH
 from seqviz.lessons.masks.run import IGNORE, Comparison
+from seqviz.networks.recurrent import seeded
 
 PAD, END = 0, 1  # the learner's tokens are numbered from 2
 

@@ -12,8 +12,9 @@ from torch.nn.utils.rnn import pad_sequence
 from seqviz.batch import Batch, InputError
 from seqviz.core import masking
 from seqviz.core.padding import length_mask
-from seqviz.lessons.common.lesson import Function
-from seqviz.lessons.common.network import (
+from seqviz.listings.source import Function
+from seqviz.messages import msg
+from seqviz.networks.recurrent import (
     Architecture,
     build_network,
     differs,
@@ -21,8 +22,7 @@ from seqviz.lessons.common.network import (
     embedder,
     seeded,
 )
-from seqviz.lessons.common.padding import Padding, pad
-from seqviz.messages import msg
+from seqviz.tensors.padding import Padding, pad
 
 CHANNELS = 8
 KERNEL = 3

@@ -2,19 +2,7 @@
 
 from seqviz.core.masking import next_token_losses
 from seqviz.draw.window import Window
-from seqviz.lessons.common.code import (
-    LENGTHS,
-    MASK,
-    Code,
-    embedding_lines,
-    feature_width,
-    features,
-    network_lines,
-    pad_call,
-    whole_script,
-)
-from seqviz.lessons.common.language_model import MODEL_SOURCE, WIDTH
-from seqviz.lessons.common.lesson import source_of
+from seqviz.figures.language_model import MODEL_SOURCE, WIDTH
 from seqviz.lessons.masks.next_token import END, has_tokens
 from seqviz.lessons.masks.run import (
     BY_HAND,
@@ -25,6 +13,18 @@ from seqviz.lessons.masks.run import (
     Comparison,
     own_tags,
 )
+from seqviz.listings.script import (
+    LENGTHS,
+    MASK,
+    Code,
+    embedding_lines,
+    feature_width,
+    features,
+    network_lines,
+    pad_call,
+    whole_script,
+)
+from seqviz.listings.source import source_of
 
 _ROWS = "rows = [row[:n] for row, n in zip(x, lengths) if n]  # each sequence without its padding"
 

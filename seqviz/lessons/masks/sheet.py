@@ -15,7 +15,7 @@ from seqviz.draw.shapes import GAP, SMALL_FONT, Cell, Size, colour, draw_cell, n
 from seqviz.draw.svg import Node, Span, during, group, label, shortened, text_width
 from seqviz.draw.touch import new_row_place, touchable_rows, touchable_token
 from seqviz.draw.window import Window, overview
-from seqviz.lessons.common.tokens import Tokens, key, quoted, rows_named
+from seqviz.figures.tokens import Tokens, key, quoted, rows_named
 from seqviz.lessons.masks.run import Comparison
 from seqviz.messages import Message, joined, msg
 

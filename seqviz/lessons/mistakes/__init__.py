@@ -1,10 +1,10 @@
 """Why this error, or this wrong number?"""
 
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.mistakes.catalogue import MISTAKES
 from seqviz.lessons.mistakes.run import Outcome, run
 from seqviz.lessons.mistakes.scene import mistake_scene
+from seqviz.settings.table import Settings
 
 
 def build(settings: Settings) -> Lesson[Outcome]:

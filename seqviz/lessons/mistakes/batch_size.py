@@ -7,8 +7,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from seqviz.draw.scene import Scene, still
 from seqviz.draw.shapes import Cell, Size, Totals, grid, panel
-from seqviz.lessons.common.digits import digit_network
 from seqviz.messages import msg
+from seqviz.networks.digits import digit_network
 
 SEQUENCES = ((7,), (4, 5), (1, 2, 3))
 

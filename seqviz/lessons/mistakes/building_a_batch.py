@@ -1,6 +1,5 @@
 """Mistakes in building a batch and packing it, which torch answers with an error."""
 
-from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.mistakes.mistake import (
     BATCH,
     FINAL_STATES,
@@ -12,6 +11,7 @@ from seqviz.lessons.mistakes.mistake import (
     pack,
     ragged,
 )
+from seqviz.listings.snippets import lines
 from seqviz.messages import msg
 
 WITH_AN_EMPTY_ROW = ((1, 2, 3), (), (7,))

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cache
 
-from seqviz.lessons.common.snippets import execute, lines, with_imports
-from seqviz.lessons.common.torch_error import TorchError, catch_torch_error
 from seqviz.lessons.mistakes.mistake import ragged
+from seqviz.listings.snippets import execute, lines, with_imports
 from seqviz.messages import Message, msg
+from seqviz.tensors.torch_error import TorchError, catch_torch_error
 
 PACKED = lines(ragged(), "packed = pack_sequence(sequences, enforce_sorted=False)")
 

@@ -1,6 +1,5 @@
 """Silent mistakes in the lengths: packing follows them, and never looks at the values."""
 
-from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.mistakes.mistake import (
     BATCH,
     LENGTHS,
@@ -10,6 +9,7 @@ from seqviz.lessons.mistakes.mistake import (
     pack,
     ragged,
 )
+from seqviz.listings.snippets import lines
 from seqviz.messages import msg
 
 WITH_A_REAL_ZERO = ((4, 5), (7,), (3, 0, 8))

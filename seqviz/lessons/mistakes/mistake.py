@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from seqviz.lessons.common.snippets import lines
+from seqviz.listings.snippets import lines
 from seqviz.messages import Message, msg
 
 Sequences = tuple[tuple[int, ...], ...]

@@ -1,6 +1,5 @@
 """Silent mistakes that hand one sequence's numbers to another."""
 
-from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.mistakes.mistake import (
     BATCH,
     FINAL_STATES,
@@ -13,6 +12,7 @@ from seqviz.lessons.mistakes.mistake import (
     pack,
     spelling_rnn,
 )
+from seqviz.listings.snippets import lines
 from seqviz.messages import msg
 
 SORT = "sorted_lengths, order = lengths.sort(descending=True)"

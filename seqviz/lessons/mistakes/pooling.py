@@ -1,6 +1,5 @@
 """Silent mistakes in reducing a padded row to one result: a mean, a loss, a last state."""
 
-from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.mistakes.mistake import (
     BATCH,
     FINAL_STATES,
@@ -14,6 +13,7 @@ from seqviz.lessons.mistakes.mistake import (
     pack,
     spelling_rnn,
 )
+from seqviz.listings.snippets import lines
 from seqviz.messages import msg
 
 PADDING_COUNTED = (

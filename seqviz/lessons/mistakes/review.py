@@ -12,8 +12,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from seqviz.batch import MAX_CELLS, MAX_INTEGER, InputError, Value, check_size, format_value
-from seqviz.lessons.common.torch_error import TorchError, catch_torch_error
 from seqviz.messages import msg
+from seqviz.tensors.torch_error import TorchError, catch_torch_error
 from seqviz.tools.check.arguments import Number, PackCall, read_call
 from seqviz.tools.check.call import faults
 from seqviz.tools.check.findings import Finding

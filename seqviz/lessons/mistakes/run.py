@@ -6,11 +6,11 @@ from textwrap import indent
 
 from torch import Tensor
 
-from seqviz.lessons.common.snippets import execute, lines, with_imports
-from seqviz.lessons.common.torch_error import TorchError, catch_torch_error
 from seqviz.lessons.mistakes.catalogue import MISTAKES
 from seqviz.lessons.mistakes.mistake import Mistake
+from seqviz.listings.snippets import execute, lines, with_imports
 from seqviz.messages import Message
+from seqviz.tensors.torch_error import TorchError, catch_torch_error
 
 Texts = list[list[str]]
 

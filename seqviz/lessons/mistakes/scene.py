@@ -8,11 +8,11 @@ from seqviz.draw.scene import Scene, Step, still
 from seqviz.draw.shapes import Cell, Size, Totals, grid, panel, ticks
 from seqviz.draw.svg import since
 from seqviz.draw.window import Window, overview
-from seqviz.lessons.common.tokens import FRAME_ROOM
-from seqviz.lessons.common.torch_error import TorchError
+from seqviz.figures.tokens import FRAME_ROOM
 from seqviz.lessons.mistakes.review import Review
 from seqviz.lessons.mistakes.run import Grid, Outcome
 from seqviz.messages import Message, msg
+from seqviz.tensors.torch_error import TorchError
 
 TITLE = msg("Find my bug")
 _LOOKS = {"token": "", "padding": "pad", "lost": "wrong dim", "kept": "pad wrong"}

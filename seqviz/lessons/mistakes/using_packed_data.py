@@ -1,7 +1,7 @@
 """Mistakes in using a `PackedSequence`, which torch or Python answers with an error."""
 
-from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.mistakes.mistake import BATCH, FRAMES, Mistake, View, pack
+from seqviz.listings.snippets import lines
 from seqviz.messages import msg
 
 UNPACKED_RESULT = View("unpack_sequence(result)", msg("`result` unpacked, one row per sequence"))

@@ -3,12 +3,12 @@
 from seqviz.batch import Batch
 from seqviz.core import packing as core
 from seqviz.draw.window import choose_window
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.packing import Packing, pack
-from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.common.tokens import cell_cost
+from seqviz.figures.tokens import cell_cost
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.pack.scene import CELLS_PER_TOKEN, pack_scene
 from seqviz.lessons.pack.script import pack_script
+from seqviz.settings.table import Settings
+from seqviz.tensors.packing import Packing, pack
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Packing]:

@@ -4,8 +4,8 @@ import plotly.graph_objects as go
 
 from seqviz.draw.charts import BLUE, MOST_STACKED, MOST_TICKS, figure, whole_ticks
 from seqviz.draw.shapes import colour
-from seqviz.lessons.common.packing import Packing
 from seqviz.messages import msg
+from seqviz.tensors.packing import Packing
 
 
 def batch_sizes_chart(packing: Packing, language: str) -> go.Figure:

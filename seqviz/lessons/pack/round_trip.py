@@ -4,13 +4,13 @@ from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, Totals, listed, panel, shape
 from seqviz.draw.svg import appears, since
 from seqviz.draw.window import choose_window, overview
-from seqviz.lessons.common.as_given import add_as_given
-from seqviz.lessons.common.code import LENGTHS, PACK, options, pad_call
-from seqviz.lessons.common.packing import Packing
-from seqviz.lessons.common.padding import Padding
-from seqviz.lessons.common.tokens import Tokens, cell_cost
+from seqviz.figures.as_given import add_as_given
+from seqviz.figures.tokens import Tokens, cell_cost
 from seqviz.lessons.pack.steps import add_column_steps, data_panel, read_once, sort_step
+from seqviz.listings.script import LENGTHS, PACK, options, pad_call
 from seqviz.messages import Message, msg
+from seqviz.tensors.packing import Packing
+from seqviz.tensors.padding import Padding
 
 CELLS_PER_TOKEN = 6  # five panels, and the addresses weigh as much as one more
 TITLE = msg("From ragged sequences to packed data, and back")

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pack_sequence
 
-from seqviz.lessons.common.padding import Padding
-from seqviz.lessons.common.torch_error import TorchError, catch_torch_error
+from seqviz.tensors.padding import Padding
+from seqviz.tensors.torch_error import TorchError, catch_torch_error
 
 
 def pack_strictly(padding: Padding) -> PackedSequence | TorchError:

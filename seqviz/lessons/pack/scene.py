@@ -17,8 +17,7 @@ from seqviz.draw.shapes import (
 )
 from seqviz.draw.svg import appears, group, label, lit, path, since
 from seqviz.draw.window import Window, overview
-from seqviz.lessons.common.packing import Packing
-from seqviz.lessons.common.tokens import Tokens, rows_named
+from seqviz.figures.tokens import Tokens, rows_named
 from seqviz.lessons.pack.steps import (
     PACK,
     SORT,
@@ -28,6 +27,7 @@ from seqviz.lessons.pack.steps import (
     sort_step,
 )
 from seqviz.messages import Message, msg
+from seqviz.tensors.packing import Packing
 
 CELLS_PER_TOKEN = 5
 TITLE = msg("Pack: read the grid column by column")

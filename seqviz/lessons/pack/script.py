@@ -1,7 +1,7 @@
 """The lines that the player lights, and the script to take away."""
 
 from seqviz.batch import Batch
-from seqviz.lessons.common.code import (
+from seqviz.listings.script import (
     LENGTHS,
     PACK,
     Code,

@@ -4,9 +4,9 @@ from seqviz.draw.layout import Panel
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, listed, panel, shape
 from seqviz.draw.svg import END, appears, since
-from seqviz.lessons.common.packing import Packing
-from seqviz.lessons.common.tokens import Spans, Tokens
+from seqviz.figures.tokens import Spans, Tokens
 from seqviz.messages import Message, msg, msg_n
+from seqviz.tensors.packing import Packing
 
 SORT, PACK = msg("Sort"), msg("Pack")
 

@@ -3,13 +3,13 @@
 from seqviz.batch import Batch
 from seqviz.core import padding as core
 from seqviz.draw.window import choose_window
-from seqviz.lessons.common.as_given import add_as_given
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.padding import Padding, pad
-from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.common.tokens import cell_cost
+from seqviz.figures.as_given import add_as_given
+from seqviz.figures.tokens import cell_cost
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.pad.scene import CELLS_PER_TOKEN, pad_scene
 from seqviz.lessons.pad.script import pad_script
+from seqviz.settings.table import Settings
+from seqviz.tensors.padding import Padding, pad
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Padding]:

@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding
 
-from seqviz.lessons.common.code import table_rows
-from seqviz.lessons.common.network import Architecture, embedder, ids_in_use, seeded
-from seqviz.lessons.common.padding import Padding
-from seqviz.lessons.common.torch_error import TorchError, TorchInputError, catch_torch_error
+from seqviz.listings.script import table_rows
 from seqviz.messages import msg
+from seqviz.networks.recurrent import Architecture, embedder, ids_in_use, seeded
+from seqviz.tensors.padding import Padding
+from seqviz.tensors.torch_error import TorchError, TorchInputError, catch_torch_error
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from seqviz.draw.scene import Scene, Step, still
 from seqviz.draw.shapes import Cell, Totals, listed, panel, shape
 from seqviz.draw.svg import since
 from seqviz.draw.window import Window, overview
-from seqviz.lessons.common.padding import Padding
-from seqviz.lessons.common.tokens import Tokens, key, quoted
+from seqviz.figures.tokens import Tokens, key, quoted
 from seqviz.messages import Message, msg
+from seqviz.tensors.padding import Padding
 
 CELLS_PER_TOKEN = 5
 TITLE = msg("Pad: a ragged list becomes a rectangle")

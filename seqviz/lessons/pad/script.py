@@ -1,6 +1,7 @@
 """The lines that the player lights, and the script to take away."""
 
-from seqviz.lessons.common.code import (
+from seqviz.lessons.pad.run import spare_id
+from seqviz.listings.script import (
     LENGTHS,
     Code,
     embedding_lines,
@@ -8,9 +9,8 @@ from seqviz.lessons.common.code import (
     pad_call,
     with_script,
 )
-from seqviz.lessons.common.network import Architecture
-from seqviz.lessons.common.padding import Padding
-from seqviz.lessons.pad.run import spare_id
+from seqviz.networks.recurrent import Architecture
+from seqviz.tensors.padding import Padding
 
 
 def _embedding(padding: Padding, architecture: Architecture) -> list[str]:

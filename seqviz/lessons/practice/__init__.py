@@ -1,11 +1,11 @@
 """Have I understood? Seeded, endless questions, and a diagnosis of wrong answers."""
 
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.practice.asking import kind_of, question
 from seqviz.lessons.practice.grading import Verdict
 from seqviz.lessons.practice.questions import Question
 from seqviz.lessons.practice.scene import question_scene
+from seqviz.settings.table import Settings
 
 
 def build(

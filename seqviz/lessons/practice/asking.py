@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from seqviz.batch import InputError
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.practice import (
     on_concatenating,
     on_generating,
@@ -15,6 +14,7 @@ from seqviz.lessons.practice import (
 )
 from seqviz.lessons.practice.questions import Example, Question, StableRandom
 from seqviz.messages import Message, msg
+from seqviz.settings.table import Settings
 
 # Each gives None for an example that would not make its point.
 _KINDS: dict[str, tuple[Message, Callable[[Example, StableRandom], Question | None]]] = {

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.practice.pointing import CLICK_A_CELL, grid_choices, grid_remarks
 from seqviz.lessons.practice.questions import Example, Question, StableRandom, rows_of
+from seqviz.listings.snippets import lines
 from seqviz.messages import msg
 
 _SIDES: tuple[Literal["right", "left"], ...] = ("right", "left")

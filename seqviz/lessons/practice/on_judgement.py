@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.practice.questions import (
     LENGTHS,
     Comparison,
@@ -12,6 +11,7 @@ from seqviz.lessons.practice.questions import (
     StableRandom,
     rows_of,
 )
+from seqviz.listings.snippets import lines
 from seqviz.messages import Message, joined, msg
 
 COMPARE = lines(

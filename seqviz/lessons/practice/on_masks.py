@@ -1,7 +1,6 @@
 """Questions on attention masks, and on the labels of a padded batch."""
 
 from seqviz.batch import Batch
-from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.practice.pointing import CLICK_A_CELL, CLICK_COLUMNS, grid_choices, grid_remarks
 from seqviz.lessons.practice.questions import (
     LENGTHS,
@@ -12,6 +11,7 @@ from seqviz.lessons.practice.questions import (
     StableRandom,
     rows_of,
 )
+from seqviz.listings.snippets import lines
 from seqviz.messages import joined, msg
 
 END = 2  # the id of the end token

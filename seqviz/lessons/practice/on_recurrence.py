@@ -1,9 +1,9 @@
 """Questions on what a recurrent layer returns for a packed batch."""
 
-from seqviz.lessons.common.snippets import lines
 from seqviz.lessons.practice.on_packing import ONE_PER_AXIS, axis_reasons
 from seqviz.lessons.practice.pointing import CLICK_A_CELL, grid_choices, grid_remarks
 from seqviz.lessons.practice.questions import Example, Question, StableRandom
+from seqviz.listings.snippets import lines
 from seqviz.messages import msg
 
 PACK_FRAMES = lines(

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 from torch import Tensor
 
 from seqviz.batch import Batch
-from seqviz.lessons.common.snippets import execute, lines, with_imports
+from seqviz.listings.snippets import execute, lines, with_imports
 from seqviz.messages import Message, msg
 
 Item = TypeVar("Item")

@@ -14,8 +14,7 @@ from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, Size, Totals, grid, listed, panel, slices, ticks
 from seqviz.draw.svg import Node, during, lit
 from seqviz.draw.window import choose_window
-from seqviz.lessons.common.packing import pack
-from seqviz.lessons.common.tokens import Tokens, key
+from seqviz.figures.tokens import Tokens, key
 from seqviz.lessons.practice.grading import Verdict
 from seqviz.lessons.practice.options import (
     PHONE_COLUMNS,
@@ -26,6 +25,7 @@ from seqviz.lessons.practice.options import (
 )
 from seqviz.lessons.practice.questions import Cells, Question
 from seqviz.messages import Message, joined, msg
+from seqviz.tensors.packing import pack
 
 TITLE = msg("Practice")
 RIGHT, NOT_YET = msg("Right."), msg("Not yet.")

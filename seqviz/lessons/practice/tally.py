@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 from seqviz.batch import InputError
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.practice.asking import KINDS, kind_of, question
 from seqviz.lessons.practice.grading import grade
 from seqviz.messages import Message, joined, msg
+from seqviz.settings.table import Settings
 
 LAST_QUESTION = 999_999
 MOST_NAMED = 3  # of the topics that are to come back

@@ -3,15 +3,15 @@
 from seqviz.batch import Batch
 from seqviz.core import unpacking as core
 from seqviz.draw.window import choose_window
-from seqviz.lessons.common.digits import digit_notes
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.network import input_for
-from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.common.tokens import cell_cost
+from seqviz.figures.tokens import cell_cost
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.unpack.round_trip import add_round_trip
 from seqviz.lessons.unpack.run import Unpacking, unpack
 from seqviz.lessons.unpack.scene import CELLS_PER_TOKEN, unpack_scene
 from seqviz.lessons.unpack.script import unpack_script
+from seqviz.networks.digits import digit_notes
+from seqviz.networks.recurrent import input_for
+from seqviz.settings.table import Settings
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Unpacking]:

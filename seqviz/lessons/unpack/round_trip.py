@@ -6,10 +6,10 @@ from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, panel, shape
 from seqviz.draw.svg import appears, group, only, since
 from seqviz.draw.window import Window
-from seqviz.lessons.common.packing import Packing
-from seqviz.lessons.common.tokens import Tokens
+from seqviz.figures.tokens import Tokens
 from seqviz.lessons.unpack.run import round_trip
 from seqviz.messages import msg
+from seqviz.tensors.packing import Packing
 
 PANELS = ("wide", "data", "back")
 

@@ -8,10 +8,10 @@ from torch.nn.utils.rnn import PackedSequence, pad_packed_sequence, unpack_seque
 
 from seqviz.batch import Batch, InputError, check_size
 from seqviz.core.unpacking import last_real_step
-from seqviz.lessons.common.network import Architecture, build_network, run_packed, top_layer
-from seqviz.lessons.common.packing import Packing, pack, pack_rows
-from seqviz.lessons.common.torch_error import TorchError, TorchInputError, catch_torch_error
 from seqviz.messages import msg
+from seqviz.networks.recurrent import Architecture, build_network, run_packed, top_layer
+from seqviz.tensors.packing import Packing, pack, pack_rows
+from seqviz.tensors.torch_error import TorchError, TorchInputError, catch_torch_error
 
 
 @dataclass(frozen=True)

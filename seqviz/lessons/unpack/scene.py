@@ -10,10 +10,10 @@ from seqviz.draw.scene import Scene, Step, still
 from seqviz.draw.shapes import Cell, Size, grid, listed, panel, shape, ticks, typed_number
 from seqviz.draw.svg import appears, group, lit, since
 from seqviz.draw.window import Window, overview
-from seqviz.lessons.common.network import differs
-from seqviz.lessons.common.tokens import Tokens, key, pass_name, quoted
+from seqviz.figures.tokens import Tokens, key, pass_name, quoted
 from seqviz.lessons.unpack.run import Unpacking
 from seqviz.messages import Message, msg, verbatim
+from seqviz.networks.recurrent import differs
 
 CELLS_PER_TOKEN = 8
 TITLE = msg("Unpack: get your rows, and the right last state, back")

@@ -1,6 +1,7 @@
 """The lines that the player lights, and the script to take away."""
 
-from seqviz.lessons.common.code import (
+from seqviz.lessons.unpack.run import Unpacking
+from seqviz.listings.script import (
     Code,
     network_lines,
     options,
@@ -9,7 +10,6 @@ from seqviz.lessons.common.code import (
     padding_lines,
     with_script,
 )
-from seqviz.lessons.unpack.run import Unpacking
 
 
 def unpack_script(result: Unpacking) -> Code:

@@ -2,13 +2,13 @@
 
 from seqviz.batch import Batch
 from seqviz.core import packing as core
-from seqviz.lessons.common.code import network_lines, packed_run_lines, padding_lines, with_script
-from seqviz.lessons.common.digits import digit_notes
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.settings import Settings
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.walkthrough.decision import WAYS
 from seqviz.lessons.walkthrough.run import Story, run_story
 from seqviz.lessons.walkthrough.scene import story_scene
+from seqviz.listings.script import network_lines, packed_run_lines, padding_lines, with_script
+from seqviz.networks.digits import digit_notes
+from seqviz.settings.table import Settings
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Story]:

@@ -12,9 +12,9 @@ import torch
 from seqviz.draw.layout import Panel
 from seqviz.draw.shapes import picture
 from seqviz.draw.svg import group, label, only, path, rect, since
-from seqviz.lessons.common.network import seeded
-from seqviz.lessons.common.training import LONGEST, Classifier
 from seqviz.messages import msg
+from seqviz.networks.recurrent import seeded
+from seqviz.networks.training import LONGEST, Classifier
 
 MODELS = Path(__file__).with_name("models.npz")
 PANELS = ("padded_model", "packed_model")

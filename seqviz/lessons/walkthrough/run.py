@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from seqviz.batch import Batch
 from seqviz.draw.window import Window
-from seqviz.lessons.common.network import DIGITS, Architecture, build_network, input_for
-from seqviz.lessons.common.packing import pack
-from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.common.unrolled.run import Run, network_window, run_both_ways
+from seqviz.figures.unrolled.run import Run, network_window, run_both_ways
+from seqviz.networks.recurrent import DIGITS, Architecture, build_network, input_for
+from seqviz.settings.table import Settings
+from seqviz.tensors.packing import pack
 
 
 @dataclass(frozen=True)

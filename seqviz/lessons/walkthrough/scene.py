@@ -7,17 +7,17 @@ from functools import partial
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import listed
 from seqviz.draw.window import overview
-from seqviz.lessons.common.tokens import quoted
-from seqviz.lessons.common.training import STEPS, TEST_SIZE
-from seqviz.lessons.common.unrolled.lanes import percent
-from seqviz.lessons.common.unrolled.moments import Moment
-from seqviz.lessons.common.unrolled.picture import NETWORK, add_network
-from seqviz.lessons.common.unrolled.run import Run
-from seqviz.lessons.common.unrolled.timeline import PAD_OR_PACK, Timeline, turn_caption
+from seqviz.figures.tokens import quoted
+from seqviz.figures.unrolled.lanes import percent
+from seqviz.figures.unrolled.moments import Moment
+from seqviz.figures.unrolled.picture import NETWORK, add_network
+from seqviz.figures.unrolled.run import Run
+from seqviz.figures.unrolled.timeline import PAD_OR_PACK, Timeline, turn_caption
 from seqviz.lessons.walkthrough import proof
 from seqviz.lessons.walkthrough.decision import decision_panel, decision_steps
 from seqviz.lessons.walkthrough.run import BothWays, Story
 from seqviz.messages import Message, msg, verbatim
+from seqviz.networks.training import STEPS, TEST_SIZE
 
 TITLE = msg("Why padding changes the answer, and how packing mends it")
 BUG, PADDING, PACKING = msg("The bug"), msg("Padding"), msg("Packing")

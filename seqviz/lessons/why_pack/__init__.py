@@ -4,16 +4,16 @@ from dataclasses import replace
 
 from seqviz.batch import Batch
 from seqviz.core import recurrence as core
-from seqviz.lessons.common.digits import digit_notes
-from seqviz.lessons.common.lesson import Lesson
-from seqviz.lessons.common.network import build_network, input_for
-from seqviz.lessons.common.packing import pack
-from seqviz.lessons.common.padding import pad
-from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.common.unrolled.run import network_window, run_both_ways
+from seqviz.figures.unrolled.run import network_window, run_both_ways
+from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.why_pack.run import Drift
 from seqviz.lessons.why_pack.scene import drift_scene
 from seqviz.lessons.why_pack.script import drift_script
+from seqviz.networks.digits import digit_notes
+from seqviz.networks.recurrent import build_network, input_for
+from seqviz.settings.table import Settings
+from seqviz.tensors.packing import pack
+from seqviz.tensors.padding import pad
 
 
 def followed(batch: Batch, settings: Settings) -> int:

@@ -15,9 +15,9 @@ from seqviz.draw.charts import (
     whole_ticks,
 )
 from seqviz.draw.shapes import colour
-from seqviz.lessons.common.training import TOKENS, Training
 from seqviz.lessons.why_pack.run import Drift
 from seqviz.messages import msg
+from seqviz.networks.training import TOKENS, Training
 
 
 def _line(

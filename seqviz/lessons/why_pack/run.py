@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import torch
 from torch.nn.utils.rnn import pack_sequence
 
-from seqviz.lessons.common.network import (
+from seqviz.figures.unrolled.run import Run
+from seqviz.networks.recurrent import (
     Network,
     run_packed,
     top_layer,
 )
-from seqviz.lessons.common.packing import Packing
-from seqviz.lessons.common.padding import Padding
-from seqviz.lessons.common.unrolled.run import Run
+from seqviz.tensors.packing import Packing
+from seqviz.tensors.padding import Padding
 
 MIN_PAD_STEPS = 12
 CURVE_POINTS = 16

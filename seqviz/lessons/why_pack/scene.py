@@ -5,9 +5,9 @@ from functools import partial
 
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.window import Window
-from seqviz.lessons.common.unrolled.moments import Moment
-from seqviz.lessons.common.unrolled.run import Run
-from seqviz.lessons.common.unrolled.timeline import PAD_OR_PACK, Timeline, verdict, way
+from seqviz.figures.unrolled.moments import Moment
+from seqviz.figures.unrolled.run import Run
+from seqviz.figures.unrolled.timeline import PAD_OR_PACK, Timeline, verdict, way
 from seqviz.lessons.why_pack.run import Drift
 from seqviz.messages import Message, msg
 

@@ -1,6 +1,7 @@
 """The lines that the player lights, and the script to take away."""
 
-from seqviz.lessons.common.code import (
+from seqviz.lessons.why_pack.run import Drift
+from seqviz.listings.script import (
     Code,
     features,
     network_lines,
@@ -10,7 +11,6 @@ from seqviz.lessons.common.code import (
     run_line,
     whole_script,
 )
-from seqviz.lessons.why_pack.run import Drift
 
 
 def drift_script(result: Drift) -> Code:

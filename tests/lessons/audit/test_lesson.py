@@ -10,7 +10,7 @@ import seqviz
 from seqviz.batch import Batch, InputError
 from seqviz.lessons import audit
 from seqviz.lessons.audit.models import MODELS
-from seqviz.lessons.common.settings import Settings
+from seqviz.settings.table import Settings
 from tests.batches import batches
 from tests.lessons.helpers import run
 from tests.tools.audit import zoo

@@ -8,7 +8,7 @@ import pytest
 from seqviz import plan_batches
 from seqviz.lessons import batching
 from seqviz.lessons.batching.table import comparison_table
-from seqviz.lessons.common.settings import Settings
+from seqviz.settings.table import Settings
 
 LENGTHS = [1 + n * n % 23 for n in range(21)]
 

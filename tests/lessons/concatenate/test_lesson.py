@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from seqviz.batch import Batch, InputError
 from seqviz.lessons import concatenate
-from seqviz.lessons.common.settings import DEFAULTS, Settings
 from seqviz.lessons.concatenate.layouts import costs
+from seqviz.settings.table import DEFAULTS, Settings
 from tests.batches import batches
 from tests.lessons.helpers import cells, run
 from tests.lessons.network import step_of

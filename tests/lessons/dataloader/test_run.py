@@ -6,8 +6,8 @@ from torch.nn.utils.rnn import pad_packed_sequence
 
 from seqviz.batch import Batch, InputError
 from seqviz.core.collates import PadAlong
-from seqviz.lessons.common.padding import tensors
 from seqviz.lessons.dataloader.run import load
+from seqviz.tensors.padding import tensors
 
 TUTORIAL = Batch.of([[1, 2, 3, 4], [5, 6, 7], [7, 8], [9]])
 NUMBERS = st.floats(-9, 9, width=32)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from seqviz.batch import Batch
 from seqviz.lessons import dataloader
-from seqviz.lessons.common.settings import COLLATES, Settings
+from seqviz.settings.table import COLLATES, Settings
 from tests.batches import id_batches
 from tests.lessons.helpers import by_place, cells
 

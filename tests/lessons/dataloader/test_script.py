@@ -4,12 +4,12 @@ import sys
 import pytest
 
 from seqviz.batch import Batch, InputError
-from seqviz.lessons.common.lesson import source_of
-from seqviz.lessons.common.padding import tensors
-from seqviz.lessons.common.settings import COLLATES
-from seqviz.lessons.common.torch_error import TorchError
 from seqviz.lessons.dataloader.run import load
 from seqviz.lessons.dataloader.script import loader_code, parts_of
+from seqviz.listings.source import source_of
+from seqviz.settings.table import COLLATES
+from seqviz.tensors.padding import tensors
+from seqviz.tensors.torch_error import TorchError
 
 IDS = Batch.of([[1, 2, 3, 4], [5, 6, 7], [7, 8], [9], [2, 2]])
 GAPPY = Batch.of([[0.5], [], [1.5, 2.5], [3.0]], pad_id=-1.5)

@@ -7,8 +7,8 @@ from torch.testing import assert_close
 
 from seqviz.batch import Batch, InputError
 from seqviz.lessons import generate
-from seqviz.lessons.common.settings import DEFAULTS, Settings
 from seqviz.lessons.generate.run import WORDS
+from seqviz.settings.table import DEFAULTS, Settings
 from tests.batches import SENTENCES, batches
 from tests.lessons.helpers import cells, run
 from tests.lessons.network import step_of

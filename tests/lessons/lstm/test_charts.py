@@ -6,10 +6,10 @@ from torch.testing import assert_close
 
 from seqviz.batch import Batch
 from seqviz.lessons import lstm
-from seqviz.lessons.common.network import build_network
-from seqviz.lessons.common.padding import tensors
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.lstm.charts import batch_heatmap, sequence_heatmap
+from seqviz.networks.recurrent import build_network
+from seqviz.settings.table import Settings
+from seqviz.tensors.padding import tensors
 
 BATCH = Batch.of([["<b>", "cat"], ["Yes"], ["we", "like", "hot", "tea"]])
 SETTINGS = Settings(bidirectional=True)

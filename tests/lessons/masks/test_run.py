@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seqviz.lessons.common.network import Architecture
-from seqviz.lessons.common.settings import CASES
 from seqviz.lessons.masks.run import compare
+from seqviz.networks.recurrent import Architecture
+from seqviz.settings.table import CASES
 from tests.batches import SENTENCES, batches
 
 YES = 1

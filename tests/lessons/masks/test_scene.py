@@ -9,7 +9,7 @@ from hypothesis import given, settings
 
 from seqviz.batch import Batch
 from seqviz.lessons import masks
-from seqviz.lessons.common.settings import CASES, Settings, defaults_of
+from seqviz.settings.table import CASES, Settings, defaults_of
 from tests.batches import batches
 from tests.lessons.helpers import heats, run, value, windowed
 from tests.lessons.masks.reading import classes, drawn, having, texts

@@ -11,7 +11,7 @@ from torch.testing import assert_close
 from seqviz.batch import Batch
 from seqviz.core.padding import length_mask
 from seqviz.lessons import masks
-from seqviz.lessons.common.settings import Settings
+from seqviz.settings.table import Settings
 from tests.batches import batches, networks
 from tests.lessons.helpers import NEAR, run, windowed
 from tests.lessons.masks.reading import drawn, texts

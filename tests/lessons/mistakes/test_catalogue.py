@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from seqviz.lessons.common.snippets import execute
-from seqviz.lessons.common.torch_error import TorchError
 from seqviz.lessons.mistakes.catalogue import MISTAKES, SYMPTOMS, with_symptom
 from seqviz.lessons.mistakes.claims import CLAIMS, evidence
 from seqviz.lessons.mistakes.run import run
+from seqviz.listings.snippets import execute
+from seqviz.tensors.torch_error import TorchError
 
 ROWS = "4 5 | 7 | 1 2 3"
 PADDED = "4 5 0 | 7 0 0 | 1 2 3"

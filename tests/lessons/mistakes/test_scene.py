@@ -2,10 +2,10 @@
 
 from seqviz.draw.window import choose_window
 from seqviz.lessons import mistakes
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.mistakes.batch_size import batch_size_scene
 from seqviz.lessons.mistakes.review import review
 from seqviz.lessons.mistakes.scene import review_scene
+from seqviz.settings.table import Settings
 from tests.lessons.helpers import cells
 
 

@@ -2,8 +2,8 @@
 
 from seqviz.batch import Batch
 from seqviz.draw.shapes import colour
-from seqviz.lessons.common.packing import pack
 from seqviz.lessons.pack.charts import batch_sizes_chart
+from seqviz.tensors.packing import pack
 from tests.batches import SENTENCES
 
 

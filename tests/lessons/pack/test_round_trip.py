@@ -5,9 +5,9 @@ import re
 from hypothesis import given
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence
 
-from seqviz.lessons.common.packing import pack
-from seqviz.lessons.common.padding import tensors
 from seqviz.lessons.pack.round_trip import round_trip_scene
+from seqviz.tensors.packing import pack
+from seqviz.tensors.padding import tensors
 from tests.batches import id_batches
 from tests.lessons.helpers import by_place, cells
 

@@ -5,8 +5,8 @@ from torch.nn.utils.rnn import pack_sequence
 
 from seqviz.batch import Batch
 from seqviz.lessons import pack
-from seqviz.lessons.common.padding import tensors
-from seqviz.lessons.common.settings import Settings
+from seqviz.settings.table import Settings
+from seqviz.tensors.padding import tensors
 from tests.batches import SENTENCES, id_batches
 from tests.lessons.helpers import cells, windowed
 

@@ -5,7 +5,7 @@ from hypothesis import given
 
 from seqviz.batch import Batch
 from seqviz.lessons import pack
-from seqviz.lessons.common.settings import DEFAULTS
+from seqviz.settings.table import DEFAULTS
 from tests.batches import batches
 from tests.lessons.helpers import run
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from seqviz.batch import Batch
 from seqviz.lessons import pad
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.pad.scene import unpad_figure
+from seqviz.settings.table import Settings
 from tests.batches import SENTENCES, id_batches, sides
 from tests.lessons.helpers import cells, windowed
 

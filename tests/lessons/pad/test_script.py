@@ -7,9 +7,9 @@ from torch.testing import assert_close
 
 from seqviz.batch import Batch
 from seqviz.lessons import pad
-from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.common.torch_error import TorchInputError
 from seqviz.lessons.pad.run import embed
+from seqviz.settings.table import Settings
+from seqviz.tensors.torch_error import TorchInputError
 from tests.batches import SENTENCES, batches, sides
 from tests.lessons.helpers import run
 

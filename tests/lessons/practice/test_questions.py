@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqviz.batch import InputError
-from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.common.snippets import execute
 from seqviz.lessons.practice.asking import KINDS, kind_of, question
 from seqviz.lessons.practice.grading import grade, read_numbers
+from seqviz.listings.snippets import execute
+from seqviz.settings.table import Settings
 
 
 def typed(numbers):

@@ -7,9 +7,9 @@ import torch
 from torch.nn.utils.rnn import pack_sequence
 
 from seqviz.lessons import practice
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.practice.asking import KINDS
 from seqviz.lessons.practice.grading import grade
+from seqviz.settings.table import Settings
 from tests.lessons.helpers import cells
 
 

@@ -1,6 +1,6 @@
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.practice.asking import question
 from seqviz.lessons.practice.tally import Tally, name_of
+from seqviz.settings.table import Settings
 
 
 def sit(misses, count):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqviz.lessons import unpack
-from seqviz.lessons.common.settings import DEFAULTS
 from seqviz.lessons.unpack.scene import h_n_figure
+from seqviz.settings.table import DEFAULTS
 from tests.batches import SENTENCES, batches, networks
 from tests.lessons.helpers import by_place, cells, value, windowed
 

@@ -9,10 +9,10 @@ from torch.nn.utils.rnn import pack_sequence
 import seqviz
 from seqviz.batch import Batch
 from seqviz.lessons import walkthrough
-from seqviz.lessons.common.padding import tensors
-from seqviz.lessons.common.settings import DEFAULTS
-from seqviz.lessons.common.training import TEST_SIZE
 from seqviz.lessons.walkthrough import proof
+from seqviz.networks.training import TEST_SIZE
+from seqviz.settings.table import DEFAULTS
+from seqviz.tensors.padding import tensors
 from tests.batches import id_batches
 from tests.lessons import network
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from torch.testing import assert_close
 
 from seqviz.lessons import walkthrough
-from seqviz.lessons.common.network import build_network, run_packed
-from seqviz.lessons.common.settings import DEFAULTS
+from seqviz.networks.recurrent import build_network, run_packed
+from seqviz.settings.table import DEFAULTS
 from tests.batches import batches, networks
 from tests.lessons.helpers import NEAR, run
 

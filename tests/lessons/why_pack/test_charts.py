@@ -4,10 +4,10 @@ import pytest
 import torch
 
 from seqviz.lessons import why_pack
-from seqviz.lessons.common.settings import Settings
-from seqviz.lessons.common.training import Training
 from seqviz.lessons.why_pack.charts import drift_chart, errors_chart, training_chart
 from seqviz.lessons.why_pack.run import drift_curve
+from seqviz.networks.training import Training
+from seqviz.settings.table import Settings
 from tests.batches import SENTENCES
 
 YES = 1

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 
 from seqviz.lessons import why_pack
-from seqviz.lessons.common.settings import Settings
 from seqviz.lessons.why_pack.run import drift_curve
+from seqviz.settings.table import Settings
 from tests.batches import SENTENCES, batches, networks, sides
 
 YES = 1

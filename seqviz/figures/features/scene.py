@@ -1,0 +1,238 @@
+"""Id → embedding row → padded block → packed rows → the network's rows → unpacked block."""
+
+from dataclasses import dataclass
+
+from torch import Tensor
+from torch.nn.utils.rnn import pad_packed_sequence
+
+from seqviz.draw.scene import Scene, Step
+from seqviz.draw.shapes import listed, panel, shape, typed_number
+from seqviz.draw.svg import appears, lit, since
+from seqviz.draw.window import Window, overview
+from seqviz.figures.features.panels import (
+    MOST_FEATURES,
+    Panels,
+    Place,
+    Vectors,
+    When,
+    narrowed,
+    titled,
+)
+from seqviz.figures.tokens import Spans, key, quoted
+from seqviz.listings.script import table_rows
+from seqviz.messages import Message, joined, msg, verbatim
+from seqviz.networks.recurrent import Network, run_packed
+from seqviz.tensors.packing import Packing
+from seqviz.tensors.padding import Padding
+
+TITLE = msg("The feature axis")
+MOST_LISTED = 32
+
+
+def embedding_scene(padding: Padding, x: Tensor, window: Window) -> Scene:
+    """The first stages alone. `x` is `padding.padded` with its feature axis."""
+    inputs = _inputs(padding, x if padding.batch_first else x.transpose(0, 1))
+    story = _Story(Scene(TITLE), Panels(padding, narrowed(window, padding.side), inputs.drawn))
+    story.embed(inputs, packs=False)
+    return story.finished()
+
+
+def features_scene(packing: Packing, network: Network, window: Window) -> Scene:
+    padding = packing.padding
+    output, _ = run_packed(network, packing.packed)
+    unpacked, _ = pad_packed_sequence(output, batch_first=True)
+    inputs = _inputs(padding, network.embed(padding.padded))
+    states = _scaled(padding, unpacked, "2H" if network.rnn.bidirectional else "H")
+    panels = Panels(padding, narrowed(window, padding.side), max(inputs.drawn, states.drawn))
+    story = _Story(Scene(TITLE, detail_lines=2), panels)
+    story.embed(inputs, packs=True)
+    story.pack(packing, inputs)
+    story.run(packing, inputs, states, type(network.rnn).__name__)
+    story.unpack(states)
+    return story.finished()
+
+
+def _scaled(padding: Padding, values: Tensor, axis: str) -> Vectors:
+    real = values[padding.mask if padding.batch_first else padding.mask.T]
+    return Vectors(values, float(real.nan_to_num().abs().max()) or 1, axis)
+
+
+def _inputs(padding: Padding, x: Tensor) -> Vectors:
+    return _scaled(padding, x, "E" if padding.batch.is_integer else "F")
+
+
+def _numbers(vectors: Vectors, place: Place) -> str:
+    return listed([typed_number(n) for n in vectors.values[place].tolist()], MOST_LISTED)
+
+
+@dataclass
+class _Story:
+    """Each stage adds its steps, its panels, and its part of every token's detail."""
+
+    scene: Scene
+    panels: Panels
+
+    @property
+    def _followed(self) -> Place:
+        """The token that goes first, and whose numbers show while nothing is pointed at."""
+        return min(self.panels.places, key=lambda place: not self.panels.is_real(place))
+
+    def _step(self, name: str, stage: Message, caption: Message, *panels: str) -> int:
+        detail = key(*self._followed) if self.scene.steps or not self._has_ids else ""
+        return self.scene.add_step(Step(name, stage, caption, "", panels, detail=detail))
+
+    @property
+    def _has_ids(self) -> bool:
+        return self.panels.padding.batch.is_integer
+
+    def _tell(self, place: Place, part: Message) -> None:
+        told = self.scene.details.get(key(*place))
+        self.scene.details[key(*place)] = joined([told, part], " → ") if told else part
+
+    def _shape(self, vectors: Vectors | None = None) -> str:
+        padding = self.panels.padding
+        axes = [*("BT" if padding.batch_first else "TB"), *([vectors.axis] if vectors else [])]
+        return shape(axes, [*padding.mask.shape, vectors.width if vectors else 0])
+
+    def _token(self, place: Place) -> Message:
+        padding, (b, t) = self.panels.padding, place
+        if self.panels.is_real(place):
+            return quoted(padding.batch, b, t - padding.start(b))
+        return msg("padding")
+
+    def _with_limit(self, caption: Message, vectors: Vectors) -> Message:
+        if vectors.width <= MOST_FEATURES:
+            return caption
+        return joined([caption, msg("The first {n} features are drawn.", n=MOST_FEATURES)], " ")
+
+    def embed(self, x: Vectors, *, packs: bool) -> None:
+        """With `packs`, the steps that follow take one time step each out of the block."""
+        scene, panels, padding = self.scene, self.panels, self.panels.padding
+        scene.add(overview(panels.window))
+        for b, t in panels.places:
+            where = f"{b}, {t}" if padding.batch_first else f"{t}, {b}"
+            if padding.batch.tokens or not panels.is_real((b, t)):
+                self._tell((b, t), self._token((b, t)))
+            if self._has_ids:
+                self._tell((b, t), msg("id {n}", n=panels.id_at((b, t))))
+            self._tell((b, t), verbatim(f"x[{where}] = {_numbers(x, (b, t))}", code=True))
+        if self._has_ids:
+            arrives = self._look_up(x, stacked=packs and not panels.window.is_needed)
+        else:
+            arrives = self._as_given(x)
+        pack_at = len(scene.steps) - panels.window.steps.start
+
+        def when(place: Place) -> Spans:
+            is_packed = packs and panels.is_real(place)
+            return arrives(place) + (lit(pack_at + place[1]) if is_packed else ())
+
+        drawn = panels.block(x, when, "table" if self._has_ids else "")
+        scene.add(titled("x", "x", self._shape(x), [drawn]))
+
+    def _as_given(self, x: Vectors) -> When:
+        caption = msg(
+            "Each step is already a vector, so there is no embedding: `x` is a block of {shape}, "
+            "and padding fills whole vectors.",
+            shape=self._shape(x),
+        )
+        self._step("embed", msg("Block"), self._with_limit(caption, x), "x")
+        return lambda _: ()
+
+    def _look_up(self, x: Vectors, *, stacked: bool) -> When:
+        """The ids and the table. Returns when each vector arrives in the block."""
+        scene, panels, followed = self.scene, self.panels, self._followed
+        caption = msg(
+            "`padded` holds one id a step, {shape}. An id only names a token; a network needs "
+            "features to compute with.",
+            shape=self._shape(),
+        )
+        self._step("ids", msg("Ids"), caption, "ids", "table")
+        caption = msg(
+            "The embedding is a table with one row for each id. Id {n} picks row {n}: that is the "
+            "token's vector.",
+            n=panels.id_at(followed),
+        )
+        rows = table_rows(panels.padding.batch)
+        if rows is None:
+            aside = msg("These ids do not fit an `nn.Embedding`, so a dict stands in for it.")
+            caption = joined([caption, aside], " ")
+        elif rows > len(set(map(panels.id_at, panels.places))):
+            caption = joined([caption, msg("Only the rows in use are drawn.")], " ")
+        row_at = self._step("row", msg("One row"), caption, "ids", "table")
+        caption = msg(
+            "Every id gives way to its vector, the padding's too. The grid gains depth: "
+            "`x` is {shape}.",
+            shape=self._shape(x),
+        )
+        block_at = self._step("embed", msg("Block"), self._with_limit(caption, x), "table", "x")
+
+        def picked(place: Place) -> Spans:
+            return lit(row_at) if place == followed else (("dim", row_at, row_at + 1),)
+
+        def row_picked(place: Place) -> Spans:
+            return picked(followed if panels.id_at(place) == panels.id_at(followed) else place)
+
+        def arrives(place: Place) -> Spans:
+            return appears(row_at) if place == followed else since(block_at)
+
+        headed = panel if stacked else titled
+        ids = headed("ids", "padded", self._shape(), [panels.ids(picked)])
+        note = shape("VE", (rows, x.width)) if rows else shape("E", (x.width,))
+        table = headed("table", "embedding", note, panels.table(x, row_picked))
+        for column in [(ids, table)] if stacked else [(ids,), (table,)]:
+            scene.add(*column)
+        return arrives
+
+    def pack(self, packing: Packing, x: Vectors) -> None:
+        places, at = self.panels.packed_places(packing), {}
+        packed_shape = shape(("N", x.axis), (packing.offsets[-1], x.width))
+        for t in self.panels.window.steps:
+            caption = msg(
+                "Packing moves whole vectors and leaves the padding behind. Step {t} fills "
+                "`data[{start}:{stop}]`, of {shape} in all.",
+                t=t,
+                start=packing.offsets[t],
+                stop=packing.offsets[t + 1],
+                shape=packed_shape,
+            )
+            at[t] = self._step(f"pack.{t}", msg("Pack"), caption, "x", "packed")
+        for place in places:
+            self._tell(place, verbatim(f"packed.data[{packing.index(*place)}]", code=True))
+        rows = self.panels.packed(packing, x, lambda place: appears(at[place[1]]))
+        self.scene.add(titled("packed", "packed.data", packed_shape, rows))
+
+    def run(self, packing: Packing, x: Vectors, states: Vectors, name: str) -> None:
+        output_shape = shape(("N", states.axis), (packing.offsets[-1], states.width))
+        caption = msg(
+            "The {name} gives one state for each row. Only the last axis changes, from "
+            "{before} to {after}.",
+            name=name,
+            before=x.named_width,
+            after=states.named_width,
+        )
+        at = self._step(
+            "run", verbatim(name), self._with_limit(caption, states), "packed", "output"
+        )
+        for place in self.panels.packed_places(packing):
+            self._tell(place, verbatim(f"output.data[{packing.index(*place)}]", code=True))
+        rows = self.panels.output(packing, states, lambda _: since(at), name)
+        self.scene.add(titled("output", "output.data", output_shape, rows))
+
+    def unpack(self, states: Vectors) -> None:
+        caption = msg(
+            "Unpacking puts each state where its token stood, and zeros where the padding was: "
+            "{shape}.",
+            shape=self._shape(states),
+        )
+        at = self._step("unpack", msg("Unpack"), caption, "output", "unpacked")
+        for b, t in self.panels.places:
+            if not self.panels.is_real((b, t)):
+                self._tell((b, t), msg("not packed"))
+            numbers = _numbers(states, (b, t))
+            self._tell((b, t), verbatim(f"unpacked[{b}, {t}] = {numbers}", code=True))
+        drawn = self.panels.block(states, lambda _: since(at), "output")
+        self.scene.add(titled("unpacked", "unpacked", self._shape(states), [drawn]))
+
+    def finished(self) -> Scene:
+        self.scene.opens_on = len(self.scene.steps) - 1
+        return self.scene

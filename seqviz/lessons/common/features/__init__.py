@@ -1,5 +1,0 @@
-"""The feature axis: a token's vector on its way from the embedding to the unpacked output."""
-
-from seqviz.lessons.common.features.scene import embedding_scene, features_scene
-
-__all__ = ["embedding_scene", "features_scene"]

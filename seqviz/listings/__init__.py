@@ -1,0 +1,1 @@
+"""The code that lessons show and give away."""

@@ -1,0 +1,1 @@
+"""The table behind widgets and links, and the examples."""

@@ -1,0 +1,1 @@
+"""The learner's batch, padded and packed by torch's own calls."""
