@@ -24,9 +24,9 @@ from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart, download
 from seqviz.ui.prose import aside, notice, say, show_error
 from seqviz.ui.shell import open_page
+from seqviz.ui.slow_jobs import on_request, remembered
 from seqviz.ui.source import upload_name
 from seqviz.ui.state import language
-from seqviz.ui.work import on_request, remembered
 
 HEAVY_COUNT = 20_000
 TOPICS = {

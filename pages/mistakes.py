@@ -6,6 +6,7 @@ import streamlit as st
 
 from seqviz.batch import InputError
 from seqviz.draw.window import choose_window
+from seqviz.hosting.memory_budget import read_in_budget
 from seqviz.lessons.audit.script import THREE_LINES
 from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.mistakes import build
@@ -20,7 +21,6 @@ from seqviz.messages import Message, msg
 from seqviz.tensors.torch_error import TorchError
 from seqviz.ui import widgets
 from seqviz.ui.prose import Tone, aside, heading, notice, printed, say, show_error, source
-from seqviz.ui.room import read_in_budget
 from seqviz.ui.shell import open_page
 from seqviz.ui.source import is_quick
 from seqviz.ui.state import tr

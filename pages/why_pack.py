@@ -12,8 +12,8 @@ from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart
 from seqviz.ui.prose import aside, say
 from seqviz.ui.shell import open_page
+from seqviz.ui.slow_jobs import on_request
 from seqviz.ui.state import language
-from seqviz.ui.work import on_request
 
 page = open_page(TITLE)
 settings = page.settings

@@ -10,10 +10,10 @@ from typing import Any
 import streamlit as st
 
 from seqviz.draw.export import player_script, player_style
+from seqviz.hosting.queue import turn
 from seqviz.messages import Message
 from seqviz.ui import touch
 from seqviz.ui.components import component, web_file
-from seqviz.ui.scheduling import turn
 from seqviz.ui.state import tr
 
 

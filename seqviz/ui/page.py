@@ -12,6 +12,7 @@ from seqviz.batch import Batch, InputError
 from seqviz.draw.export import to_html
 from seqviz.draw.scene import Scene
 from seqviz.draw.window import Window
+from seqviz.hosting.queue import turn
 from seqviz.lessons.lesson import Lesson, Result
 from seqviz.listings.source import source_of
 from seqviz.messages import Message, code_in, msg
@@ -22,7 +23,6 @@ from seqviz.ui.components import component
 from seqviz.ui.contents import PAGES, following, url_path
 from seqviz.ui.outputs import asked_export, download, mount
 from seqviz.ui.prose import aside, heading, source
-from seqviz.ui.scheduling import turn
 from seqviz.ui.source import pick, upload_name
 from seqviz.ui.state import current, is_narrow, language, tr
 

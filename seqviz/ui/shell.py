@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, ExitStack
 import streamlit as st
 
 from seqviz.batch import InputError
+from seqviz.hosting.queue import in_line
 from seqviz.lessons.mistakes.diagnosis import looks_like_error
 from seqviz.messages import LANGUAGE_TAGS, LANGUAGES, Message, msg
 from seqviz.settings.examples import note_for
@@ -17,7 +18,6 @@ from seqviz.ui.contents import HOME, PAGES, SECTIONS, url_path
 from seqviz.ui.hosting import tune_if_hosted
 from seqviz.ui.page import PageContext
 from seqviz.ui.prose import aside, heading, notice, show_error
-from seqviz.ui.scheduling import in_line
 from seqviz.ui.source import upload_name
 from seqviz.ui.state import choose, current, language, session, tr
 

@@ -10,6 +10,8 @@ from itertools import takewhile
 import streamlit as st
 
 from seqviz.batch import MAX_CELLS, MAX_ROWS, MAX_STEPS, MAX_VALUES, InputError
+from seqviz.hosting import memory_budget
+from seqviz.hosting.queue import leave_line, turn
 from seqviz.messages import Message, msg
 from seqviz.reading import read_bytes, read_text
 from seqviz.reading.decision import Unsettled
@@ -18,8 +20,6 @@ from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
 from seqviz.settings.table import Settings, reading_settings
 from seqviz.subwords import TOKENIZERS, TokenizerUnavailable, is_loaded, load_tokenizer
-from seqviz.ui import room
-from seqviz.ui.scheduling import leave_line, turn
 from seqviz.ui.state import current, session, tr, update
 
 LONG_TEXT = 4_000
@@ -84,7 +84,7 @@ def _read_large(inputs: object, read: Callable[[], Reading]) -> Reading:
         last.clear()
         with st.spinner(tr(msg("Reading…"))), turn():
             try:
-                result = last[inputs] = room.read_in_budget(read)
+                result = last[inputs] = memory_budget.read_in_budget(read)
             except InputError as error:
                 result = last[inputs] = Unsettled.of(error)
     if isinstance(result, InputError):

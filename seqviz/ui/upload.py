@@ -4,11 +4,12 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from seqviz.batch import InputError
+from seqviz.hosting import memory_budget
 from seqviz.messages import msg
 from seqviz.reading.decision import Unsettled
 from seqviz.reading.options import Options
 from seqviz.settings.table import FRESH_INPUT
-from seqviz.ui import room, widgets
+from seqviz.ui import widgets
 from seqviz.ui.components import component
 from seqviz.ui.prose import aside, notice, say
 from seqviz.ui.source import File, held, read_file, upload
@@ -23,7 +24,7 @@ def receive() -> None:
     file = File(given.file_id, given.name, given.getvalue())
     try:
         if not _hold(kept.file, file):
-            raise InputError(room.NO_ROOM)
+            raise InputError(memory_budget.NO_ROOM)
         read_file(file, Options())
     except InputError as error:
         is_table = isinstance(error, Unsettled) and bool(error.preview or error.sheets)
@@ -49,7 +50,9 @@ def _in_uploader() -> UploadedFile | None:
 
 def _hold(file: File | None, refused: File | None = None) -> bool:
     """False if the server has no room for them."""
-    has_room = room.keep(session(), sum(len(each.data) for each in (file, refused) if each))
+    has_room = memory_budget.keep(
+        session(), sum(len(each.data) for each in (file, refused) if each)
+    )
     if has_room:
         held().file, held().refused = file, refused
     return has_room

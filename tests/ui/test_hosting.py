@@ -21,14 +21,14 @@ def test_the_process_is_left_alone_under_test():
 def test_streamlit_run_is_hosted_and_the_command_is_not(monkeypatch):
     monkeypatch.setattr("streamlit.context", SimpleNamespace(url="http://127.0.0.1:8501"))
     monkeypatch.setattr(sys, "argv", ["app.py"])
-    assert hosting.is_hosted()
+    assert hosting.is_shared_server()
 
     def run(arguments, prog_name):
         sys.argv.extend(arguments[arguments.index("--") + 1 :])
 
     monkeypatch.setattr("streamlit.web.cli.main", run)
     cli.main()
-    assert not hosting.is_hosted()
+    assert not hosting.is_shared_server()
 
 
 def test_a_file_unpacks_to_no_more_than_may_be_uploaded():

@@ -6,9 +6,9 @@ from typing import TypeVar
 import streamlit as st
 
 from seqviz.batch import InputError
+from seqviz.hosting.queue import turn
 from seqviz.messages import Message, msg
 from seqviz.ui.prose import show_error
-from seqviz.ui.scheduling import turn
 from seqviz.ui.state import tr
 
 Result = TypeVar("Result")

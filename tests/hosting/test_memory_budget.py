@@ -11,10 +11,10 @@ from streamlit.testing.v1 import AppTest
 from scripts.bench.hostile import workbook
 from scripts.serving import ROOT
 from seqviz.batch import InputError
+from seqviz.hosting import memory_budget
+from seqviz.hosting.child_process import read_in_child
 from seqviz.reading import read_bytes, read_text
 from seqviz.reading.options import Options
-from seqviz.ui import room
-from seqviz.ui.confined import read_confined
 from tests.running import alerts, prose, ran, visit
 
 pytestmark = pytest.mark.slow
@@ -24,9 +24,9 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="memory is capped 
 
 @pytest.fixture
 def hosted(monkeypatch):
-    monkeypatch.setattr(room, "is_hosted", lambda: True)
-    monkeypatch.setattr(room, "READING_SECONDS", PATIENCE)
-    monkeypatch.setattr(room, "_kept", type(room._kept)())
+    monkeypatch.setattr(memory_budget, "is_hosted", lambda: True)
+    monkeypatch.setattr(memory_budget, "READING_SECONDS", PATIENCE)
+    monkeypatch.setattr(memory_budget, "_kept", type(memory_budget._kept)())
 
 
 def uploading(name, data):
@@ -45,8 +45,8 @@ def uploading(name, data):
         partial(read_bytes, workbook(""), "a.xlsx", Options()),
     ],
 )
-def test_a_confined_reading_is_the_same_reading(read):
-    (found, _), wanted = read_confined(read, PATIENCE, 100), read()
+def test_a_reading_in_a_child_process_is_the_same_reading(read):
+    (found, _), wanted = read_in_child(read, PATIENCE, 100), read()
     assert (found.resolved, found.notes) == (wanted.resolved, wanted.notes)
     assert (found.sequences, found.lengths) == (wanted.sequences, wanted.lengths)
     rows = range(len(wanted.lengths))
@@ -55,26 +55,26 @@ def test_a_confined_reading_is_the_same_reading(read):
 
 def test_a_refusal_comes_back_with_its_cause():
     with pytest.raises(InputError, match="gzip file is damaged"):
-        read_confined(partial(read_bytes, b"\x1f\x8b..", "a.gz", Options()), PATIENCE, 100)
+        read_in_child(partial(read_bytes, b"\x1f\x8b..", "a.gz", Options()), PATIENCE, 100)
 
 
 def test_a_slow_reading_is_ended():
     with pytest.raises(InputError, match=r"more than the 0\.5 seconds"):
-        read_confined(partial(time.sleep, PATIENCE), 0.5, 100)
+        read_in_child(partial(time.sleep, PATIENCE), 0.5, 100)
 
 
 @on_linux
 @pytest.mark.parametrize("pack", [gzip.compress, lambda text: workbook(text.decode())])
 def test_a_small_file_that_stands_for_a_huge_one_is_refused_for_its_memory(pack):
     with pytest.raises(InputError, match="more than the 40 MB of memory"):
-        read_confined(partial(read_bytes, pack(b"a " * 20_000_000), "a", Options()), PATIENCE, 40)
+        read_in_child(partial(read_bytes, pack(b"a " * 20_000_000), "a", Options()), PATIENCE, 40)
 
 
 @on_linux
 def test_uploads_pastes_and_pasted_calls_are_all_read_within_the_budget(hosted, monkeypatch):
     assert "2 sequences" in prose(uploading("a.txt", b"a b\nc d e"))
-    monkeypatch.setattr(room, "BUDGET", 0)
-    monkeypatch.setattr(room, "LEAST_FOR_READING", room.MB)
+    monkeypatch.setattr(memory_budget, "BUDGET", 0)
+    monkeypatch.setattr(memory_budget, "LEAST_FOR_READING", memory_budget.MB)
     lists = str([[1]] * 15_000)
     for app in (
         uploading("a.txt", b"a b\n" * 900_000),
@@ -88,17 +88,17 @@ def test_what_visitors_keep_is_capped_and_freed_when_they_go(hosted):
     class Visitor:
         pass
 
-    first, second, large = Visitor(), Visitor(), room.MOST_KEPT
-    assert room.keep(first, large)
-    assert room.keep(first, large), "a file takes the place of its visitor's last one"
-    assert not room.keep(second, large // 2)
-    assert room.keep(second, room.ALWAYS_KEPT)
+    first, second, large = Visitor(), Visitor(), memory_budget.MOST_KEPT
+    assert memory_budget.keep(first, large)
+    assert memory_budget.keep(first, large), "a file takes the place of its visitor's last one"
+    assert not memory_budget.keep(second, large // 2)
+    assert memory_budget.keep(second, memory_budget.ALWAYS_KEPT)
     del first
-    assert room.keep(second, large)
+    assert memory_budget.keep(second, large)
 
 
 def test_what_a_small_file_unpacks_to_counts_too(hosted, monkeypatch):
-    monkeypatch.setattr(room, "MOST_KEPT", 200_000)
+    monkeypatch.setattr(memory_budget, "MOST_KEPT", 200_000)
     [alert] = alerts(uploading("a.txt.gz", gzip.compress(b"a b c\n" * 50_000)))
     assert "holds as much of its visitors' data as it can" in alert
 

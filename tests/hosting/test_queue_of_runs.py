@@ -6,8 +6,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from seqviz.ui import scheduling
-from seqviz.ui.scheduling import in_line, turn
+from seqviz.hosting import queue
+from seqviz.hosting.queue import in_line, turn
 
 
 def overtakes(meanwhile, wait):
@@ -22,7 +22,7 @@ def overtakes(meanwhile, wait):
 
 @pytest.fixture
 def patient(monkeypatch):
-    monkeypatch.setattr(scheduling, "PATIENCE_SECONDS", 600)
+    monkeypatch.setattr(queue, "PATIENCE_SECONDS", 600)
 
 
 def test_a_run_waits_for_the_one_in_front(patient):
@@ -35,7 +35,7 @@ def test_a_slow_job_leaves_the_line(patient, is_light):
 
 
 def test_a_run_that_hangs_is_passed(monkeypatch):
-    monkeypatch.setattr(scheduling, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(queue, "PATIENCE_SECONDS", 0.05)
     assert overtakes(nullcontext(), 30)
 
 
@@ -43,11 +43,11 @@ def test_a_run_that_fails_frees_the_line(patient):
     with pytest.raises(ZeroDivisionError), in_line():
         raise ZeroDivisionError
     with in_line():
-        assert scheduling._last.began.is_set()
+        assert queue._last.began.is_set()
 
 
 def test_a_slow_job_gives_way_to_the_line(patient, monkeypatch):
-    monkeypatch.setattr(scheduling, "QUEUE_SECONDS", 0.05)
+    monkeypatch.setattr(queue, "QUEUE_SECONDS", 0.05)
     with ThreadPoolExecutor() as other, in_line():
         refusal = other.submit(turn()(lambda: None)).exception()
     assert "busy" in str(refusal)

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from seqviz.batch import InputError
+from seqviz.hosting.tuning import release_memory, sharing_the_core
 from seqviz.messages import msg
-from seqviz.ui.hosting import release_memory, sharing_the_core
 
 QUEUE_SECONDS = 20
 PATIENCE_SECONDS = 4  # with the run in front. Much less, and each overtaking causes the next

@@ -2,17 +2,17 @@ import threading
 
 import pytest
 
-from seqviz.ui import scheduling
+from seqviz.hosting import queue
 from tests.running import captions, prose, ran, visit
 
 
 @pytest.fixture
 def busy_server(monkeypatch):
-    monkeypatch.setattr(scheduling, "QUEUE_SECONDS", 0.01)
+    monkeypatch.setattr(queue, "QUEUE_SECONDS", 0.01)
     taken, done = threading.Event(), threading.Event()
 
     def large_job():
-        with scheduling.turn():
+        with queue.turn():
             taken.set()
             done.wait()
 
@@ -36,7 +36,7 @@ def test_an_experiment_waits_too(busy_server):
 
 
 def test_a_large_job_does_not_wait_for_itself(monkeypatch):
-    monkeypatch.setattr(scheduling, "QUEUE_SECONDS", 0.01)
-    with scheduling.turn(), scheduling.turn():
+    monkeypatch.setattr(queue, "QUEUE_SECONDS", 0.01)
+    with queue.turn(), queue.turn():
         assert "The server is busy" in prose(visit("pack", seqs="a " * 400))
     assert captions(visit("pack", seqs="a " * 400))

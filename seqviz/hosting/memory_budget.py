@@ -11,10 +11,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from seqviz.batch import InputError
+from seqviz.hosting.child_process import Result, read_in_child
+from seqviz.hosting.tuning import is_hosted, release_memory
 from seqviz.messages import msg
 from seqviz.reading.result import Reading
-from seqviz.ui.confined import Result, read_confined
-from seqviz.ui.hosting import is_hosted, release_memory
 
 MB = 10**6
 BUDGET = int(os.environ.get("SEQVIZ_MEMORY_MB", "580")) * MB  # Community Cloud promises 690
@@ -50,7 +50,7 @@ def read_in_budget(read: Callable[..., Result], *arguments: Any, **options: Any)
         return call()
     release_memory()
     allowed = max(BUDGET - _resident(), LEAST_FOR_READING)
-    result, size = read_confined(call, READING_SECONDS, allowed // MB)
+    result, size = read_in_child(call, READING_SECONDS, allowed // MB)
     if isinstance(result, Reading) and not keep(result, size):
         raise InputError(NO_ROOM)
     return result

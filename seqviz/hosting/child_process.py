@@ -25,7 +25,7 @@ _OUT_OF_MEMORY = 3  # the child's exit status
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 
 
-def read_confined(read: Callable[[], Result], seconds: float, megabytes: int) -> tuple[Result, int]:
+def read_in_child(read: Callable[[], Result], seconds: float, megabytes: int) -> tuple[Result, int]:
     """What the picklable `read()` gives, with its size in bytes, or what it raises."""
     try:
         child = subprocess.run(
@@ -131,6 +131,6 @@ def _serve(megabytes: int) -> int:
 
 
 if __name__ == "__main__":
-    from seqviz.ui import confined  # so that what is pickled is not of `__main__`
+    from seqviz.hosting import child_process  # so that what is pickled is not of `__main__`
 
-    sys.exit(confined._serve(int(sys.argv[1])))
+    sys.exit(child_process._serve(int(sys.argv[1])))
