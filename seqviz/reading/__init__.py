@@ -1,17 +1,25 @@
 """Pasted text and files → sequences or lengths. docs/inputs.md says what is read, and how."""
 
+import re
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path, PurePath
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
+from seqviz.reading.arguments import with_notes
 from seqviz.reading.dispatch import read_source
 from seqviz.reading.limits import MAX_FILE_BYTES, check_file_size
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
 from seqviz.reading.source import Source, gunzip, to_utf8
 from seqviz.reading.tables.workbook import read_workbook
+
+# PNG, JPEG, GIF, TIFF, WebP, HEIC or AVIF, and BMP.
+_PICTURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|.{4}ftyp(?:hei|avi|mif)|BM.{4}\0{4}",
+    re.S,
+)
 
 
 def read(
@@ -29,8 +37,9 @@ def read(
 ) -> Reading:
     """Read sequences from pasted text (a `str`) or from a file (a `Path`).
 
-    An option left as `None` is guessed; a toss-up is an `InputError` that names the option. The
-    result has `.lengths`, `.sequences` (`None` where only lengths are known) and `.notes`.
+    An option is obeyed, and one left as `None` is guessed; a toss-up is an `InputError` that names
+    the option. The result has `.lengths`, `.sequences` (`None` where only lengths are known) and
+    `.notes`.
 
     >>> read("cats nap\\nYes").lengths
     [2, 1]
@@ -68,8 +77,10 @@ def read_bytes(
     if data.startswith(b"\x1f\x8b"):
         data, name = gunzip(data, max_bytes), name.removesuffix(".gz")
     if data.startswith(b"PK\x03\x04"):
-        return read_workbook(data, options, max_bytes)
+        return with_notes(read_workbook(data, options, max_bytes), options)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(msg("This Excel file is old or has a password. Save it as xlsx or CSV."))
+    if _PICTURE.match(data):
+        raise InputError(msg("This file is a picture. Give text, CSV, JSON or xlsx."))
     data, remarks = to_utf8(data)
     return read_source(Source(data, PurePath(name).suffix), options).explained(*remarks)

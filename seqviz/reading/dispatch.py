@@ -1,103 +1,131 @@
-"""Chooses the format: the user's if it fits, else the first that the text gives evidence for."""
+"""The kinds of input. Each gives None for text that is not its own, and the first left is taken."""
 
-import re
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from seqviz.batch import InputError
-from seqviz.messages import msg, msg_n
+from seqviz.reading.arguments import with_notes
+from seqviz.reading.code import opens_as_records, read_code
 from seqviz.reading.conll import read_conll
-from seqviz.reading.lines import read_fasta, read_lines
-from seqviz.reading.options import FORMATS, Options
+from seqviz.reading.fasta import read_fasta
+from seqviz.reading.lines import are_durations, read_lines, read_token_lines
+from seqviz.reading.lists import as_rectangle
+from seqviz.reading.options import Options
 from seqviz.reading.printed.literals import LiteralError
-from seqviz.reading.printed.script import read_script
-from seqviz.reading.printed.statements import parse_script
-from seqviz.reading.printed.values import Array, Packed, Shape
-from seqviz.reading.result import Reading, skipped
+from seqviz.reading.result import Reading
 from seqviz.reading.source import Source
-from seqviz.reading.tables.delimited import TABLE_SUFFIXES, read_delimited, read_prefixed
-from seqviz.reading.tables.documents import json_items, values_by_line
-from seqviz.reading.tables.records import read_records
+from seqviz.reading.tables.delimited import (
+    can_give_columns,
+    is_named_as_table,
+    read_declared_table,
+    read_evident_table,
+)
+from seqviz.reading.tables.prefixed import read_prefixed
+from seqviz.reading.texts import NotNumbers
+from seqviz.reading.unknown import ask_if_structured
 
 FASTA_SUFFIXES = (".fasta", ".fa", ".fna", ".faa", ".ffn", ".fas")
 CONLL_SUFFIXES = (".conll", ".conllu", ".conllx", ".iob", ".iob2", ".bio", ".bmes")
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
-_RECORDS_START = re.compile(r'\s*+(?:\[\s*+){0,2}\{\s*+"')
-_ARRAY_START = re.compile(r'\s*+\[\s*+(?:[\["]|[-\d.]++\s*+[,\]])')
-_JSON_LINES = re.compile(rb'\s*+(?:"|[\[{][^\n]*[\]}][ \t]*+\n\s*+[\[{])')
+Kind = Callable[[Source, Options], Reading | None]
+
+# The formats that say how the text is written. The others say what its values mean.
+_WRITTEN_AS: dict[str | None, Kind] = {
+    "lines": read_lines,
+    "python": lambda source, options: read_code(source, options, declared=True),
+    "json": lambda source, options: read_code(source, options, declared=True),
+    "conll": lambda source, options: read_conll(source, options, declared=True),
+    "fasta": lambda source, options: read_fasta(source, options, declared=True),
+}
 
 
 def read_source(source: Source, options: Options) -> Reading:
-    """A reader gives None for text that is not its own. A file's suffix makes it less strict."""
-    asked, suffix = options.format, source.suffix
-    is_table = asked in ("table", "rows")
-    reading = (
-        (asked == "lines" and read_lines(source, options))
-        or (asked in ("python", "json") and _read_values(source, options, declared=True))
-        or (not is_table and read_fasta(source, asked == "fasta" or suffix in FASTA_SUFFIXES))
-        or ((asked == "conll" or suffix in CONLL_SUFFIXES) and read_conll(source, options, True))
-        or (not is_table and suffix not in TABLE_SUFFIXES and _read_values(source, options))
-        or (not is_table and read_conll(source, options, declared=False))
-        or read_delimited(source, options, suffix in TABLE_SUFFIXES)
-        or read_prefixed(source, options)
-        or (is_table and read_delimited(source, options, declared=True))
-        or read_lines(source, options)
-    )
-    found, remarks = str(reading.resolved.format), list(source.remarks)
-    if asked and asked != found and {asked, found} != {"python", "json"}:
-        a, b = FORMATS[asked], FORMATS[found]
-        remarks.append(msg("“{a}” does not fit this input, so it is read as “{b}”.", a=a, b=b))
-    return reading.explained(*remarks)
+    as_told = _WRITTEN_AS.get(options.format)
+    told = as_told(source, options) if as_told else None
+    reading = as_rectangle(told or _as_found(source, options), options)
+    return with_notes(reading, options, format_fits=bool(told)).explained(*source.remarks)
 
 
-def _read_values(source: Source, options: Options, declared: bool = False) -> Reading | None:
-    """JSON or Python. Small text can be parsed whole, which allows for far more forms."""
-    head, not_json, is_json = source.head, None, source.suffix in JSON_SUFFIXES
-    by_line, declared = partial(values_by_line, source), declared or is_json
-    is_array = not source.is_small and _ARRAY_START.match(head)
-    if _RECORDS_START.match(head) or (is_json and head.lstrip().startswith('"')) or is_array:
-        try:
-            if found := (by_line, []) if _JSON_LINES.match(source.data) else json_items(source):
-                return read_records(found[0], options).explained(*found[1])
-        except LiteralError as error:
-            if not source.is_small and (declared or not is_array or _is_code(source)):
-                raise
-            not_json = error
-    if not source.is_small:
-        return read_records(by_line, options) if _is_code(source) else None
-    if not (script := parse_script(source.data.decode(), declared=declared)):
-        if not_json and declared:
-            raise not_json
-        return None
-    lines = [*script.unread_lines, *script.unknown_calls, *(e.line for e in script.computed)]
-    what = msg_n("{n:,} line that is not a value", "{n:,} lines that are not values", len(lines))
-    records = _records_in([v.value for v in script.variables if not v.is_nested])
-    remarks = skipped(what, min(lines, default=0))
-    if records:
-        return read_records(records.__iter__, options).explained(*remarks)
-    return read_script(script.variables, options).explained(*remarks)
-
-
-def _records_in(values: list[Any]) -> list[tuple[int, Any]]:
-    """Printed dictionaries, or lists of them. A lone dictionary of arrays is a batch."""
-    if len(values) == 1 and isinstance(values[0], list):
-        values = values[0]
-    elif len(values) == 1 and _holds_arrays(values[0]):
-        return []
-    firsts = (value[0] if value and isinstance(value, list) else value for value in values)
-    return [(v.line, v) for v in values] if all(isinstance(v, dict) for v in firsts) else []
-
-
-def _holds_arrays(value: Any) -> bool:
-    if isinstance(value, dict):
-        return any(map(_holds_arrays, value.values()))
-    return isinstance(value, Array | Shape | Packed)
-
-
-def _is_code(source: Source) -> bool:
-    """Whether a large file is code, rather than prose that happens to open with a bracket."""
+def _as_found(source: Source, options: Options) -> Reading:
+    if options.format in ("table", "rows"):
+        return _first_of(_TABLES, source, options)
     try:
-        return parse_script("\n".join(source.head_lines(20))) is not None
-    except InputError:
-        return True
+        return _first_of(_KINDS, source, options)
+    except NotNumbers:
+        if options.format not in _WRITTEN_AS:
+            raise
+    return _first_of(_KINDS, source, replace(options, unit=None))  # it went with the format
+
+
+def _first_of(kinds: Sequence[Kind], source: Source, options: Options) -> Reading:
+    found = (reading for kind in kinds if (reading := kind(source, options)))
+    return next(found, None) or read_lines(source, options)
+
+
+def _says_table(options: Options) -> bool:
+    return bool(options.named_columns) or options.header is not None
+
+
+def _fasta(source: Source, options: Options) -> Reading | None:
+    return read_fasta(source, options, declared=source.suffix in FASTA_SUFFIXES)
+
+
+def _conll_by_name(source: Source, options: Options) -> Reading | None:
+    is_named = source.suffix in CONLL_SUFFIXES and options.group_by in (None, "")
+    return read_conll(source, options, declared=True) if is_named else None
+
+
+def _code(source: Source, options: Options) -> Reading | None:
+    return None if is_named_as_table(source) else read_code(source, options)
+
+
+def _records(source: Source, options: Options) -> Reading | None:
+    """JSON has commas too, but no table can be made at them."""
+    with suppress(LiteralError):
+        return _code(source, options) if opens_as_records(source) else None
+    return None
+
+
+def _tagged_tokens(source: Source, options: Options) -> Reading | None:
+    """CoNLL has columns too, but no header, and it groups by blank lines."""
+    if options.header or options.group_by not in (None, ""):
+        return None
+    return read_conll(source, options, declared=False)
+
+
+def _unknown_structure(source: Source, options: Options) -> None:
+    is_told = _says_table(options) or options.format in ("lengths", "sequence")
+    if not (is_told or is_named_as_table(source)):
+        ask_if_structured(source)
+
+
+def _table(source: Source, options: Options) -> Reading | None:
+    read = read_declared_table if is_named_as_table(source) else read_evident_table
+    return read(source, options)
+
+
+def _token_lines(source: Source, options: Options) -> Reading | None:
+    is_told = options.format or options.header or options.group_by not in (None, "")
+    return None if is_told else read_token_lines(source, options)
+
+
+def _table_by_arguments(source: Source, options: Options) -> Reading | None:
+    if not (_says_table(options) or (options.frame_rate and are_durations(source))):
+        return None
+    if options.format in _WRITTEN_AS and not can_give_columns(source, options):
+        return None  # they went with a format that does not fit
+    return read_declared_table(source, options)
+
+
+_TABLES: tuple[Kind, ...] = (_records, _table, read_prefixed, read_declared_table)
+_KINDS: tuple[Kind, ...] = (
+    _fasta,
+    _conll_by_name,
+    _code,
+    _tagged_tokens,
+    _unknown_structure,
+    _table,
+    read_prefixed,
+    _token_lines,
+    _table_by_arguments,
+)

@@ -66,8 +66,29 @@ def without_padding(reading: Reading, options: Options) -> Reading:
     return found.explained(*remarks, padding_value=pad)
 
 
+def as_rectangle(reading: Reading, options: Options) -> Reading:
+    """Equally long rows of numbers are a padded batch, if an argument says how."""
+    found, lengths = reading.resolved, reading.length_array
+    is_numbers = found.format == "rows" or (found.format, found.unit) == ("lines", "number")
+    is_told = options.batch_first is not None or options.padding_value is not None
+    if not (is_numbers and is_told and reading.sequences and lengths.min() == lengths.max()):
+        return reading
+    rows = list(reading.sequences)
+    rows = padding.transposed(rows) if options.batch_first is False else rows
+    if (pad := options.padding_value) is not None:
+        is_left = not any(row[-1] == pad for row in rows)
+        rows = [_without_run(row, pad, is_left) for row in rows]
+    cut = read_lists((1, row) for row in rows)
+    return replace(reading, length_array=cut.length_array, sequences=cut.sequences).explained(
+        batch_first=options.batch_first, padding_value=pad
+    )
+
+
 def _unpadded(pad: Number, is_left: bool, text: str) -> list[Any]:
-    steps: list[Any] = json.loads(text)
+    return _without_run(json.loads(text), pad, is_left)
+
+
+def _without_run(steps: list[Any], pad: Number, is_left: bool) -> list[Any]:
     run = padding.run(steps, pad, is_left)
     return steps[run:] if is_left else steps[: len(steps) - run]
 

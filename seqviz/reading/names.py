@@ -62,16 +62,30 @@ def find(names: Sequence[str], wanted: Any) -> list[int]:
     return [places[key] for key in keys] if places.keys() >= set(keys) else []
 
 
-def choose(names: Sequence[str], wanted: Any) -> tuple[list[int], list[Message]]:
-    """The columns asked for, with a remark if they are not there."""
-    if (found := find(names, wanted)) or wanted is None:
-        return found, []
-    shown = min(wanted, 10**9) if isinstance(wanted, int) else excerpt(str(wanted))
-    return [], [msg("There is no column `{name}`, so one was chosen for you.", name=shown)]
+def choose(names: Sequence[str], wanted: Any, option: str = "column") -> list[int]:
+    """As `find`, but what is not there is refused."""
+    if wanted in (None, ""):
+        return []
+    for key in wanted if isinstance(wanted, tuple) else [wanted]:
+        if not find(names, key):
+            raise not_among(option, key, names)
+    return find(names, wanted)
 
 
-def not_among(option: str, names: Sequence[str]) -> InputError:
-    return InputError(msg("`{name}` must be among `{names}`.", name=option, names=listed(names)))
+def not_among(option: str, key: str | int, names: Sequence[str]) -> InputError:
+    shown = min(key, 10**9) if isinstance(key, int) else excerpt(key)
+    there = excerpt(", ".join(map(excerpt, names)), 500)
+    rule = msg("`{name}` must be among `{names}`.", name=option, names=there)
+    if option == "sheet":
+        return InputError(msg("There is no sheet `{key}`. {rule}", key=shown, rule=rule))
+    return InputError(msg("There is no column `{key}`. {rule}", key=shown, rule=rule))
+
+
+def only_first(names: Sequence[str], asked: list[int]) -> list[Message]:
+    """A remark for input whose columns cannot be joined."""
+    if len(asked) < 2:
+        return []
+    return [msg("These cannot be joined, so only `{name}` is read.", name=excerpt(names[asked[0]]))]
 
 
 def taken_from(names: Sequence[str]) -> Message:

@@ -40,7 +40,7 @@ _TOKENIZER_METHODS = ("to_str", "id_to_token", "convert_ids_to_tokens")
 
 @dataclass(frozen=True)
 class Options:
-    """`None` means "guess". An option that does not apply to the input is ignored."""
+    """`None` means "guess". An option that cannot matter for the input gets a note."""
 
     format: str | None = None
     column: Any = None  # a name or an index from 0, or a tuple of them
@@ -60,6 +60,14 @@ class Options:
                 is_huge = isinstance(value, int) and value.bit_length() > 128
                 shown = "…" if is_huge else excerpt(repr(value))
                 raise InputError(msg("`{a}` must be {b}, not `{c}`.", a=name, b=wanted, c=shown))
+        if self.column == "":  # the preview's menu, emptied
+            vars(self)["column"] = None
+
+    @property
+    def named_columns(self) -> list[str | int]:
+        """Those of `column` and of `group_by`."""
+        given = (each for each in (self.column, self.group_by) if each not in (None, ""))
+        return [key for each in given for key in (each if isinstance(each, tuple) else [each])]
 
 
 def _unmet(name: str, value: Any) -> Message | None:

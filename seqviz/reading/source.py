@@ -14,6 +14,7 @@ HEAD_CHARS = 65_536
 
 _COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*m")  # left in output saved from a terminal
 _FENCE, _CLOSING_FENCE = re.compile(rb"\s*+```\w*+ *+\n"), re.compile(rb"\n```\s*+\Z")
+_BLANK_LINES = re.compile(rb"[ \t\n]*\n")
 _MARKED = ["utf_16", "utf_32"]  # these open with a byte-order mark
 # Each with bytes that such a file has. Offered all, charset_normalizer takes "don’t" for Chinese.
 _UNMARKED = {
@@ -35,7 +36,8 @@ class Source:
         self.data = b"\n" * data.count(b"\n", 0, start) + data[start:end] if is_fenced else data
         self.remarks = [msg("The code fence around the input is skipped.")] if is_fenced else []
         self.suffix = suffix  # such as ".csv", a hint at the format
-        self.head = self.data[: 4 * HEAD_CHARS].decode(errors="ignore")[:HEAD_CHARS]
+        start = blanks.end() if (blanks := _BLANK_LINES.match(self.data)) else 0
+        self.head = self.data[start : start + 4 * HEAD_CHARS].decode(errors="ignore")[:HEAD_CHARS]
         self.is_small = len(self.data) <= limits.MAX_PASTED_BYTES
         for number, line in self.lines(any_length=True) if b"\0" in data else ():
             limits.check_text(line, number)
@@ -56,11 +58,23 @@ class Source:
         return lines[:-1] if is_cut and len(lines) > 1 else lines
 
     def lines(self, *, any_length: bool = False) -> Iterator[tuple[int, str]]:
-        for number, line in enumerate(io.BytesIO(self.data), 1):
+        """Each with its number. Of a run of blank lines, only the first."""
+        stream, number = io.BytesIO(self.data), 0
+        for line in stream:
+            number += 1
             text = line.removesuffix(b"\n").decode()
             if len(text) > limits.MAX_RECORD_CHARS and not any_length:
                 raise limits.record_too_long(number)
             yield number, text
+            if line.isspace() and (blanks := _BLANK_LINES.match(self.data, stream.tell())):
+                number += self.data.count(b"\n", *blanks.span())
+                stream.seek(blanks.end())
+
+    def without_header(self) -> tuple[str, "Source"]:
+        """The first line that is not blank, and the rest with their numbers kept."""
+        start = blanks.end() if (blanks := _BLANK_LINES.match(self.data)) else 0
+        header, _, rest = self.data[start:].partition(b"\n")
+        return header.decode(), Source(self.data[:start] + b"\n" + rest, self.suffix)
 
 
 def gunzip(data: bytes, max_bytes: int) -> bytes:

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from seqviz.batch import InputError
 from seqviz.reading import read, read_bytes
 from seqviz.reading.options import Options
-from seqviz.reading.source import Source
-from seqviz.reading.tables.delimited import split_rows
+
+from seqviz.reading.tables.splitting import split_rows
 
 REVIEWS = [
     ["id", "text", "label"],
@@ -84,7 +84,8 @@ def test_column_and_header_can_be_overridden():
     for column in ("label", "LABEL", 2, "2"):
         assert read(text, column=column).sequences[0] == list("pos")
     assert read(text, header=False, column=1).sequences[0] == ["text"]
-    assert "no column nope" in " ".join(read(text, column="nope").notes)
+    with pytest.raises(InputError, match=r"no column nope.*among id, text, label"):
+        read(text, column="nope")
 
 
 @pytest.mark.parametrize(
@@ -133,7 +134,10 @@ def test_lists_saved_in_a_column():
         (b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n1 0 obj", "binary"),
         (b"id,text,label", "no rows"),
         (b"id,text,label\n1,,pos\n2,,neg", "text is empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0\0\0\1", "binary"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0\0\0\1", "is a picture"),
+        (b"\xff\xd8\xff\xe0\0\x10JFIF\0", "is a picture"),
+        (b"GIF89a\1\0\1\0", "is a picture"),
+        (b"\x7fELF\2\1\1\0\0\0\0\x81\x8d", "binary"),
         ("é è ü ö ä\nok ".encode() + b"\xff", "Line 2.*UTF-8"),
         (gzip.compress(b"a b" * 99, mtime=0)[:-9], "gzip"),
         (b"PK\x03\x04 cut short", "damaged"),
@@ -162,10 +166,12 @@ cells = st.text('ab ,"\n', max_size=5).map(str.lstrip)
 
 
 @given(st.lists(st.lists(cells, min_size=1, max_size=6), min_size=1, max_size=9))
-def test_ragged_quoted_rows_come_back_with_their_lines(rows):
+def test_ragged_quoted_rows_come_back_with_their_lines_and_empty_ones_are_counted(rows):
     starts = [saved(rows[:index]).count("\n") + 1 for index in range(len(rows))]
-    found = split_rows(Source(saved(rows).encode()).lines(), ",", quoted=True)
-    assert list(found) == list(zip(starts, rows, strict=True))
+    found = list(split_rows(saved(rows).encode(), ",", quoted=True))
+    filled = [(line, row) for line, row in zip(starts, rows, strict=True) if any(row)]
+    assert [(line, row) for line, row in found if row] == filled
+    assert sum(row.n for _, row in found if not row) == len(rows) - len(filled)
 
 
 def test_a_space_after_an_unquoted_comma_stays_in_the_text():

@@ -9,7 +9,7 @@ from seqviz.messages import msg, verbatim
 from seqviz.reading import padding
 from seqviz.reading.decision import Choice
 from seqviz.reading.limits import excerpt, nothing_to_read
-from seqviz.reading.names import ASIDE, choose, distinct, role, taken_from
+from seqviz.reading.names import ASIDE, choose, distinct, only_first, role, taken_from
 from seqviz.reading.options import Options
 from seqviz.reading.printed import arrays
 from seqviz.reading.printed.literals import Variable
@@ -22,15 +22,13 @@ def read_script(given: list[Variable], options: Options) -> Reading:
     if not (variables := _variables(given)):
         raise nothing_to_read()
     is_asked_for = options.format in ("python", "json")
-    main = [v for v in variables if role(v.name) not in ("lengths", *ASIDE)]
-    shapes = [v for v in main if _is_shape(v.value)]
-    others = [v for v in main if not _is_shape(v.value)]
-    main = shapes if shapes[1:] and all(is_elided(v.value) for v in others) else others
     if not is_asked_for and _are_numpy_shapes([v.value for v in variables]):
         sizes = Array(Shape(tuple(v.value), v.value.line) for v in variables)
         remark = msg("Each tuple is read as the shape of one sequence.")
         return arrays.read_shapes(sizes).explained(remark, format="lengths")
-    if _are_sequences(main):
+    main = _main(variables)
+    is_chosen = options.column is not None and len({v.name for v in main}) > 1
+    if _are_sequences(main) and not is_chosen:
         rows = _unwrapped(Array((v.value for v in main), main[0].value.line))
         reading = arrays.read_sequences(rows, options)
     else:
@@ -38,6 +36,14 @@ def read_script(given: list[Variable], options: Options) -> Reading:
     if reading.resolved.batch_first and len(reading.length_array) <= MAX_ROWS:
         reading = replace(reading, pasted={v.name: v.value for v in variables})
     return reading.explained(format=(not is_asked_for and reading.resolved.format) or "python")
+
+
+def _main(variables: list[Variable]) -> list[Variable]:
+    """Those that could be sequences: the values, or their shapes where the values are elided."""
+    main = [v for v in variables if role(v.name) not in ("lengths", *ASIDE)]
+    shapes = [v for v in main if _is_shape(v.value)]
+    others = [v for v in main if not _is_shape(v.value)]
+    return shapes if shapes[1:] and all(is_elided(v.value) for v in others) else others
 
 
 def _variables(given: list[Variable]) -> list[Variable]:
@@ -122,10 +128,13 @@ def _are_numpy_shapes(values: list[Any]) -> bool:
 
 
 def _read_one_of(variables: list[Variable], options: Options) -> Reading:
-    if len(variables) == 1:
-        return arrays.read_variable(variables[0], [], options)
     names, ranks = distinct([v.name for v in variables]), [_rank(v, options) for v in variables]
-    asked, remarks = choose(names, options.column)
+    if len(variables) == 1:
+        asked = choose(names, options.column) if variables[0].name else []
+        reading = arrays.read_variable(variables[0], [], options)
+        return reading.explained(column=names[0] if asked else None)
+    asked = choose(names, options.column)
+    remarks = only_first(names, asked)
     best, second = sorted(range(len(names)), key=ranks.__getitem__, reverse=True)[:2]
     n, rivals = (asked or [best])[0], []
     if not asked and ranks[best][:2] == ranks[second][:2]:

@@ -17,6 +17,7 @@ from seqviz.reading.printed.statements import parse_script
 from seqviz.reading.source import Source
 
 Items = Callable[[], Iterator[tuple[int, Any]]]  # starts afresh; gives each item with its line
+Found = tuple[Items, list[Message]]
 
 MAX_MEMBERS = 50  # an object with so many of them maps ids to records
 
@@ -94,45 +95,94 @@ class _Cursor:
         self.next, self.position = found[0], found.start()
 
 
-def json_items(source: Source) -> tuple[Items, list[Message]] | None:
-    """None for a small object of arrays, which the reader of printed tensors understands better."""
-    text = _TRAILING_COMMA.sub(rb"\1", source.data).decode()
+class _Document:
+    """JSON text, and where the values of its outermost object start."""
 
-    def documents() -> Iterator[tuple[int, Any]]:
-        cursor = _Cursor(text)
+    def __init__(self, source: Source) -> None:
+        self.text = _TRAILING_COMMA.sub(rb"\1", source.data).decode()
+        self.starts, self.sizes = dict[str, int](), dict[str, int]()
+        self._ends: dict[str, int] = {}
+        cursor = _Cursor(self.text)
+        for key in islice(cursor.children(), MAX_MEMBERS) if cursor.next == "{" else ():
+            self.starts[key] = cursor.position
+            self.sizes[key] = sum(1 for _ in cursor.children() if cursor.record())
+            self._ends[key] = cursor.position
+        self.is_followed = bool(cursor.next)
+
+    def members(self, pattern: str) -> list[str]:
+        """The keys whose values start so."""
+        return [key for key, at in self.starts.items() if re.compile(pattern).match(self.text, at)]
+
+    def holds_key(self, member: str, name: str) -> bool:
+        key = re.escape(name.rpartition(".")[2])
+        found = re.compile(f'"{key}"\\s*+:', re.I)
+        return bool(found.search(self.text, self.starts[member], self._ends[member]))
+
+    def values(self) -> Iterator[tuple[int, Any]]:
+        """Each whole value of the text."""
+        cursor = _Cursor(self.text)
         while cursor.next:
             yield cursor.record()
 
-    def items(start: int = 0) -> Iterator[tuple[int, Any]]:
-        cursor = _Cursor(text, start)
+    def items(self, member: str | None = None) -> Iterator[tuple[int, Any]]:
+        """Those of the outermost value, or of one member."""
+        cursor = _Cursor(self.text, 0 if member is None else self.starts[member])
         yield from (cursor.record() for _ in cursor.children())
-        if cursor.next and not start:
+        if cursor.next and member is None:
             raise cursor.error("Extra data")
 
-    def members(pattern: str) -> dict[str, int]:
-        return {key: at for key, at in starts.items() if re.compile(pattern).match(text, at)}
+    def items_with_key(self, member: str) -> Iterator[tuple[int, Any]]:
+        return ((line, {member: item}) for line, item in self.items(member))
 
-    def side_by_side() -> Iterator[tuple[int, Any]]:
-        for row in zip_longest(*map(items, columns.values()), fillvalue=(0, None)):
+    def side_by_side(self, columns: list[str]) -> Iterator[tuple[int, Any]]:
+        for row in zip_longest(*map(self.items, columns), fillvalue=(0, None)):
             yield next(n for n, _ in row if n), dict(zip(columns, (v for _, v in row), strict=True))
 
-    cursor, starts, sizes = _Cursor(text), dict[str, int](), dict[str, int]()
-    for key in islice(cursor.children(), MAX_MEMBERS) if cursor.next == "{" else ():
-        starts[key] = cursor.position
-        sizes[key] = sum(1 for _ in cursor.children() if cursor.record())
-    if not 0 < len(starts) < MAX_MEMBERS:
-        return items, []
-    if cursor.next or members(r'\[\s*+\{\s*+"(?:role|from)"'):  # more objects, or a conversation
-        return documents, []
-    if holders := members(r"\[\s*+\{"):
-        key = max(holders, key=sizes.__getitem__)
-        remark = msg("The records under `{key}` are read.", key=limits.excerpt(key))
-        return partial(items, starts[key]), [remark] * (len(holders) > 1)
-    if source.is_small and members(r"\[\s*+\[\s*+[^{]"):
+
+def json_items(source: Source, wanted: list[str]) -> Found | None:
+    """`wanted` are the columns asked for by name. None for a small object of arrays, which the
+    reader of printed tensors understands better."""
+    document = _Document(source)
+    if not 0 < len(document.starts) < MAX_MEMBERS:
+        return document.items, []
+    is_conversation = document.members(r'\[\s*+\{\s*+"(?:role|from)"')
+    if document.is_followed or is_conversation:
+        return document.values, []
+    holders = document.members(r"\[\s*+\{")
+    if holders and (found := _held_records(document, holders, wanted)):
+        return found
+    if source.is_small and not holders and document.members(r"\[\s*+\[\s*+[^{]"):
         return None
-    numbered = members(r'\{\s*+"\d+"')  # as pandas writes a column
-    columns = members(r"\[") | numbered
-    named = [key for key in starts if role(key) not in (None, *ASIDE) and not key[-1].isdigit()]
-    if source.is_small and any(k not in columns or k in ("tokens", "input_ids") for k in named):
-        return documents, []
-    return side_by_side if columns and (named or numbered or len(columns) == 1) else items, []
+    return _record_or_columns(document, wanted, source.is_small), []
+
+
+def _held_records(document: _Document, holders: list[str], wanted: list[str]) -> Found | None:
+    """An object with lists of records, as `{"version": 1, "data": […]}`: the one asked for, or
+    the longest. None if what is asked for lies beside them."""
+    for name in wanted:
+        if named := [key for key in holders if f"{name}.".startswith(f"{key}.")]:
+            return partial(document.items_with_key, named[0]), []
+    having = [key for key in holders if all(document.holds_key(key, name) for name in wanted)]
+    if not having and any(name.partition(".")[0] in document.starts for name in wanted):
+        return None
+    key = max(having or holders, key=document.sizes.__getitem__)
+    remark = msg("The records under `{key}` are read.", key=limits.excerpt(key))
+    return partial(document.items, key), [remark] * (len(having or holders) > 1)
+
+
+def _record_or_columns(document: _Document, wanted: list[str], is_small: bool) -> Items:
+    """An object is one record, or has a column under each key, or maps ids to records."""
+    numbered = document.members(r'\{\s*+"\d+"')  # as pandas writes a column
+    columns = [*document.members(r"\["), *numbered]
+    asked = [key for name in wanted if (key := name.partition(".")[0]) in document.starts]
+    named = asked or list(filter(_is_named_as_data, document.starts))
+    is_record = any(key not in columns or key in ("tokens", "input_ids") for key in named)
+    if is_record and (is_small or not set(asked) <= set(columns)):
+        return document.values
+    if columns and (named or numbered or len(columns) == 1):
+        return partial(document.side_by_side, columns)
+    return document.items
+
+
+def _is_named_as_data(key: str) -> bool:
+    return role(key) not in (None, *ASIDE) and not key[-1].isdigit()

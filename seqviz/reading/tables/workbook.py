@@ -3,7 +3,9 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from functools import reduce
+from itertools import groupby
 from typing import Any
 from xml.parsers import expat
 
@@ -11,9 +13,10 @@ from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading.decision import Unsettled
 from seqviz.reading.limits import check_file_size, excerpt
-from seqviz.reading.names import find, not_among
+from seqviz.reading.names import choose
 from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
+from seqviz.reading.tables.splitting import EmptyRows, Row
 from seqviz.reading.tables.table import read_table
 
 COVER_SHEET_ROWS = 20
@@ -37,16 +40,26 @@ def read_workbook(data: bytes, options: Options, max_bytes: int) -> Reading:
     except Exception as error:  # whatever the damaged part led to
         raise InputError(msg("This workbook is damaged. Save it again as xlsx or CSV.")) from error
     names = tuple(sheets)
-    name = next((names[n] for n in find(names, options.sheet)), fullest)
     try:
-        if options.sheet is not None and not find(names, options.sheet):
-            raise not_among("sheet", names)
-        reading = read_table(lambda: enumerate(map(_texts, sheets[name]), 1), options, "\t", None)
+        name = next((names[n] for n in choose(names, options.sheet, "sheet")), fullest)
+        reading = read_table(lambda: _rows(sheets[name]), options, "\t", None)
     except InputError as error:
         raise Unsettled.of(error, sheets=names) from None
     remark = msg("Only the sheet `{name}` is read.", name=excerpt(name))
     remarks = [remark] if names[1:] and options.sheet is None else []
-    return reading.explained(*remarks, sheets=names, sheet=name if names[1:] else None)
+    is_choice = len(names) > 1 or options.sheet is not None
+    return reading.explained(*remarks, sheets=names, sheet=name if is_choice else None)
+
+
+def _rows(sheet: list[list[Any]]) -> Iterator[Row]:
+    line = 1
+    for is_empty, run in groupby(sheet, key=lambda cells: cells.count("") == len(cells)):
+        rows = list(run)
+        if is_empty:
+            yield line, EmptyRows(len(rows))
+        else:
+            yield from enumerate(map(_texts, rows), line)
+        line += len(rows)
 
 
 def _texts(cells: list[Any]) -> list[str]:
