@@ -17,12 +17,11 @@ from typing import Any, TypeVar
 from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.reading.result import Reading
-from seqviz.subwords import TokenizerUnavailable
 
 Result = TypeVar("Result")
 
 _OUT_OF_MEMORY = 3  # the child's exit status
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 def read_in_child(read: Callable[[], Result], seconds: float, megabytes: int) -> tuple[Result, int]:
@@ -37,13 +36,7 @@ def read_in_child(read: Callable[[], Result], seconds: float, megabytes: int) ->
             env=os.environ | _ONE_THREAD,
         )
     except subprocess.TimeoutExpired:
-        raise InputError(
-            msg(
-                "Reading this takes more than the {seconds:g} seconds that this shared server "
-                "allows. Use a part of it, or run seqviz on your own computer.",
-                seconds=seconds,
-            )
-        ) from None
+        raise too_slow(seconds) from None
     # Compiled code that gets no memory aborts, which is a signal.
     if child.returncode == _OUT_OF_MEMORY or child.returncode < 0:
         raise InputError(
@@ -58,6 +51,16 @@ def read_in_child(read: Callable[[], Result], seconds: float, megabytes: int) ->
     if isinstance(result, InputError):
         raise result
     return result, len(child.stdout)
+
+
+def too_slow(seconds: float) -> InputError:
+    return InputError(
+        msg(
+            "Reading this takes more than the {seconds:g} seconds that this shared server "
+            "allows. Use a part of it, or run seqviz on your own computer.",
+            seconds=seconds,
+        )
+    )
 
 
 class _Joined(Sequence[str]):
@@ -104,12 +107,9 @@ def _limit_memory(megabytes: int) -> None:
 
 
 def _lacked_memory(error: BaseException | None) -> bool:
-    """Libraries and threads fail to start without it, and a reader may call that a damaged file.
-
-    The server has loaded the tokenizer before, so nothing else is wrong with that.
-    """
+    """Libraries and threads fail to start without it, which a reader may call a damaged file."""
     return error is not None and (
-        isinstance(error, MemoryError | ImportError | SystemError | TokenizerUnavailable)
+        isinstance(error, MemoryError | ImportError | SystemError)
         or "can't start new thread" in error.args
         or _lacked_memory(error.__context__)
     )

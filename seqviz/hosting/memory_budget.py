@@ -4,17 +4,23 @@ import mmap
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from seqviz.batch import InputError
-from seqviz.hosting.child_process import Result, read_in_child
+from seqviz.hosting.child_process import Result, read_in_child, too_slow
 from seqviz.hosting.tuning import is_hosted, release_memory
 from seqviz.messages import msg
+from seqviz.reading.limits import MAX_PASTED_BYTES
+from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
+from seqviz.reading.texts import Uncounted, counted
+from seqviz.subwords import TOKENIZERS
 
 MB = 10**6
 BUDGET = int(os.environ.get("SEQVIZ_MEMORY_MB", "580")) * MB  # Community Cloud promises 690
@@ -51,9 +57,31 @@ def read_in_budget(read: Callable[..., Result], *arguments: Any, **options: Any)
     release_memory()
     allowed = max(BUDGET - _resident(), LEAST_FOR_READING)
     result, size = read_in_child(call, READING_SECONDS, allowed // MB)
-    if isinstance(result, Reading) and not keep(result, size):
+    if not isinstance(result, Reading):
+        return result
+    reading = counted(result, _Deadline())
+    if not keep(reading, size):
         raise InputError(NO_ROOM)
-    return result
+    return cast(Result, reading)
+
+
+def for_budget(options: Options) -> Options:
+    """The options of a reading for `read_in_budget`. Built again in the child, a tokenizer would
+    take all the memory that a busy server has free, so the tokens are counted here."""
+    is_later = is_hosted() and options.unit in TOKENIZERS
+    return replace(options, unit=Uncounted(options.unit)) if is_later else options
+
+
+class _Deadline:
+    """Ends the counting of tokens when its time is up, but never within the first megabyte."""
+
+    def __init__(self) -> None:
+        self._end, self._characters = time.monotonic() + READING_SECONDS, 0
+
+    def __call__(self, piece: str) -> None:
+        self._characters += len(piece)
+        if self._characters > MAX_PASTED_BYTES and time.monotonic() > self._end:
+            raise too_slow(READING_SECONDS)
 
 
 def _resident() -> int:

@@ -20,7 +20,7 @@ def _was_used(name: str, given: object, reading: Reading) -> bool:
     found = getattr(reading.resolved, name)
     if name == "unit" and found is None:
         return bool(given == _own_unit(reading))
-    return bool(found == given) if name == "batch_first" else found is not None
+    return bool(found == given) if name in ("batch_first", "unit") else found is not None
 
 
 def _own_unit(reading: Reading) -> str | None:

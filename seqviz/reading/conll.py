@@ -52,20 +52,16 @@ class _Layout:
             if not (cells := _cells(line)):
                 yield from [(start, gap.join(tokens))] if tokens else ()
                 start, tokens = 0, []
-            elif not self._is_comment(line, cells) and self._is_word(cells, column, number, line):
+            elif line[0] == "#" and self._is_comment(line, cells):
+                continue
+            elif len(cells) <= column or (self.is_numbered and not _ID.fullmatch(cells[0])):
+                raise bad_value(number, line, msg("the columns that the other CoNLL lines have"))
+            elif not self.is_numbered or cells[0].isdecimal():  # no range, and no empty node
                 start = start or number
                 tokens.append(cells[column] or "_")
 
     def _is_comment(self, line: str, cells: list[str]) -> bool:
-        if line[0] != "#":
-            return False
         return self.is_numbered or len(cells) != self.width or bool(_COMMENT.match(line))
-
-    def _is_word(self, cells: list[str], column: int, number: int, line: str) -> bool:
-        """Ranges and empty nodes are not."""
-        if len(cells) <= column or (self.is_numbered and not _ID.fullmatch(cells[0])):
-            raise bad_value(number, line, msg("the columns that the other CoNLL lines have"))
-        return not self.is_numbered or cells[0].isdecimal()
 
 
 def read_conll(source: Source, options: Options, declared: bool) -> Reading | None:

@@ -43,7 +43,7 @@ class Unsettled(InputError):
     """Other options would read this input, or with no `choices` they might."""
 
     choices: Sequence[Choice] = ()
-    question: Message = msg("This input can be read in two ways. Choose one above.")  # for the app
+    question: Message | None = None  # what the app says, where that is no toss-up
     preview: Preview | None = None
     columns: Sequence[str] = ()  # that can be chosen, if the preview does not show them all
     sheets: Sequence[str] = ()

@@ -58,17 +58,19 @@ class Source:
         return lines[:-1] if is_cut and len(lines) > 1 else lines
 
     def lines(self, *, any_length: bool = False) -> Iterator[tuple[int, str]]:
-        """Each with its number. Of a run of blank lines, only the first."""
-        stream, number = io.BytesIO(self.data), 0
+        """Each with its number. Of a run of blank lines, only the first two."""
+        stream, number, previous = io.BytesIO(self.data), 0, b""
         for line in stream:
             number += 1
             text = line.removesuffix(b"\n").decode()
             if len(text) > limits.MAX_RECORD_CHARS and not any_length:
                 raise limits.record_too_long(number)
             yield number, text
-            if line.isspace() and (blanks := _BLANK_LINES.match(self.data, stream.tell())):
+            is_run = line.isspace() and previous.isspace()
+            if is_run and (blanks := _BLANK_LINES.match(self.data, stream.tell())):
                 number += self.data.count(b"\n", *blanks.span())
                 stream.seek(blanks.end())
+            previous = line
 
     def without_header(self) -> tuple[str, "Source"]:
         """The first line that is not blank, and the rest with their numbers kept."""

@@ -55,6 +55,8 @@ def show(found: Reading | InputError, page: str) -> None:
             with st.container(gap="xsmall"):
                 if isinstance(found, Reading):
                     say(summary(found))
+                elif question := getattr(found, "question", None):
+                    say(question)
                 if preview := _preview(found):
                     _table(preview)
             with st.container(

@@ -65,7 +65,9 @@ def is_quick(text: str) -> bool:
 
 def read_file(file: File, options: Options) -> Reading:
     limit = st.get_option("server.maxUploadSize") * MB
-    read = partial(read_bytes, file.data, file.name, options, max_bytes=limit)
+    read = partial(
+        read_bytes, file.data, file.name, memory_budget.for_budget(options), max_bytes=limit
+    )
     return _read_large((options, file.id), read)
 
 
@@ -74,7 +76,8 @@ def _read(options: Options) -> Reading:
         return read_file(file, options)
     if is_quick(text := current().seqs):
         return read_text(text, options)
-    return _read_large((options, hash(text)), partial(read_text, text, options))
+    read = partial(read_text, text, memory_budget.for_budget(options))
+    return _read_large((options, hash(text)), read)
 
 
 def _read_large(inputs: object, read: Callable[[], Reading]) -> Reading:

@@ -13,7 +13,7 @@ from seqviz.ui import widgets
 from seqviz.ui.components import component
 from seqviz.ui.prose import aside, notice, say
 from seqviz.ui.source import File, held, read_file, upload
-from seqviz.ui.state import choose, session, tr
+from seqviz.ui.state import choose, current, session, tr
 
 
 def receive() -> None:
@@ -25,7 +25,7 @@ def receive() -> None:
     try:
         if not _hold(kept.file, file):
             raise InputError(memory_budget.NO_ROOM)
-        read_file(file, Options())
+        has_words = read_file(file, Options()).resolved.unit not in (None, "number")
     except InputError as error:
         is_table = isinstance(error, Unsettled) and bool(error.preview or error.sheets)
         if isinstance(error, Unsettled) and error.choices:  # not a fault, but a question
@@ -35,7 +35,7 @@ def receive() -> None:
             said = msg("`{name}` was not read, so the input is as it was.", name=file.name)
             own.refusal = (said, error.message), (own.answered, own.revision)
     else:
-        _use(file)
+        _use(file, has_words)
     own.offered = file.id
 
 
@@ -58,11 +58,12 @@ def _hold(file: File | None, refused: File | None = None) -> bool:
     return has_room
 
 
-def _use(file: File | None) -> None:
-    """With no file, the typed text is the input again."""
+def _use(file: File | None, keeps_unit: bool = False) -> None:
+    """With no file, the typed text is the input again. A unit is meant for any text."""
     _hold(file or held().file)
     session().upload = file.id if file else None
-    choose(**FRESH_INPUT)
+    unit = current().unit if keeps_unit and current().unit != "number" else None
+    choose(**FRESH_INPUT | {"unit": unit})
 
 
 def _remove() -> None:
@@ -70,6 +71,12 @@ def _remove() -> None:
         _use(None)
     _hold(None)
     held().readings.clear()
+
+
+def _forget_refusal() -> None:
+    """The browser has turned a later file down, and says so itself."""
+    session().refusal = None
+    _hold(held().file)
 
 
 def show_refusal() -> None:
@@ -80,7 +87,7 @@ def show_refusal() -> None:
             notice(*own.refusal[0], tone="error")
             if held().refused:
                 label = msg("Open it anyway, to choose what is read")
-                st.button(tr(label), on_click=lambda: _use(held().refused))
+                st.button(tr(label), on_click=lambda: _use(held().refused, True))
 
 
 def file_in_use(name: str) -> None:
@@ -98,12 +105,13 @@ def uploader() -> None:
     with fold:
         limit = st.get_option("server.maxUploadSize")
         too_large = msg("The file is larger than {n:.3g} MB. Use a part of it.", n=limit)
-        component("too_large")(key="too_large", data={"megabytes": limit, "text": tr(too_large)})
+        data = {"megabytes": limit, "text": tr(too_large)}
+        component("too_large")(key="too_large", data=data, on_refused_change=_forget_refusal)
         label = msg("Text, CSV, xlsx, JSON, CoNLL or FASTA, plain or gzipped")
         if file := st.file_uploader(tr(label), key="uploader"):
             component("take_back")(key=f"take_back_{file.file_id}", data=file.file_id)
         if kept := held().file:
             if not upload():
                 aside(msg("File: `{name}`", name=kept.name))
-                st.button(tr(msg("Use this file")), on_click=lambda: _use(held().file))
+                st.button(tr(msg("Use this file")), on_click=lambda: _use(held().file, True))
             st.button(tr(msg("Remove the file")), on_click=_remove)

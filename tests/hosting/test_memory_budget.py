@@ -15,6 +15,8 @@ from seqviz.hosting import memory_budget
 from seqviz.hosting.child_process import read_in_child
 from seqviz.reading import read_bytes, read_text
 from seqviz.reading.options import Options
+from seqviz.subwords import TOKENIZERS
+from tests.reading.test_subwords import read_or_skip
 from tests.running import alerts, prose, ran, visit
 
 pytestmark = pytest.mark.slow
@@ -82,6 +84,25 @@ def test_uploads_pastes_and_pasted_calls_are_all_read_within_the_budget(hosted, 
         visit("mistakes", tab="call", tensor=lists, lengths="[1]"),
     ):
         assert "more than the 1 MB of memory" in alerts(app)[0]
+
+
+@pytest.mark.parametrize("unit", TOKENIZERS)
+def test_tokens_are_counted_without_a_second_tokenizer(hosted, monkeypatch, unit):
+    text = "id,text\n" + "1,Unbelievable naïve cats nap\n2,Yes\n" * 2_000
+    wanted = read_or_skip(text, unit)
+    monkeypatch.setattr(memory_budget, "BUDGET", 0)
+    options = memory_budget.for_budget(Options(unit=unit))
+    found = memory_budget.read_in_budget(read_text, text, options)
+    assert (found.lengths, found.resolved) == (wanted.lengths, wanted.resolved)
+    assert found.batch([0, 1], 99) == wanted.batch([0, 1], 99)
+
+
+def test_counting_is_ended_in_time_but_not_within_a_megabyte(monkeypatch):
+    monkeypatch.setattr(memory_budget, "READING_SECONDS", -1)
+    deadline = memory_budget._Deadline()
+    deadline("a" * 2**20)
+    with pytest.raises(InputError, match="takes more than"):
+        deadline("a")
 
 
 def test_what_visitors_keep_is_capped_and_freed_when_they_go(hosted):

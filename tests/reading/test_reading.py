@@ -37,12 +37,14 @@ def test_a_path_is_a_file_and_a_string_is_text(tmp_path):
             read(source)
 
 
-def test_options_that_do_not_apply_are_ignored_and_left_unresolved():
+def test_options_that_do_not_apply_are_noted_and_left_unresolved():
     reading = read(
         "a b\nc", format="fasta", column=3, unit="number", padding_value=np.int64(7), frame_rate=50
     )
     assert reading.resolved == Options(format="lines", unit="word")
     assert "does not fit" in reading.notes[0]
+    named = [note.split()[0] for note in reading.notes[1:]]
+    assert named == ["column", "unit", "padding_value", "frame_rate"]
 
 
 def test_sequences_act_as_a_list_of_lists():

@@ -1,3 +1,4 @@
+import json
 import threading
 from unittest.mock import MagicMock
 
@@ -94,6 +95,60 @@ def test_any_tokenizers_name_with_its_own_special_tokens():
     assert batch.tokens[0] == ("▁hello", "▁world", "</s>") and batch.pad_token == "<pad>"
     with pytest.raises(ValueError, match="must be one of"):
         read("a b", unit="words")
+
+
+def small_tokenizer():
+    words = ["<pad>", "a", "?", "<fill>", "<end>"]
+    model = tokenizers.models.WordLevel({w: n for n, w in enumerate(words)}, unk_token="?")
+    own = tokenizers.Tokenizer(model)
+    own.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    return own
+
+
+PADDING = {"strategy": "BatchLongest", "direction": "Right", "pad_to_multiple_of": None}
+PADDING |= {"pad_id": 3, "pad_type_id": 0, "pad_token": "<fill>"}
+
+
+@pytest.mark.parametrize(
+    ("files", "pad_id"),
+    [
+        ({"tokenizer_config": {"pad_token": "<fill>"}, "config": {"pad_token_id": 1}}, 3),
+        ({"special_tokens_map": {"pad_token": {"content": "<fill>"}}}, 3),
+        ({"tokenizer": {"padding": PADDING}, "config": {"pad_token_id": 1}}, 3),
+        ({"tokenizer_config": {"eos_token": "<end>"}, "config": {"pad_token_id": 0}}, 0),
+        ({"tokenizer_config": {"pad_token": None, "eos_token": "<end>"}}, 4),
+        ({"config": {"pad_token_id": -1, "eos_token_id": [4, 1]}}, 4),
+        ({}, None),
+    ],
+)
+def test_the_pad_id_is_the_one_that_the_files_state(hub, tmp_path, files, pad_id):
+    whole = json.loads(small_tokenizer().to_str()) | files.get("tokenizer", {})
+    for name, settings in (files | {"tokenizer": whole}).items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(settings))
+
+    def download(repository, name):
+        if not (tmp_path / name).exists():
+            raise errors.EntryNotFoundError("404")
+        return tmp_path / name
+
+    hub(download)
+    reading = read("a a\na", unit="some/model")
+    assert (reading.lengths, reading.batch([0], 9).pad_id) == ([2, 1], pad_id or 0)
+    assert ("does not say what it pads with" in " ".join(reading.notes)) == (pad_id is None)
+
+
+@pytest.mark.parametrize(
+    ("name", "pad"),
+    [
+        ("sentence-transformers/all-mpnet-base-v2", (1, "<pad>")),
+        ("HuggingFaceTB/SmolLM2-135M-Instruct", (2, "<|im_end|>")),
+        ("openai-community/gpt2", (50256, "<|endoftext|>")),
+    ],
+)
+@pytest.mark.slow
+def test_published_tokenizers_pad_as_transformers_does(name, pad):
+    batch = read_or_skip("a b", name).batch([0], 9)
+    assert (batch.pad_id, batch.pad_token) == pad
 
 
 def test_a_tokenizer_object_is_used_and_left_as_it_is():

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from seqviz.batch import InputError
 from seqviz.reading import read, read_bytes
 from seqviz.reading.options import Options
-
 from seqviz.reading.tables.splitting import split_rows
 
 REVIEWS = [

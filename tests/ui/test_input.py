@@ -59,6 +59,36 @@ def test_a_sheet_and_a_grouping_are_chosen_in_the_preview():
     assert "1 sequence from text" in prose(ran(app.main.selectbox[0].set_value(0)))
 
 
+def unit_menu(app):
+    return next(menu for menu in app.main.selectbox if menu.label == "Split into")
+
+
+def test_a_column_that_is_removed_stays_out_of_the_next_choice():
+    app = upload(visit("pad"), "a.csv", TABLE.encode())
+    app = ran(app.multiselect[0].unselect("note"))
+    assert app.multiselect[0].value == [] and "from note," in prose(app)
+    assert "2 sequences from kind," in prose(ran(app.multiselect[0].select("kind")))
+
+
+def test_the_unit_is_chosen_in_the_preview_and_lasts_for_the_next_text():
+    app = upload(visit("pad"), "a.csv", TABLE.encode())
+    app = ran(unit_menu(app).set_value(unit_menu(app).options.index("Characters")))
+    assert "by character" in prose(app := upload(app, "b.txt", b"red fox\nowl"))
+    assert "[5, 3]" in captions(upload(app, "c.txt", b"5\n3"))
+
+
+def test_a_nested_key_is_chosen_in_the_preview():
+    data = b'[{"name": "x", "parts": [{"line": "a b"}, {"line": "c"}]}]'
+    app = ran(upload(visit("pad"), "a.json", data).multiselect[0].set_value(["parts.line"]))
+    assert "[2, 1]" in captions(app)
+
+
+def test_subtitles_are_drawn_only_when_whole_lines_are_asked_for():
+    app = upload(visit("pad"), "a.srt", b"1\n00:00:01,000 --> 00:00:02,500\nwho is there")
+    assert "This looks like subtitles" in prose(app)
+    assert "[1, 3, 3]" in captions(press(app, "Read it this way"))
+
+
 def test_a_toss_up_shows_both_readings_and_draws_the_one_chosen():
     app = upload(visit("pad"), "a.csv", b"id,age\n1,3\n2,4")
     assert "Lengths: 3, 4" in prose(app) and "Lengths: 2" in prose(app)

@@ -101,10 +101,13 @@ def _as_arguments_need(splits: list[Split], by_spaces: Split, options: Options) 
     """None for a single column."""
     source, is_in_columns = by_spaces.source, _is_in_columns(by_spaces, options)
     tops = ["", *_filled_lines(source)[:1], *_under_titles(source)]
-    if any(has_columns([line.strip(' \t"')], options) for line in tops):
+    is_one_enough = any(has_columns([line.strip(' \t"')], options) for line in tops)
+    if is_one_enough and options.group_by in (None, ""):
         is_meant = is_in_columns and by_spaces.has(options) and not is_named_as_table(source)
         return by_spaces if is_meant else None
-    able = (split for split in [*splits, by_spaces] if split.has(options))
+    is_on_every_line = len(by_spaces.columns) > 1
+    others = [*splits, by_spaces] if is_in_columns or is_on_every_line else splits
+    able = (split for split in others if split.has(options))
     return next(able, by_spaces if is_in_columns else None)  # or the likeliest, to be refused
 
 
@@ -128,7 +131,8 @@ def _under_titles(source: Source) -> list[str]:
 
 def _first_rows(source: Source, separator: str) -> list[Row]:
     data, quoted = "\n".join(source.head_lines()).encode(), None
-    usual = mode(line.count(separator) + 1 for line in _filled_lines(source))
+    widths = [line.count(separator) + 1 for line in _filled_lines(source)]
+    usual = max(widths[0], mode(widths))  # most lines may be parts of rows
     with suppress(InputError):  # the lines may end inside a quoted cell
         quoted = is_quoted(data, separator, usual)
     rows = list(split_rows(data, separator, quoted is not False))
@@ -194,7 +198,7 @@ def _is_named_column_of_numbers(lines: list[str]) -> bool:
 def _is_regular(split: Split) -> bool:
     """Enough for what is known to be a table, unless it is sentences under one name."""
     is_own = split.separator == TABLE_SUFFIXES.get(split.source.suffix)
-    is_prose = split.is_spaced and len(split.all_rows[0][1]) == 1 and split.weight <= 0
+    is_prose = split.is_spaced and len(split.all_rows[0][1]) == 1 and split.weight < SURE
     return split.is_even and not is_prose and (is_own or len(split.rows) > 1)
 
 

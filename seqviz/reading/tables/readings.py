@@ -227,7 +227,8 @@ def _cell_by_cell(table: Evidence) -> Plan:
     taken = table.asked or _with_prompt(table.free, table.best)
     least = min(Holds.PROSE, max(Holds.WORD, holds(table.best)))
     others = [] if table.asked else [c for c in table.ranked if c not in taken]
-    names = [column.name for column in others if holds(column) >= least]
+    likely = [c for c in others if holds(c) >= least and not (c.is_notice and c.role != "sequence")]
+    names = [column.name for column in likely]
     rivals = [Choice(verbatim(excerpt(name), code=True), column=name) for name in names[:1]]
     is_lengths = table.options.format == "lengths" and table.best.kind == "number"
     return Plan("lengths" if is_lengths else table.format, taken, rivals=rivals)

@@ -134,7 +134,8 @@ def _with_inner_choice(reading: Reading, taken: Column, inner: list[str]) -> Rea
     if not (within and Joined in map(type, taken.values)):
         return reading
     remark = msg("All the text under `{name}` is joined, record by record.", name=taken.name[:40])
-    likeliest = min(within, key=lambda name: role(name.rpartition(".")[2]) in ASIDE)
+    leaves = [a for a in within if not any(b.startswith(f"{a}.") for b in within)]
+    likeliest = min(leaves, key=lambda a: (role(a.rpartition(".")[2]) in ASIDE, a.count(".")))
     return reading.explained(remark, rivals=[_choice(likeliest)])
 
 

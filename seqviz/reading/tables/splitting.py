@@ -71,7 +71,7 @@ def is_quoted(data: bytes, separator: str, width: int) -> bool:
     if b'"' not in data:
         return False
     cell, may_be_bare = None, separator in "\t| " or width == 1
-    for cell in _opening_quotes(separator).finditer(data):
+    for cell in _opening_quotes(data, separator).finditer(data):
         if not cell["closed"]:
             if may_be_bare or _are_whole_rows(data, separator, width, having=b'"'):
                 return False
@@ -84,19 +84,26 @@ def is_quoted(data: bytes, separator: str, width: int) -> bool:
     return cell is not None
 
 
-def _opening_quotes(separator: str) -> re.Pattern[bytes]:
+def _opening_quotes(data: bytes, separator: str) -> re.Pattern[bytes]:
     """A quote at the start of a cell, with the rest of the cell if it is `closed` there."""
     inside, space = f"[^{separator}\n]", "" if separator == SPACES else " *+"
+    # A pattern that starts with the quote is found many times faster.
+    quote = f'(?<!{inside}) *+"' if _is_spaced(data, separator) else f'"(?<!{inside}")'
     closed = f'(?P<closed>(?:[^"]++|"")*+"{space}(?!{inside}))'
     empty_cells = f'(?:[{separator}\n]++""(?!{inside}))*+'
-    return re.compile(f'(?<!{inside}){space}"(?:{closed}{empty_cells})?'.encode())
+    return re.compile(f"{quote}(?:{closed}{empty_cells})?".encode())
+
+
+def _is_spaced(data: bytes, separator: str) -> bool:
+    """Whether a space comes before a cell's quote, as in `1, "a, b"`."""
+    spaced = f'"(?<= ")(?<![^{separator}\n ] ")'.encode()
+    return separator != SPACES and re.search(spaced, data) is not None
 
 
 def _without_space_before_quotes(data: bytes, separator: str) -> bytes:
-    """As in `1, "a, b"`."""
-    if separator == SPACES or not re.search(f' "(?<![^{separator}\n ] ")'.encode(), data):
+    if not _is_spaced(data, separator):
         return data
-    return _opening_quotes(separator).sub(lambda cell: cell[0].lstrip(b" "), data)
+    return _opening_quotes(data, separator).sub(lambda cell: cell[0].lstrip(b" "), data)
 
 
 def _are_whole_rows(text: bytes, separator: str, width: int, having: bytes = b"") -> bool:

@@ -25,6 +25,7 @@ SAMPLE_ROWS = 200
 SAMPLE_CELLS = 20_000
 
 _TOTAL = re.compile(r"\s*(?:(?:grand )?totals?|sum|合计|总计)[ :：]*", re.I)
+_RULE = re.compile(r"[| :]*+-{3}[-+| :]*+")
 _NOT_PLAIN_NUMBERS = (*",;nN\u00a0\u202f", "  ")
 _AS_DATA = Choice(msg("the first row as data"), header=False)
 _AS_HEADER = Choice(msg("the first row as a header"), header=True)
@@ -41,7 +42,8 @@ def read_table(all_rows: Rows, options: Options, separator: str, width: int | No
 class _Table:
     def __init__(self, rows: Rows, options: Options, separator: str, width: int | None) -> None:
         self._all_rows, self._separator = rows, separator
-        if not (first := _first_filled(rows())):
+        first, self._rule = _first_filled(rows())
+        if not first:
             raise nothing_to_read()
         top, weight = _top(first, options)
         self.has_header = weight > 0 if options.header is None else options.header
@@ -60,7 +62,7 @@ class _Table:
         total = None  # held back until it is known to be the last row
         for row in self._all_rows():
             line, cells = row
-            if line < self._start:
+            if line < self._start or line == self._rule:
                 continue
             if total and any(cells):
                 yield total
@@ -128,15 +130,18 @@ def _numbers(cells: list[str], line: int, style: NumberStyle) -> tuple[str, int]
     return text, places[-1] + 1 - len(places) if places else 0
 
 
-def _first_filled(rows: Iterator[Row]) -> list[Row]:
-    top, cell_count = list[Row](), 0
+def _first_filled(rows: Iterator[Row]) -> tuple[list[Row], int]:
+    """And the line of a rule under the first, as Markdown has it, or 0."""
+    top, cell_count, rule = list[Row](), 0, 0
     for number, cells in rows:
-        if any(map(str.strip, cells)):
+        if len(top) == 1 and _RULE.fullmatch("|".join(cells)):
+            rule = number
+        elif any(map(str.strip, cells)):
             top.append((number, [cell.strip() for cell in cells[:SAMPLE_CELLS]]))
             cell_count += len(cells) + sum(map(len, cells)) // 100
         if len(top) >= SAMPLE_ROWS or (cell_count > SAMPLE_CELLS and len(top) > 2):
             break
-    return top
+    return top, rule
 
 
 def _top(first: list[Row], options: Options) -> tuple[list[Row], int]:
