@@ -73,7 +73,8 @@ def test_a_column_that_is_removed_stays_out_of_the_next_choice():
 def test_the_unit_is_chosen_in_the_preview_and_lasts_for_the_next_text():
     app = upload(visit("pad"), "a.csv", TABLE.encode())
     app = ran(unit_menu(app).set_value(unit_menu(app).options.index("Characters")))
-    assert "by character" in prose(app := upload(app, "b.txt", b"red fox\nowl"))
+    app = upload(app, "b.txt", b"red fox\nowl")
+    assert "by character" in prose(app)
     assert "[5, 3]" in captions(upload(app, "c.txt", b"5\n3"))
 
 
