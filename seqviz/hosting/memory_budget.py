@@ -26,7 +26,7 @@ MB = 10**6
 BUDGET = int(os.environ.get("SEQVIZ_MEMORY_MB", "580")) * MB  # Community Cloud promises 690
 MOST_KEPT = BUDGET // 10
 ALWAYS_KEPT = 100_000  # so that a few large files do not shut a class's small ones out
-LEAST_FOR_READING = 50 * MB  # of which the interpreter takes 20
+LEAST_FOR_READING = 70 * MB  # enough for any 1 MB of text; the interpreter takes 20
 READING_SECONDS = 4
 NO_ROOM = msg(
     "This shared server holds as much of its visitors' data as it can. Use a smaller part, give "

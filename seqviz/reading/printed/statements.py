@@ -41,7 +41,7 @@ _UP_TO_VALUE = re.compile(
 )
 _OTHER_CODE = re.compile(
     r"(?:import [\w.]+(?: as \w+|(?:, ?[\w.]+)*)|from [\w.]+ import .+|```\w*"
-    rf"|{NAME}(?:, ?{NAME})* *= *\S.*|{NAME}\(.*\)) *(?:#.*)?$",
+    rf"|{NAME}(?:, ?{NAME})*+ *= *\S.*|{NAME}\(.*\)) *(?:#.*)?$",
     re.M,
 )
 _CALL_ON_NUMBERS = re.compile(rf"{NAME}\(\[[\[ ]*+{NUMBER}")  # such as a misspelt `tensor`
