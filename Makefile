@@ -24,11 +24,13 @@ test-oldest: .venv/oldest/installed
 	.venv/oldest/bin/python -m pytest -n 2 --dist loadfile -m "not slow" $(ARGS) \
 		tests/core tests/tools tests/reading tests/released tests/test_notebook.py tests/lessons/mistakes
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx tsc
+	npx biome check --error-on-warnings
 
 bench: .venv/installed-dev .venv/transformers .venv/trl
 	$(BIN)/python -m scripts.bench $(ARGS)
@@ -37,7 +39,7 @@ animation: .venv/installed-dev
 	$(BIN)/python -m scripts.animation
 
 models: .venv/installed
-	$(BIN)/python -m scripts.models
+	$(BIN)/python -m scripts.models $(REVIEWS)
 
 messages: .venv/installed
 	$(BIN)/python -m scripts.messages
@@ -51,6 +53,10 @@ messages: .venv/installed
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
+	touch $@
+
+node_modules: package-lock.json
+	npm ci --silent
 	touch $@
 
 .venv/transformers: requirements-transformers.txt | .venv/installed

@@ -10,7 +10,7 @@ from seqviz.ui.prose import heading, say, source
 from seqviz.ui.shell import open_page
 
 page = open_page(TITLE)
-widgets.segments("model", msg("Model"), MODEL_NAMES)
+widgets.segments("model", msg("Model"), MODEL_NAMES, restarts=True)
 lesson = page.lesson(build)
 page.play(lesson)
 

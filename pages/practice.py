@@ -3,7 +3,7 @@
 import streamlit as st
 
 from seqviz.batch import InputError
-from seqviz.lessons.practice import build
+from seqviz.lessons.practice import build, build_ungraded
 from seqviz.lessons.practice.asking import KINDS, question
 from seqviz.lessons.practice.grading import grade
 from seqviz.lessons.practice.scene import NOT_YET, RIGHT, TITLE, solution_text
@@ -23,15 +23,15 @@ with widgets.row():
         widgets.number("quiz", msg("Question set"))
 
 settings, tally = page.settings, answer.receive()
-name = name_of(settings)
-asked, solved = question(*name), name in tally.solved
+name, shown = name_of(settings), answer.on_show(tally, settings)
+asked, solved = question(*name), name in shown.solved
 picture = controls.picture()
-answer.form(asked, settings, tally)
+answer.form(asked, settings, tally, is_solved=solved)
 
 verdict = None
 with st.container(gap="xsmall"):
     try:
-        verdict = grade(asked, tally.typed[name]) if name in tally.typed else None
+        verdict = grade(asked, shown.typed[name]) if name in shown.typed else None
     except InputError as error:
         show_error(error)
     if verdict and verdict.correct:
@@ -47,6 +47,6 @@ with st.container(gap="xsmall"):
 
 lesson = build(settings, verdict, solved=solved)
 with picture:
-    page.play(lesson)
+    page.play(lesson, exported=lambda: build_ungraded(settings))
 if solved:
     page.finish(lesson)

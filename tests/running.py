@@ -26,11 +26,26 @@ def ran(element):
     return app
 
 
-def typed(app, **changes):
-    """What the browser sends when a text box or the picture changes settings."""
-    request = {"edit": address(app)["answered"] + 1, "restoring": None, "changes": changes}
-    app.session_state["address"] = {"request": request}
+def request(app, edits=(), restoring=None, **told):
+    """What the browser sends. Each edit has `changes`, and perhaps a `row`."""
+    first = address(app)["answered"] + 1
+    numbered = [{"number": first + 1 + n, "changes": {}} | edit for n, edit in enumerate(edits)]
+    base = restoring and {"number": first, "settings": restoring}
+    sent = {"number": first + len(edits), "restoring": base, "edits": numbered, "told": told}
+    app.session_state["address"] = {"request": sent}
     return ran(app)
+
+
+def typed(app, **changes):
+    """Changes settings as a control does: each value is text, as a link writes it."""
+    return request(app, [{"changes": changes}])
+
+
+def pressed(app, label, index=0):
+    """Presses a button of ours or of Streamlit's."""
+    if ours := [each for each in components(app, "button") if each["label"] == label]:
+        return typed(app, **ours[index]["changes"])
+    return ran([button for button in app.button if button.label == label][index].click())
 
 
 def address(app):

@@ -33,8 +33,9 @@ class Wire:
             widgets.add(id=self._box, string_value=text)
         elif text is not None:
             self._edits += 1
-            edit = {"edit": self._edits, "restoring": None, "changes": {"seqs": text}}
-            widgets.add(id=self._address, json_value=json.dumps({"request": edit}))
+            edit = {"number": self._edits, "changes": {"seqs": text}}
+            asked = {"number": self._edits, "restoring": None, "edits": [edit], "told": {}}
+            widgets.add(id=self._address, json_value=json.dumps({"request": asked}))
         await self._socket.send(request.SerializeToString())
         while True:
             reply = ForwardMsg.FromString(await self._socket.recv(decode=False))

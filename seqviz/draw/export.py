@@ -7,6 +7,7 @@ from html import escape
 from pathlib import Path
 from uuid import uuid4
 
+from seqviz.draw.linking import linked
 from seqviz.draw.scene import Scene, hatching
 from seqviz.draw.svg import Node, clean, rect
 from seqviz.messages import LANGUAGE_TAGS, code_in, msg
@@ -33,13 +34,6 @@ _PAGE_STYLE = (
 
 def _read(*names: str) -> str:
     return "\n".join((_PLAYER / name).read_text("utf-8") for name in names)
-
-
-@cache
-def player_script() -> str:
-    """The player's files share one scope, so joining them is the whole build."""
-    parts = ("timeline", "stage", "inset", "pictures", "controls", "keys", "player")
-    return _read(*(f"{part}.js" for part in parts))
 
 
 @cache
@@ -79,17 +73,11 @@ def to_fragment(
     name = f"seqviz-{uuid4().hex}"
     page = {"ownsKeys": owns_keys, "start": {"step": start[0], "hide": start[1]}}
     unseen = msg("This figure needs JavaScript. In a notebook, trust it or run the cell again.")
+    arguments = ", ".join(
+        map(script_value, (f"#{name}", player_style(), json.loads(payload), page))
+    )
     return f"""<div id="{name}" data-lm-suppress-shortcuts>{unseen.html(language)}</div>
-<script>(() => {{
-{player_script()}
-for (const host of document.querySelectorAll("#{name}")) {{
-  if (host.shadowRoot) continue;
-  const root = host.attachShadow({{ mode: "open" }});
-  root.append(textElement("style", {script_value(player_style())}));
-  const page = {script_value(page)};
-  createPlayer(root).show({script_value(json.loads(payload))}, page);
-}}
-}})();</script>"""
+<script>{linked(_PLAYER / "embed.js")}.embed({arguments});</script>"""
 
 
 def to_html(

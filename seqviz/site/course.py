@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from seqviz.batch import Batch, InputError
-from seqviz.lessons import audit, batching, dataloader, masks
+from seqviz.lessons import audit, batching, dataloader, masks, practice
 from seqviz.lessons.batching.distribution import Generated
 from seqviz.lessons.batching.script import LENGTHS_FILE, lengths_file
 from seqviz.lessons.lesson import Lesson
@@ -25,6 +25,7 @@ from seqviz.ui.contents import HOME, PAGES
 from seqviz.ui.source import pick_rows
 
 _UNGRADED = msg("Nothing is graded here. Decide on your answer; the next step shows torch's.")
+_GRADED = msg("Click your answer, or step on to see torch's.")
 
 # A static page has no controls, so each value of its main setting is a page of its own.
 CHOICES: dict[str, tuple[str, Mapping[str, Message]]] = {
@@ -113,13 +114,15 @@ def _leaf(
     try:
         if page == "batching":
             return Leaf(page, file, choices, *_batching(course, settings))
+        if page == "practice":
+            asked = practice.build_ungraded(settings, takes_clicks=True)
+            remark = _GRADED if asked.result.clicks == "one" else _UNGRADED
+            return Leaf(page, file, choices, asked, [remark])
         build = import_module(f"seqviz.lessons.{page}").build
         if "batch" in inspect.signature(build).parameters:
             lesson = build(course.batch, settings)
             return Leaf(page, file, choices, lesson, course.remarks, batch=course.batch)
-        lesson = build(settings)
-        lesson.scene.is_quiz = False  # with nobody to grade an answer, the next step gives it
-        return Leaf(page, file, choices, lesson, [_UNGRADED] if page == "practice" else [])
+        return Leaf(page, file, choices, build(settings))
     except InputError as error:
         return Leaf(page, file, choices, error)
 

@@ -11,9 +11,13 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from seqviz.batch import Batch, InputError
-from seqviz.draw.export import player_script, player_style, script_value
+from seqviz.draw.export import player_style, script_value
+from seqviz.draw.linking import linked
 from seqviz.draw.svg import clean
 from seqviz.lessons.lesson import Lesson
+from seqviz.lessons.practice.grading import grade
+from seqviz.lessons.practice.questions import Question
+from seqviz.lessons.practice.scene import NOT_YET, RIGHT
 from seqviz.listings.source import source_of
 from seqviz.messages import LANGUAGE_TAGS, LANGUAGES, Message, code_in, joined, msg
 from seqviz.site.course import Leaf, file_of
@@ -35,14 +39,12 @@ def folder_of(language: str) -> str:
 @cache
 def assets() -> dict[str, str]:
     """A classic script, because browsers load no module from a folder on disk."""
-    own = {
-        kind: (Path(__file__).parent / f"site.{kind}").read_text("utf-8") for kind in ("css", "js")
-    }
+    folder = Path(__file__).parent
     borrowed = (f".{name} {{\n{web_file(f'{name}.css')}}}\n" for name in ("contents", "listing"))
-    style = f"const PLAYER_STYLE = {script_value(player_style())};"
+    style = script_value(player_style() + web_file("picks.css"))
     return {
-        "seqviz.css": "".join(borrowed) + own["css"],
-        "seqviz.js": "\n".join([player_script(), style, own["js"]]),
+        "seqviz.css": "".join(borrowed) + (folder / "site.css").read_text("utf-8"),
+        "seqviz.js": f"{linked(folder / 'site.js')}.start({style});\n",
     }
 
 
@@ -79,7 +81,7 @@ def page_html(leaf: Leaf, language: str) -> str:
 {_choices(leaf, language)}
 {f'<p class="remark">{remarks}</p>' if remarks and is_drawn else ""}
 {_lesson(leaf, language)}
-<footer>{_way_on(leaf.page, language)}</footer>
+<footer>{_way_on(leaf, language)}</footer>
 </main>
 </body>
 </html>
@@ -136,16 +138,19 @@ def _lesson(leaf: Leaf, language: str) -> str:
     lesson = leaf.lesson
     if isinstance(lesson, InputError):
         return f'<p class="refusal" role="alert">{lesson.message.html(language)}</p>'
-    pages = list(PAGES)
-    place = pages.index(leaf.page)
+    question = lesson.result if isinstance(lesson.result, Question) else None
+    # A clicker runs through the pages, and through the questions of the last one.
+    files = [file_of(page) for page in PAGES if not (question and page == leaf.page)]
+    files += leaf.choices if question else []
+    place = files.index(leaf.file if question else file_of(leaf.page))
     data = {
         "scene": lesson.scene.payload(language),
         "script": code_in(lesson.script, language),
         "scriptName": f"seqviz_{leaf.page}.py",
-        "previous": file_of(pages[place - 1]) if place else None,
-        "next": (page := following(leaf.page)) and file_of(page),
-        "isQuestion": leaf.page == "practice",
-        "copied": msg("Copied").text(language),
+        "previous": files[place - 1] if place else None,
+        "next": files[place + 1] if place + 1 < len(files) else None,
+        "verdicts": _verdicts(question, language) if question else None,
+        "words": {"copy": _COPY.text(language), "copied": msg("Copied").text(language)},
     }
     parts = []
     if lesson.by_hand:
@@ -155,9 +160,25 @@ def _lesson(leaf: Leaf, language: str) -> str:
     downloads = [_link(name, escape(name), attributes=" download") for name in leaf.files]
     if lesson.script:
         downloads.insert(0, f'<button id="script">{_DOWNLOAD.html(language)}</button>')
+    verdict = '<p id="verdict" role="status"></p>' if question else ""
     return f"""<div id="picture"><noscript>{_NO_SCRIPT.html(language)}</noscript></div>
+{verdict}
 <script type="application/json" id="lesson">{script_value(data)}</script>
 <div id="code">{"".join(parts)}<p class="downloads">{"".join(downloads)}</p></div>"""
+
+
+def _verdicts(question: Question, language: str) -> dict[str, tuple[bool, str]]:
+    """For each part that answers with one click: whether it is right, and what to say."""
+    if question.clicks != "one":
+        return {}
+    answers = [str(n) for n in range(1, len(question.options) + 1)]
+    answers = answers or [", ".join(map(str, numbers)) for numbers, _ in question.choices]
+    verdicts = {}
+    for answer in answers:
+        verdict = grade(question, answer)
+        said = RIGHT if verdict.correct else NOT_YET
+        verdicts[answer] = verdict.correct, said.html(language)
+    return verdicts
 
 
 def _listing(title: Message, code: str, language: str) -> str:
@@ -169,7 +190,11 @@ def _listing(title: Message, code: str, language: str) -> str:
     )
 
 
-def _way_on(page: str, language: str) -> str:
-    if (after := following(page)) is None:
+def _way_on(leaf: Leaf, language: str) -> str:
+    if leaf.page == "practice":
+        files = list(leaf.choices)
+        file = files[(files.index(leaf.file) + 1) % len(files)]
+        return _link(file, msg("Next question").html(language))
+    if (after := following(leaf.page)) is None:
         return ""
     return _link(file_of(after), msg("Next lesson: {name}", name=PAGES[after]).html(language))

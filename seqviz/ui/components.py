@@ -1,26 +1,47 @@
 """The browser code in web/, mounted as Streamlit components."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 import streamlit as st
 
-# Streamlit would import pandas to look for tables in a dict, and a cold first picture would wait.
-_UNWRAP = "export default (given) => render({ ...given, data: given.data[0] });"
+from seqviz.draw.linking import linked
+
+_WEB = Path(__file__).parent / "web"
 
 
 @cache
 def web_file(name: str) -> str:
-    return (Path(__file__).parent / "web" / name).read_text("utf-8")
+    return (_WEB / name).read_text("utf-8")
 
 
-def component(name: str, *, js_before: str = "", css: str | None = None) -> Callable[..., object]:
-    """With `css` it gets a shadow root. Without, app.css styles it.
+@cache
+def streamlit_selectors() -> dict[str, str]:
+    """The table in web/streamlit.js."""
+    return dict(re.findall(r'^  (\w+): "(.*)",$', web_file("streamlit.js"), re.MULTILINE))
+
+
+@cache
+def page_style() -> str:
+    style = re.sub(r"/\*.*?\*/", "", web_file("app.css") + web_file("controls.css"), flags=re.S)
+    return re.sub(r":--(\w+)", lambda name: streamlit_selectors()[name[1]], style)
+
+
+@cache
+def _script(name: str) -> str:
+    return f"""const {{ render }} = {linked(_WEB / f"{name}.js")};
+export default (given) => render({{ ...given, data: given.data[0] }});"""
+
+
+def component(name: str, *, css: str | None = None) -> Callable[..., object]:
+    """The module's `render`. With `css` it gets a shadow root. Without, `page_style` styles it.
 
     A text box must do without: Streamlit's shortcuts would take keys typed in a shadow root.
     """
-    own = web_file(f"{name}.js").replace("export default function", "function render", 1)
-    js = web_file("shared.js") + js_before + own + _UNWRAP
-    mount = st.components.v2.component(f"seqviz_{name}", js=js, css=css, isolate_styles=bool(css))
+    mount = st.components.v2.component(
+        f"seqviz_{Path(name).name}", js=_script(name), css=css, isolate_styles=bool(css)
+    )
+    # Streamlit would import pandas to look for tables in a dict, and a cold start would wait.
     return lambda data=None, **options: mount(data=[data], **options)

@@ -9,10 +9,9 @@ from typing import Any
 
 import streamlit as st
 
-from seqviz.draw.export import player_script, player_style
+from seqviz.draw.export import player_style
 from seqviz.hosting.queue import turn
 from seqviz.messages import Message
-from seqviz.ui import touch
 from seqviz.ui.components import component, web_file
 from seqviz.ui.state import tr
 
@@ -49,22 +48,5 @@ def table(columns: Mapping[Message | str, Sequence[object]]) -> None:
 
 
 def mount(payload: str, key: str, **page: object) -> None:
-    scripts = map(web_file, ("morph.js", "touch.js", "lecture.js", "picks.js"))
     style = player_style() + web_file("touch.css") + web_file("picks.css")
-    player = component("player", js_before=player_script() + "".join(scripts), css=style)
-    player(
-        key=key,
-        data={"scene": payload, **page},
-        on_edit_change=partial(touch.receive, key),
-        on_export_change=partial(_receive_export, key),
-    )
-
-
-def _receive_export(key: str) -> None:
-    st.session_state["asked_export"] = st.session_state[key].get("export")
-
-
-def asked_export() -> dict[str, Any] | None:
-    """Once, after a click on "The lesson as HTML": the request's `id`, `step` and `hide`."""
-    asked: dict[str, Any] | None = st.session_state.pop("asked_export", None)
-    return asked
+    component("player", css=style)(key=key, data={"scene": payload, **page})

@@ -21,10 +21,10 @@ from seqviz.settings.table import FRESH_INPUT, Settings, reading_settings
 from seqviz.ui import lecture, links, touch, widgets
 from seqviz.ui.components import component
 from seqviz.ui.contents import PAGES, following, url_path
-from seqviz.ui.outputs import asked_export, download, mount
+from seqviz.ui.outputs import download, mount
 from seqviz.ui.prose import aside, heading, source
 from seqviz.ui.source import pick, upload_name
-from seqviz.ui.state import current, is_narrow, language, tr
+from seqviz.ui.state import current, is_narrow, language, session, tr
 
 HEAVY_VALUES = 300
 LIGHT_VALUES, LIGHT_STEPS = 2_048, 128
@@ -148,8 +148,13 @@ class PageContext:
         data = {"path": url_path(page), "query": query, "label": text, "changes": changes}
         component("link")(key=f"link_to_{page}", data=data, width="content")
 
-    def play(self, lesson: Lesson[object]) -> None:
-        """The page's main picture, which takes the keys and offers links and exports."""
+    def play(
+        self, lesson: Lesson[object], exported: Callable[[], Lesson[object]] | None = None
+    ) -> None:
+        """The page's main picture, which takes the keys and offers links and exports.
+
+        `exported` gives the lesson for an HTML file, where that cannot do all that the page does.
+        """
         if lesson.window and lesson.window.is_needed:
             self._window_sliders(lesson.window)
         payload = lesson.payload(language(), is_narrow())
@@ -163,12 +168,14 @@ class PageContext:
             noLink=tr(reason) if reason else None,
             touch=touch.offer(self.input),
             neighbours=lecture.neighbours(self.path, self.settings),
-            file=self._html_file(lesson),
+            file=self._html_file(exported or (lambda: lesson)),
         )
 
-    def _html_file(self, lesson: Lesson[object]) -> dict[str, object] | None:
-        if not (asked := asked_export()):
+    def _html_file(self, exported: Callable[[], Lesson[object]]) -> dict[str, object] | None:
+        asked = session().told.get("export")
+        if not asked or asked["path"] != url_path(self.path):
             return None
+        lesson = exported()
         payload, start = lesson.scene.as_json(language()), (asked["step"], asked["hide"])
         html = to_html(payload, language(), lesson.script, start)
         return {"id": asked["id"], "name": f"seqviz_{self.path}.html", "html": html}

@@ -12,14 +12,14 @@ from seqviz.lessons.mistakes.diagnosis import looks_like_error
 from seqviz.messages import LANGUAGE_TAGS, LANGUAGES, Message, msg
 from seqviz.settings.examples import note_for
 from seqviz.settings.table import DEFAULTS, Settings
-from seqviz.ui import address, links, preview, sidebar, upload
-from seqviz.ui.components import component, web_file
+from seqviz.ui import address, links, preview, sidebar, touch, upload, widgets
+from seqviz.ui.components import component, page_style, web_file
 from seqviz.ui.contents import HOME, PAGES, SECTIONS, url_path
 from seqviz.ui.hosting import tune_if_hosted
 from seqviz.ui.page import PageContext
 from seqviz.ui.prose import aside, heading, notice, show_error
 from seqviz.ui.source import upload_name
-from seqviz.ui.state import choose, current, language, session, tr
+from seqviz.ui.state import current, language, session, tr
 
 _run = threading.local()
 
@@ -34,6 +34,8 @@ def open_page(title: Message | Callable[[Settings], Message]) -> PageContext:
     heading(title if isinstance(title, Message) else title(page.settings), level=1)
     for complaint in session().complaints:
         notice(complaint, tone="warning")
+    if refusal := touch.refusal_from_elsewhere(url_path(page.path)):
+        notice(msg("Your edit in the picture was not made."), refusal, tone="warning")
     if not upload_name() and (note := note_for(page.settings.seqs, page.path)):
         with st.container(key="tutorial"):
             notice(note)
@@ -54,10 +56,11 @@ def run_app() -> None:
         for key, name in PAGES.items()
     }
     opened = st.navigation(list(pages.values()), position="hidden")
-    key = opened.url_path or HOME
+    key, own = opened.url_path or HOME, session()
+    own.page, own.arrivals = key, own.arrivals + (key != own.page)
     st.set_page_config(f"{opened.title} · seqviz", web_file("icon.svg"), layout="wide")
     st.logo(web_file("logo.svg"), icon_image=web_file("icon.svg"))
-    st.html(f"<style>{web_file('app.css')}</style>")
+    st.html(f"<style>{page_style()}</style>")
     address_place = st.container(key="address_place")
 
     with st.sidebar:
@@ -109,6 +112,6 @@ def _offer_diagnosis() -> None:
         st.session_state["last_sequences"] = text
         return
     notice(msg("That looks like an error message rather than sequences."))
-    if st.button(tr(msg("Explain this error")), type="primary"):
-        choose(error=text, tab="error", seqs=st.session_state.get("last_sequences", DEFAULTS.seqs))
-        st.switch_page("pages/mistakes.py")
+    before = st.session_state.get("last_sequences", DEFAULTS.seqs)
+    changes = {"error": text, "tab": "error", "seqs": before}
+    widgets.button("explain", msg("Explain this error"), changes, page="mistakes", is_primary=True)

@@ -10,6 +10,15 @@ from seqviz.messages import Message
 from seqviz.settings.table import Settings
 
 
+@dataclass
+class RowEdits:
+    """What ui/touch.py remembers of the edits made in the picture."""
+
+    versions: list[str] = field(default_factory=list)  # of the text, since rows last moved
+    pins: dict[str, str] = field(default_factory=dict)  # guesses that they had to hold in place
+    refusal: tuple[int, str, Message] | None = None  # the edit's number, its page, and why
+
+
 @dataclass(eq=False)
 class Session:
     token: str  # tells the browser when the server has forgotten it
@@ -20,6 +29,10 @@ class Session:
     refusal: tuple[tuple[Message, ...], tuple[int, int]] | None = None  # why, and at which edit
     answered: int = 0  # the number of the browser's last edit
     revision: int = 0  # counts the changes made here, each of which the browser adds to its history
+    told: dict[str, Any] = field(default_factory=dict)  # by the browser, besides the settings
+    row_edits: RowEdits = field(default_factory=RowEdits)
+    page: str = ""
+    arrivals: int = 0  # counts the changes of page
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -45,7 +58,7 @@ def update(**changes: Any) -> None:
 
 
 def choose(**changes: Any) -> None:
-    """The visitor's own change, which Back undoes. Call it from a widget's callback."""
+    """A change that only the server can make, such as taking an upload. Back undoes it."""
     own = session()
     own.settings, own.complaints = own.settings.changed(**changes), []
     own.revision += 1
@@ -54,7 +67,12 @@ def choose(**changes: Any) -> None:
 def is_narrow() -> bool:
     """Whether to draw pictures a second time, for a phone. The browser says so after one run."""
     is_mobile = "Mobi" in st.context.headers.get("User-Agent", "")
-    return is_mobile or bool(st.session_state.get("address", {}).get("narrow"))
+    return is_mobile or bool(session().told.get("narrow"))
+
+
+def is_hiding_answers() -> bool:
+    """As of the browser's last request: pressing the button causes none."""
+    return bool(session().told.get("hide"))
 
 
 def language() -> str:
@@ -62,5 +80,5 @@ def language() -> str:
 
 
 def tr(message: Message | str) -> str:
-    """For a widget's label. Streamlit reads labels as Markdown, so keep users' text out."""
+    """Streamlit reads its own widgets' labels as Markdown, so keep users' text out of those."""
     return message if isinstance(message, str) else message.text(language())

@@ -1,9 +1,12 @@
-"""Widgets tied to a setting. `Settings` holds the value, so it outlives the widget and the page."""
+"""Controls of a setting. Each writes to the browser's address, and nothing comes back here.
 
-import itertools
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+web/controls/control.js says why they are not Streamlit's own.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from html import escape
+from typing import TYPE_CHECKING, Any, Literal
 
 import streamlit as st
 
@@ -11,60 +14,46 @@ from seqviz.messages import Message, msg
 from seqviz.reading.limits import MAX_PASTED_BYTES
 from seqviz.settings.fields import Real, Text, Whole
 from seqviz.settings.table import KINDS
+from seqviz.ui import links
 from seqviz.ui.components import component
-from seqviz.ui.links import unusable
+from seqviz.ui.contents import url_path
 from seqviz.ui.prose import notice
-from seqviz.ui.state import choose, current, language, tr, update
+from seqviz.ui.state import current, language, tr, update
 
 if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator
 
 Label = Message | str
+Width = int | Literal["content", "stretch"]
 _UNSET: Any = object()
-_serials = itertools.count()
 
 
-@dataclass
-class _Widget:
-    key: str
-    value: object  # what the browser shows
-    was_used: bool = False  # since it was last drawn
+def _written(name: str, value: object) -> str | None:
+    return links.written({name: value})[name]
 
 
-def _bind(
-    name: str,
-    shown: object = _UNSET,
-    store: Callable[[Any], object] | None = None,
-    variant: str = "",
-    default: str | None = "value",
-) -> dict[str, Any]:
-    """The arguments of a widget that shows the setting `name`.
+def _html(label: Label) -> str:
+    return escape(label) if isinstance(label, str) else label.html(language())
 
-    A widget in a closed fold is mounted late, and then starts from its default. So the current
-    value is also given as the argument `default`, or else is sent again on every run.
-    """
-    base = f"{name}_widget{variant}"
-    shown = getattr(current(), name) if shown is _UNSET else shown
-    drawn: dict[str, _Widget] = st.session_state.setdefault("widgets", {})
-    widget = drawn.setdefault(base, _Widget(base, shown))
-    if widget.value != shown or st.session_state.get(widget.key, shown) != shown:
-        if widget.was_used:  # its value was corrected, and it keeps the focus
-            st.session_state[widget.key] = widget.value = shown
-        else:
-            # The browser sends every widget's value with each request. One that is on its way
-            # would look like a change back, so a setting changed from elsewhere gets a new widget.
-            widget = drawn[base] = _Widget(f"{base}_{next(_serials)}", shown)
-    widget.was_used = False
-    if default is None and shown is not None:
-        st.session_state[widget.key] = shown
 
-    def changed() -> None:
-        value = st.session_state[widget.key]
-        if widget is drawn[base] and value != widget.value:
-            choose(**{name: store(value) if store else value})
-            widget.value, widget.was_used = value, True
+def _key(name: str, label: Label) -> str:
+    """The same in every language, so that a control keeps the focus."""
+    return f"{name}_{label if isinstance(label, str) else label.template}"
 
-    return {"key": widget.key, "on_change": changed} | ({default: shown} if default else {})
+
+def _control(
+    kind: str, name: str, label: Label, shown: object = _UNSET, *, width: Width, **own: object
+) -> None:
+    """`shown` is what stands for the setting, where that is a guess or past this page's limit."""
+    value = _written(name, getattr(current(), name))
+    data = {
+        "name": name,
+        "label": _html(label),
+        "isLabelled": True,
+        "value": value,
+        "shown": value if shown is _UNSET else _written(name, shown),
+    }
+    component(f"controls/{kind}")(key=_key(name, label), data=data | own, width=width)
 
 
 def row() -> "DeltaGenerator":
@@ -78,14 +67,29 @@ def fold(key: str, label: Label, is_needed: bool = False) -> "DeltaGenerator | N
     return expander if expander.open or is_needed else None
 
 
+def button(
+    key: str,
+    label: Label,
+    changes: Mapping[str, object],
+    *,
+    page: str | None = None,
+    is_primary: bool = False,
+) -> None:
+    """Changes settings, and with `page` goes there. `upload` is a held file's id, or None."""
+    settings = {name: value for name, value in changes.items() if name != "upload"}
+    written = {**changes, **links.written(settings)}
+    data = {"label": tr(label), "changes": written, "isPrimary": is_primary}
+    where = {} if page is None else {"path": url_path(page)}
+    component("controls/button")(key=f"{key}_button", data=data | where, width="content")
+
+
 def toggle(name: str, label: Label) -> None:
-    st.toggle(tr(label), **_bind(name))
+    switch(name, label, off=False, on=True)
 
 
-def switch(name: str, label: Label, off: str, on: str) -> None:
-    """A toggle between two keys."""
-    shown = getattr(current(), name) == on
-    st.toggle(tr(label), **_bind(name, shown, lambda is_on: on if is_on else off, "_switch"))
+def switch(name: str, label: Label, off: object, on: object) -> None:
+    """A toggle between two values."""
+    _control("toggle", name, label, width="content", off=_written(name, off), on=_written(name, on))
 
 
 def number(
@@ -99,55 +103,42 @@ def number(
     """`most` narrows the setting's own limit. With `empty`, the box may be cleared."""
     kind, value = KINDS[name], getattr(current(), name)
     assert isinstance(kind, Whole | Real)
-    numeric: Any = int if isinstance(kind, Whole) else float
-    high = kind.high if most is None else max(kind.low, min(kind.high, most))
-    shown = None if value is None else numeric(min(value, high))
-
-    def store(typed: float | None) -> object:
-        if typed is None:
-            return value if empty is None else None
-        return kind.parse(str(typed))
-
-    if empty is None:
-        bound = _bind(name, shown, store)
-    else:  # only a box whose default is None can be cleared
-        bound = _bind(name, shown, store, default=None) | {"value": None}
-    holder: Any = _labelled(label) if inline else st
-    holder.number_input(
-        tr(label),
-        numeric(kind.low),
-        numeric(high),
-        step=numeric(1),
-        format="%d" if numeric is int else "%g",
-        placeholder=None if empty is None else tr(empty),
-        label_visibility="collapsed" if inline else "visible",
-        width=130 if inline else "stretch",
-        **bound,
+    if most is not None and most < kind.high:
+        kind = replace(kind, high=max(int(kind.low), most))
+    _control(
+        "number",
+        name,
+        label,
+        None if value is None else min(value, kind.high),
+        width="content" if inline else "stretch",
+        isInline=inline,
+        low=kind.low,
+        high=kind.high,
+        isWhole=isinstance(kind, Whole),
+        wanted=tr(msg("This must be {wanted}.", wanted=kind.wanted)),
+        empty=None if empty is None else (tr(empty), _written(name, None)),
     )
-
-
-def _labelled(label: Label) -> "DeltaGenerator":
-    """A label to the left of its widget, which saves a line above the picture."""
-    holder = st.container(
-        horizontal=True, vertical_alignment="center", width="content", wrap=False, gap="xsmall"
-    )
-    holder.text(tr(label))
-    return holder
 
 
 def segments(
-    name: str, label: Label, options: Mapping[Any, Label], shown: object = _UNSET, bare: bool = True
+    name: str,
+    label: Label,
+    options: Mapping[Any, Label],
+    shown: object = _UNSET,
+    bare: bool = True,
+    *,
+    restarts: bool = False,
 ) -> None:
-    names = {key: tr(text) for key, text in options.items()}
-    # Streamlit tracks an option by its label, so another language needs another widget.
-    st.segmented_control(
-        tr(label),
-        list(names),
-        required=True,
-        format_func=names.__getitem__,
-        label_visibility="collapsed" if bare else "visible",
-        wrap=True,
-        **_bind(name, shown, variant=f"_{language()}", default="default"),
+    """With `restarts`, the picture's step and switches do not carry over to another option."""
+    _control(
+        "segments",
+        name,
+        label,
+        shown,
+        width="content",
+        isLabelled=not bare,
+        options=[(_written(name, key), _html(text)) for key, text in options.items()],
+        **({"step": ""} if restarts else {}),
     )
 
 
@@ -159,17 +150,10 @@ def select(
     *,
     width: int | None = None,
 ) -> None:
-    """Option labels are literal here, so they may hold users' text. `width` hides the label."""
-    keys, names = list(options), [tr(text) for text in options.values()]
-    shown = getattr(current(), name) if shown is _UNSET else shown
-    place = keys.index(shown) if shown in keys else 0
-    st.selectbox(
-        tr(label),
-        range(len(keys)),
-        format_func=names.__getitem__,
-        label_visibility="collapsed" if width else "visible",
-        width=width or "stretch",
-        **_bind(name, place, keys.__getitem__, f"_{hash(tuple(names)):x}", "index"),
+    """`width` hides the label."""
+    named = [(_written(name, key), tr(text)) for key, text in options.items()]
+    _control(
+        "menu", name, label, shown, width=width or "stretch", isLabelled=not width, options=named
     )
 
 
@@ -182,13 +166,17 @@ def several(
     when_empty: str | None,
 ) -> None:
     """Any of `names`, in the order picked. The setting has them with tabs between."""
-
-    def store(picked: list[str]) -> str | None:
-        return "\t".join(picked) or when_empty
-
-    known, variant = [each for each in shown if each in names], f"_{hash(tuple(names)):x}"
-    bound = _bind(name, known, store, variant, "default")
-    st.multiselect(tr(label), names, placeholder=tr(placeholder), **bound)
+    _control(
+        "several",
+        name,
+        label,
+        "\t".join(shown),
+        width="stretch",
+        names=list(names),
+        empty=(tr(placeholder), when_empty),
+        add=tr(msg("Add…")),
+        remove=tr(msg("Remove")),
+    )
 
 
 def text_box(name: str, label: Label, height: int, placeholder: str | None = None) -> None:
@@ -199,14 +187,12 @@ def text_box(name: str, label: Label, height: int, placeholder: str | None = Non
         "That paste is larger than 1 MB, so the text is as it was. Use a part, or upload it."
     )
     data |= {"mostBytes": MAX_PASTED_BYTES, "tooLarge": tr(too_large)}
-    component("text_box")(key=f"{name}_box", data=data)
+    component("controls/text_box")(key=f"{name}_box", data=data)
 
 
 def span(name: str, label: Label, count: int, shown: range) -> None:
     if count > 1:
-        st.slider(
-            tr(label), 0, count - 1, **_bind(name, (shown[0], shown[-1]), variant=f"_{count}")
-        )
+        _control("span", name, label, (shown[0], shown[-1]), width="stretch", most=count - 1)
 
 
 def known_key(name: str, keys: Mapping[str, object]) -> str | None:
@@ -214,7 +200,8 @@ def known_key(name: str, keys: Mapping[str, object]) -> str | None:
     key: str | None = getattr(current(), name)
     if key is None or key in keys:
         return key
-    notice(unusable(name, key, msg("one of {keys}", keys=", ".join(keys))), tone="warning")
+    wanted = msg("one of {keys}", keys=", ".join(keys))
+    notice(links.unusable(name, key, wanted), tone="warning")
     update(**{name: None})
     return None
 
@@ -229,9 +216,17 @@ def tabs(
 
     Released links may name a `former` tab; they open the first.
     """
-    names = {key: tr(text) for key, text in options.items()}
-    keys = {text: key for key, text in names.items()}
     asked = None if current().tab in former else known_key("tab", options)
     opened = asked or default or next(iter(options))
-    bound = _bind("tab", names[opened], keys.__getitem__, f"_{page}_{language()}", "default")
-    return opened, dict(zip(names, st.tabs(list(keys), **bound), strict=True))[opened]
+    _control(
+        "segments",
+        "tab",
+        msg("Topic"),
+        opened,
+        width="stretch",
+        isLabelled=False,
+        areTabs=True,
+        path=url_path(page),
+        options=[(key, _html(text)) for key, text in options.items()],
+    )
+    return opened, st.container(key=f"tab_{opened}")

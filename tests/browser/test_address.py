@@ -243,7 +243,7 @@ def test_back_leaves_an_upload_and_forward_returns_to_it(visitor):
     stage = visitor.player.locator(".stage")
     expect(stage).to_contain_text("upload")
     expect(visitor.box).to_have_count(0)
-    page.wait_for_function("history.state.seqviz.settings.upload")
+    page.wait_for_function("history.state.seqviz.entry.settings.upload")
     page.go_back()
     shows(visitor, A)
     page.go_forward()

@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 
 from scripts.serving import ROOT, serve
 from seqviz import cli
+from seqviz.lessons.practice.asking import question
+from seqviz.settings.table import DEFAULTS
 
 
 def test_the_example_notebook_runs_and_its_figures_step_apart(arrive, tmp_path, monkeypatch):
@@ -66,9 +68,23 @@ def test_the_exported_site_steps_and_links_from_a_folder_on_disk(arrive, tmp_pat
 
     student.page.goto((tmp_path / "practice-spot_bug.html").as_uri())
     expect(student.page.locator("#code")).to_be_hidden()
-    student.player.locator("[data-answer]").first.click()
+    (right,) = question(DEFAULTS.quiz, DEFAULTS.question, "spot_bug").answer
+    student.player.locator(f'[data-answer="{right}"]').click()
     student.is_at("solution")
+    expect(student.page.locator("#verdict")).to_have_text("Right.")
     expect(student.page.locator("#code")).to_be_visible()
+
+    student.page.goto((tmp_path / "practice-last_state.html").as_uri())
+    b, t = question(DEFAULTS.quiz, DEFAULTS.question, "last_state").answer
+    wrong = student.player.locator(f'[data-answer]:not([data-answer="{b}, {t}"])').first
+    wrong.click()
+    expect(student.page.locator("#verdict")).to_have_text("Not yet.")
+    expect(wrong).to_have_class(re.compile("wrong"))
+    expect(student.player.locator(".stage .lit")).to_have_count(0)
+    student.is_at("figure")
+    asked = student.caption.inner_text()
+    student.page.get_by_role("link", name="Next question").click()
+    expect(student.caption).not_to_have_text(asked)
 
 
 def test_keys_work_at_once_in_community_clouds_frame(arrive, server):

@@ -1,10 +1,8 @@
 """One person at one browser."""
 
 import re
-from contextlib import suppress
 from urllib.parse import urlencode, urlsplit
 
-from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 from seqviz.messages import Message
@@ -107,15 +105,7 @@ class Visitor:
         return self.player.locator(f'[data-panel="{panel}"] [data-key="{key}"]')
 
     def choose(self, label, option):
-        menu = self.page.get_by_role("combobox", name=label)
-        # Playwright scrolls to what it clicks, and a scroll that lands late closes the menu.
-        for _ in range(5):
-            menu.click()
-            with suppress(PlaywrightTimeoutError):
-                return self.page.get_by_role("option", name=option, exact=True).click(timeout=2_000)
-            self.page.keyboard.press("Escape")
-            menu.blur()
-        raise AssertionError(f"{label} never offered {option}")
+        self.page.get_by_role("combobox", name=label).select_option(label=option)
 
     def copy_link(self):
         self.press("Copy link")

@@ -20,7 +20,7 @@ from tests.running import (
     listings,
     player,
     prose,
-    ran,
+    request,
     scene,
     typed,
     visit,
@@ -161,7 +161,7 @@ def test_bad_input_names_the_cause_and_keeps_the_text(text, cause):
 def test_total_length_shows_torchs_error_and_keeps_its_control():
     app = visit("unpack", total_length="2")
     assert "Expected total_length to be at least" in prose(app)
-    assert "(B=3, T=7, H=5)" in captions(ran(app.number_input("total_length_widget").set_value(7)))
+    assert "(B=3, T=7, H=5)" in captions(typed(app, total_length="7"))
 
 
 def test_a_length_is_a_number_and_nothing_is_cut_silently():
@@ -241,8 +241,7 @@ def test_practice_marks_each_try_and_counts_only_the_first():
 
     def after(text):
         tries.append({"number": len(tries) + 1, "name": [1, 1, "batch_sizes"], "typed": text})
-        app.session_state["answer"] = {"tries": tries}
-        return prose(ran(app))
+        return prose(request(app, tries=list(tries)))
 
     assert "no answer to check" in after(" ") and "first try" not in prose(app)
     assert "Not yet." in after("99 98") and not listings(app)

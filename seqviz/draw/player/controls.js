@@ -1,6 +1,8 @@
 // The player's own markup. Words are set as text, in the language of each scene.
+import { element, one } from "./dom.js";
 
-const ICONS = {
+/** @type {Record<string, string>} */
+export const ICONS = {
   previous: "M10 3 5 8l5 5",
   next: "m6 3 5 5-5 5",
   play: "M5 3v10l8-5z",
@@ -12,14 +14,15 @@ const ICONS = {
   export: "M8 2v8M4.5 7 8 10.5 11.5 7M2.5 14h11",
 };
 
-function button(action, style = "") {
+/** @type {(action: string, style?: string) => string} */
+export function button(action, style = "") {
   const icon = ICONS[action]
     ? `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${ICONS[action]}"/></svg>`
     : "";
   return `<button type="button" class="${style}" data-action="${action}">${icon}<span></span></button>`;
 }
 
-function createControls() {
+export function createControls() {
   const player = document.createElement("div");
   player.className = "player";
   player.tabIndex = -1;
@@ -49,23 +52,24 @@ function createControls() {
   return player;
 }
 
-function nameButton(element, word) {
-  if (element.closest(".transport")) element.ariaLabel = element.title = word;
-  else element.lastChild.textContent = word;
+/** @type {(control: HTMLElement, word: string) => void} */
+export function nameButton(control, word) {
+  if (control.closest(".transport")) control.ariaLabel = control.title = word;
+  else one(control, "span").textContent = word;
 }
 
-function actionButton(text, data) {
-  const element = textElement("button", text);
-  Object.assign(element.dataset, data);
-  return element;
+/** @type {(text: string, data: Record<string, string | number>) => HTMLButtonElement} */
+export function actionButton(text, data) {
+  const control = element("button", { textContent: text });
+  Object.assign(control.dataset, data);
+  return control;
 }
 
-function switchElement(positions) {
-  const element = Object.assign(document.createElement("div"), { role: "group" });
-  element.append(...positions.map(([position, name]) => actionButton(name, { action: "flip", position })));
-  return element;
-}
-
-function textElement(tag, text) {
-  return Object.assign(document.createElement(tag), { textContent: text });
+/** @type {(positions: [string, string][]) => HTMLElement} */
+export function switchElement(positions) {
+  const group = element("div", { role: "group" });
+  group.append(
+    ...positions.map(([position, name]) => actionButton(name, { action: "flip", position })),
+  );
+  return group;
 }

@@ -1,19 +1,23 @@
 // Which keys step, and Tab in the projector view.
+import { all, isVisible } from "./dom.js";
 
-const LEFT_RIGHT = { ArrowRight: 1, ArrowLeft: -1 };
-const UP_DOWN = { ArrowDown: 1, ArrowUp: -1 };
+/** @type {Record<string, number>} */
+export const LEFT_RIGHT = { ArrowRight: 1, ArrowLeft: -1 };
+/** @type {Record<string, number>} */
+export const UP_DOWN = { ArrowDown: 1, ArrowUp: -1 };
 // Outside the projector view, these scroll the page.
+/** @type {Record<string, number>} */
 const CLICKER = { ...UP_DOWN, PageDown: 1, PageUp: -1, " ": 1 };
 
-function stepOffset({ key, shiftKey }, isProjected) {
+/** @type {(event: KeyboardEvent, isProjected: boolean) => number | undefined} */
+export function stepOffset({ key, shiftKey }, isProjected) {
   if (!isProjected) return LEFT_RIGHT[key];
   return key === " " && shiftKey ? -1 : (LEFT_RIGHT[key] ?? CLICKER[key]);
 }
 
-function keepTabInside(event, player) {
-  const inOrder = [...player.querySelectorAll("button, input, [tabindex='0']")].filter((element) =>
-    element.checkVisibility({ visibilityProperty: true }),
-  );
+/** @type {(event: KeyboardEvent, player: HTMLElement) => void} */
+export function keepTabInside(event, player) {
+  const inOrder = all(player, "button, input, [tabindex='0']").filter(isVisible);
   if (event.shiftKey) inOrder.reverse();
   const focused = player.querySelector(":focus");
   if (focused && focused !== inOrder.at(-1)) return;

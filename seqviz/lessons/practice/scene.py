@@ -54,6 +54,13 @@ def question_scene(question: Question, verdict: Verdict | None, *, solved: bool)
     names = tuple(each.name for column in scene.columns for each in column)
     revealed = tuple(name for name in names if name != "answer")
     asked = names if solved else names[: len(names) - len(solution)]
+    if question.options and picture.mistake:
+        # The table in sight is the wrong choice's, and the solution speaks of the right one's.
+        (number,) = question.answer
+        right = comparison_panel(question.options[number - 1].comparison, SIZE.height)
+        scene.add(replace(right, name="right_comparison"))
+        names += ("right_comparison",)
+        revealed = tuple(name for name in names if name != "comparison")
     scene.add_step(Step("figure", TITLE, question.prompt, panels=asked))
     # For the projector view, which covers the page's own buttons.
     scene.add_step(Step("solution", TITLE, solution_text(question), panels=revealed))

@@ -2,50 +2,94 @@
 //
 // The tab keeps what is typed for each question, and the latest tries. The server (ui/answer.py) is
 // sent all of those each time, so neither an interrupted run nor a reload loses one.
+/** @import { Given } from "./types.js" */
+/** @import { Changes } from "../../draw/player/types.js" */
+/**
+ * @typedef {object} Data
+ * @property {[quiz: number, number: number, kind: string]} name
+ * @property {string} visit Changes when the question is opened again.
+ * @property {"one" | "order" | "set" | null} clicks
+ * @property {number} choices
+ * @property {boolean} isTyped
+ * @property {boolean} isSolved
+ * @property {boolean} isHiding
+ * @property {Changes} following
+ * @property {number} answered
+ * @property {number} longest
+ * @property {number} mostTries
+ * @property {Record<string, string>} words
+ *
+ * @typedef {object} AnswerForm
+ * @property {(answer: string) => void} pick
+ * @property {() => string[]} picked
+ * @property {() => boolean} takesSeveral
+ * @property {() => boolean} isConnected
+ */
+import { element } from "../../draw/player/dom.js";
+import { store, stored } from "./storage.js";
+import { watchAddress, withAddress } from "./watching.js";
 
 const NUMBERS = /(?<![\w.])-?\d+/g;
 const forms = new WeakMap();
 
-const stored = (name) => sessionStorage.getItem(`seqviz-practice-${name}`);
-const store = (name, text) => sessionStorage.setItem(`seqviz-practice-${name}`, text);
-const storedTries = () => JSON.parse(stored("tries") ?? "[]");
+const storedTries = () => JSON.parse(stored("practice-tries") ?? "[]");
+const sendTries = () => withAddress((address) => address.tell({ tries: storedTries() }));
 
-function createForm(parent) {
-  const box = element("input", { id: "seqviz-answer", className: "seqviz-field", autocomplete: "off", spellcheck: false });
+/** @type {(parent: ParentNode, data: Data) => (data: Data) => void} */
+function createForm(parent, data) {
+  const box = element("input", {
+    id: "seqviz-answer",
+    className: "seqviz-field",
+    autocomplete: "off",
+    spellcheck: false,
+  });
   const label = element("label", { htmlFor: box.id, className: "seqviz-label" });
-  const [check, show, next] = ["submit", "button", "button"].map((type) => element("button", { type }));
+  const [check, show, next] = [0, 1, 2].map((n) =>
+    element("button", { type: n ? "button" : "submit", className: "seqviz-button" }),
+  );
   const field = element("div");
   const form = element("form", { className: "seqviz-answer" });
   field.append(label, box);
   form.append(field, check, show, next);
   parent.append(form);
-  let data, send;
+  let shownName = "";
 
-  const takesSeveral = () => ["order", "set"].includes(data.clicks);
+  const takesSeveral = () => data.clicks === "order" || data.clicks === "set";
+  /** @type {() => string[]} */
   const picked = () => (takesSeveral() ? (box.value.normalize("NFKC").match(NUMBERS) ?? []) : []);
   const announce = () => dispatchEvent(new Event("seqviz-answer"));
 
   function keep() {
-    store(data.name, box.value.slice(0, 10 * data.longest));
+    store(`practice-${data.name}`, box.value.slice(0, 10 * data.longest));
     announce();
   }
 
+  /** @type {(typed: string | null) => void} */
   function submit(typed) {
     const tries = storedTries();
     const number = Math.max(tries.at(-1)?.number ?? 0, data.answered) + 1;
     // One character too many, so that the server can say that it is too long.
-    tries.push({ number, name: data.name, typed: typed?.slice(0, data.longest + 1).toWellFormed() ?? null });
-    store("tries", JSON.stringify(tries.slice(-data.mostTries)));
-    send(storedTries());
+    tries.push({
+      number,
+      name: data.name,
+      visit: data.visit,
+      typed: typed?.slice(0, data.longest + 1).toWellFormed() ?? null,
+    });
+    store("practice-tries", JSON.stringify(tries.slice(-data.mostTries)));
+    sendTries();
   }
 
+  /** @type {(answer: string) => void} */
   function pick(answer) {
     const before = picked();
-    const after = before.includes(answer) ? before.filter((each) => each !== answer) : [...before, answer];
-    if (data.clicks === "set") after.sort((a, b) => a - b);
+    const after = before.includes(answer)
+      ? before.filter((each) => each !== answer)
+      : [...before, answer];
+    if (data.clicks === "set") after.sort((a, b) => Number(a) - Number(b));
     box.value = after.join(", ");
     keep();
-    if (data.clicks === "one" || (data.clicks === "order" && after.length === data.choices)) submit(box.value);
+    if (data.clicks === "one" || (data.clicks === "order" && after.length === data.choices))
+      submit(box.value);
   }
 
   box.oninput = keep;
@@ -54,25 +98,31 @@ function createForm(parent) {
     submit(box.value);
   };
   show.onclick = () => submit(null);
-  next.onclick = () => window.seqvizAddress?.change(data.following);
+  next.onclick = () => withAddress((address) => address.change(data.following));
+  // With answers hidden, the server draws a solved question afresh.
+  watchAddress(form, (address) => {
+    if (address.isDrawn() && Boolean(address.view().hide) !== data.isHiding) address.redraw();
+  });
 
-  return function update(newData, newSend) {
-    const [isFirst, isOther] = [!data, `${data?.name}` !== `${newData.name}`];
-    [data, send] = [newData, newSend];
-    if (isOther) box.value = stored(data.name) ?? "";
+  return function update(newData) {
+    data = newData;
+    const name = `${data.name} ${data.isHiding && data.visit}`;
+    if (name !== shownName) box.value = (!data.isHiding && stored(`practice-${data.name}`)) || "";
+    shownName = name;
     for (const [name, node] of Object.entries({ label, check, show, next }))
       if (node.textContent !== data.words[name]) node.textContent = data.words[name];
     field.hidden = check.hidden = !data.isTyped;
-    check.className = data.isSolved ? "" : "seqviz-primary";
-    next.className = data.isSolved ? "seqviz-primary" : "";
+    check.classList.toggle("seqviz-primary", !data.isSolved);
+    next.classList.toggle("seqviz-primary", data.isSolved);
     window.seqvizAnswer = { pick, picked, takesSeveral, isConnected: () => form.isConnected };
     announce();
-    // The page was reloaded, or the server has started again.
-    if ((isFirst || !data.answered) && storedTries().at(-1)?.number > data.answered) send(storedTries());
+    // The page was reloaded.
+    if (storedTries().at(-1)?.number > data.answered) sendTries();
   };
 }
 
-export default function ({ data, parentElement, setStateValue }) {
-  if (!forms.has(parentElement)) forms.set(parentElement, createForm(parentElement));
-  forms.get(parentElement)(data, (tries) => setStateValue("tries", tries));
+/** @param {Given<Data>} given */
+export function render({ data, parentElement }) {
+  if (!forms.has(parentElement)) forms.set(parentElement, createForm(parentElement, data));
+  forms.get(parentElement)(data);
 }

@@ -1,17 +1,23 @@
 // Leads the projector view on to the next stop of a lesson plan (ui/lecture.py), or back.
+/** @import { Written } from "./types.js" */
+/** @typedef {Partial<Record<"next" | "previous", { path: string, changes: Written }>>} Neighbours */
+import { FIRST_STEP, LAST_STEP } from "../../draw/player/view.js";
+import { ADDRESS_CHANGED } from "./watching.js";
 
 const BETWEEN_STOPS = "data-between-stops";
 
-function runOn(neighbours, offset) {
-  const [stop, address, page] = [neighbours[offset > 0 ? "next" : "previous"], window.seqvizAddress, document.documentElement];
-  if (!stop || !address?.isDrawn()) return;
+/** @type {(neighbours: Neighbours, offset: number) => void} */
+export function runOn(neighbours, offset) {
+  const stop = neighbours[offset > 0 ? "next" : "previous"];
+  const [address, page] = [window.seqvizAddress, document.documentElement];
+  if (!stop || !address || page.hasAttribute(BETWEEN_STOPS)) return;
   address.change({ tab: null, ...stop.changes }, stop.path, offset > 0 ? FIRST_STEP : LAST_STEP);
   page.setAttribute(BETWEEN_STOPS, "");
-  const arrived = new AbortController();
   const arrive = () => {
     if (!address.isDrawn()) return;
     page.removeAttribute(BETWEEN_STOPS);
-    arrived.abort();
+    removeEventListener(ADDRESS_CHANGED, arrive);
   };
-  addEventListener("seqviz-address", arrive, { signal: arrived.signal });
+  addEventListener(ADDRESS_CHANGED, arrive);
+  arrive();
 }

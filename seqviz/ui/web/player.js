@@ -1,97 +1,149 @@
 // Mounts the player in Streamlit. The server never learns the step: it lives in the address.
+/** @import { Page, Scene, View } from "../../draw/player/types.js" */
+/** @import { Neighbours } from "./lecture.js" */
+/** @import { Offer } from "./touch.js" */
+/** @import { Given } from "./types.js" */
+/**
+ * @typedef {object} Data
+ * @property {string} scene As JSON.
+ * @property {boolean} [isFigure] If so, it has none of the rest.
+ * @property {string} path
+ * @property {string} link
+ * @property {string | null} noLink
+ * @property {Offer | null} touch
+ * @property {Neighbours} neighbours
+ * @property {{ id: number, name: string, html: string } | null} file
+ */
+import { saveFile } from "../../draw/player/pictures.js";
+import { createPlayer } from "../../draw/player/player.js";
+import { viewIn, withView } from "../../draw/player/view.js";
+import { runOn } from "./lecture.js";
+import { createPicks } from "./picks.js";
+import { CLOUD_FRAME } from "./streamlit.js";
+import { createTouch } from "./touch.js";
+import { watchAddress, withAddress } from "./watching.js";
 
-const players = new WeakMap();
+const HIDE_ANSWERS = "data-hide-answers";
 
-function withState(parameters, { step, projector, hide }) {
-  const wanted = { step, view: projector && "projector", hide: hide && "1" };
-  for (const [name, value] of Object.entries(wanted)) if (value) parameters.set(name, value);
-  return parameters;
-}
-
-function stateInAddress() {
-  const now = new URLSearchParams(location.search);
-  return {
-    step: now.get("step") ?? undefined,
-    projector: now.get("view") === "projector",
-    hide: now.get("hide") === "1",
-  };
-}
-
-function remember(held) {
-  const state = JSON.stringify(held.state);
-  // An untouched page keeps its plain address.
-  held.remembered ??= state;
-  if (held.remembered === state || !window.seqvizAddress) return;
-  held.remembered = state;
-  window.seqvizAddress.rememberView(held.path, withState(new URLSearchParams(), held.state));
-}
-
+/** @type {() => HTMLElement | null} */
 const scriptButton = () => document.querySelector(".st-key-export_python button");
 
-function leadingPage(data, held) {
-  return {
-    ownsKeys: true,
-    start: stateInAddress(),
-    remember(state) {
-      document.documentElement.toggleAttribute("data-hide-answers", state.hide);
-      held.state = state;
-      // A new scene's step belongs to the history entry that is about to be added for it.
-      if (!held.isLoading || !held.remembered) remember(held);
-    },
-    change: (settings) => window.seqvizAddress?.change(settings),
-    open: (path) => window.seqvizAddress?.change({ tab: null }, path),
-    runOn: (offset) => runOn(data.neighbours, offset),
-    noLink: data.noLink,
-    link(state) {
-      // Community Cloud serves the app in a frame under /~/+.
-      const address = location.origin + location.pathname.replace("/~/+", "");
-      return `${address}?${withState(new URLSearchParams(data.link), state)}`;
-    },
-    canDownload: (kind) => kind === "html" || Boolean(scriptButton()),
-    download(kind, { step, hide } = {}) {
-      if (kind === "python") return scriptButton().click();
-      // The server learns the step only now, and sends the file with its next run.
-      held.awaitedFile = Date.now();
-      held.trigger("export", { id: held.awaitedFile, step, hide });
-    },
-  };
-}
-
-function followAddress(held, address) {
-  if (!address.isDrawn()) return;
-  if (address.isRestoring()) held.player.restore(stateInAddress());
-  remember(held);
-}
-
-// Only the app has handles, so only here does the picture mention them.
-function withHint(scene, touch) {
+/** Only the app has handles, so only here does the picture mention them. @param {Data} data */
+function sceneOf({ scene: text, touch }) {
+  /** @type {Scene} */
+  const scene = JSON.parse(text);
   if (touch && scene.svg.includes("data-rows")) scene.words.hint = touch.words.hint;
   return scene;
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
-  const isNew = !players.has(parentElement);
-  if (isNew) players.set(parentElement, { player: createPlayer(parentElement), path: data.path });
-  const held = players.get(parentElement);
-  const page = data.isFigure ? { isFigure: true } : leadingPage(data, held);
-  held.trigger = setTriggerValue;
-  if (data.file && data.file.id === held.awaitedFile) {
-    held.awaitedFile = null;
-    saveFile(new Blob([data.file.html], { type: "text/html" }), data.file.name);
+/** @param {ShadowRoot} root */
+function mountFigure(root) {
+  const player = createPlayer(root);
+  let shown = "";
+  /** @param {Data} data */
+  function update(data) {
+    if (data.scene !== shown) player.show(sceneOf(data), { isFigure: true });
+    shown = data.scene;
   }
-  if (isNew && !data.isFigure) createPicks(parentElement, held.player);
-  held.isLoading = true;
-  held.touch ??= createTouch(parentElement, held.player);
-  held.touch.update(data.touch, (edit) => setTriggerValue("edit", edit), () => {
-    if (held.scene === data.scene) held.player.setPage(page);
-    else held.player.show(withHint(JSON.parse(data.scene), data.touch), page);
+  return { update, destroy: player.destroy };
+}
+
+/** The page's main picture. @type {(root: ShadowRoot, path: string) => ReturnType<typeof mountFigure>} */
+function mountLeader(root, path) {
+  const player = createPlayer(root);
+  const touch = createTouch(root, player, path);
+  createPicks(root, player);
+  let [shown, view, remembered] = ["", "", ""];
+  let [isLoading, mustMove, awaitedFile] = [false, false, 0];
+
+  function remember() {
+    remembered ||= view; // an untouched page keeps its plain address
+    if (remembered === view || !window.seqvizAddress) return;
+    remembered = view;
+    window.seqvizAddress.rememberView(path, JSON.parse(view));
+  }
+
+  /** @type {(data: Data) => Page} */
+  const pageOf = (data) => ({
+    ownsKeys: true,
+    start: window.seqvizAddress?.view() ?? viewIn(location.search),
+    remember(now) {
+      document.documentElement.toggleAttribute(HIDE_ANSWERS, now.hide);
+      view = JSON.stringify(now);
+      // A new scene's step belongs to the history entry that may be about to be added for it.
+      if (!isLoading || !remembered) remember();
+    },
+    change: (changes) => withAddress((address) => address.change(changes)),
+    open: (other) => withAddress((address) => address.change({ tab: null }, other)),
+    runOn: (offset) => withAddress(() => runOn(data.neighbours, offset)),
+    noLink: data.noLink,
+    link: (now) =>
+      `${location.origin}${location.pathname.replace(CLOUD_FRAME, "")}?${withView(data.link, now)}`,
+    canDownload: (kind) => kind === "html" || Boolean(scriptButton()),
+    download(kind, { step, hide }) {
+      if (kind === "python") return scriptButton()?.click();
+      // The server learns the step only now, and sends the file with its next run.
+      awaitedFile = Date.now();
+      withAddress((address) => address.tell({ export: { id: awaitedFile, path, step, hide } }));
+    },
   });
-  held.isLoading = false;
-  held.scene = data.scene;
-  if (isNew && !data.isFigure) watchAddress(parentElement, (address) => followAddress(held, address));
-  return () => {
-    if (parentElement.isConnected) return; // Streamlit also calls this when two runs overlap
-    held.player.destroy();
-    if (!document.querySelector("[data-seqviz=leads]")) document.documentElement.removeAttribute("data-hide-answers");
+
+  /** @param {View} wanted */
+  function moveTo(wanted) {
+    const wasLoading = isLoading;
+    isLoading = true;
+    player.restore(wanted);
+    [isLoading, remembered] = [wasLoading, view];
+  }
+
+  function stopAwaitingFile() {
+    if (awaitedFile) window.seqvizAddress?.tell({ export: null });
+    awaitedFile = 0;
+  }
+
+  watchAddress(root, (address) => {
+    mustMove ||= address.movesPlayer();
+    if (!shown || !address.isDrawn()) return;
+    const moves = mustMove;
+    mustMove = false;
+    if (moves) moveTo(address.view());
+    remember();
+  });
+
+  return {
+    update(data) {
+      if (data.file?.id === awaitedFile) {
+        saveFile(new Blob([data.file.html], { type: "text/html" }), data.file.name);
+        stopAwaitingFile();
+      }
+      isLoading = true;
+      touch.update(data.touch, () => {
+        const page = pageOf(data);
+        if (data.scene === shown) return player.setPage(page);
+        player.show(sceneOf(data), page);
+        // Or the old scene's step would show for a moment.
+        if (shown && mustMove && page.start) moveTo(page.start);
+      });
+      [isLoading, shown] = [false, data.scene];
+    },
+    destroy() {
+      stopAwaitingFile();
+      player.destroy();
+      if (!document.querySelector("[data-seqviz=leads]"))
+        document.documentElement.removeAttribute(HIDE_ANSWERS);
+    },
   };
+}
+
+/** @type {WeakMap<ShadowRoot, ReturnType<typeof mountFigure>>} */
+const mounted = new WeakMap();
+
+/** @param {Given<Data> & { parentElement: ShadowRoot }} given */
+export function render({ data, parentElement: root }) {
+  const own =
+    mounted.get(root) ?? (data.isFigure ? mountFigure(root) : mountLeader(root, data.path));
+  mounted.set(root, own);
+  own.update(data);
+  // Streamlit also calls this when two runs overlap.
+  return () => root.isConnected || own.destroy();
 }

@@ -1,10 +1,14 @@
 // Takes a file out of the uploader. Only the browser can make Streamlit let go of one.
-export default function ({ data }) {
+/** @import { Given } from "./types.js" */
+import { closeDrawer, streamlitPart } from "./streamlit.js";
+
+/** @param {Given<string>} given */
+export function render({ data }) {
   // Streamlit may call this again when two runs overlap, and by then the next file may be there.
   if (window.seqvizTakenBack === data) return;
   window.seqvizTakenBack = data;
-  document.querySelector("[data-testid=stFileChipDeleteBtn] button")?.click();
+  streamlitPart("fileRemover")?.click();
   // What became of the file is at the top of the page.
   closeDrawer();
-  document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+  streamlitPart("main")?.scrollTo(0, 0);
 }

@@ -1,59 +1,141 @@
 // Puts handles on the rows that a scene has marked (draw/touch.py), and lets their tokens be edited.
 //
-// An edit is a row's number and a function from its tokens to new ones. It is sketched over the
-// picture at once. One edit at a time goes to the server (ui/touch.py), which rewrites the text;
-// the others wait, and are applied to the rows that come back.
+// An edit is a row's number and its new tokens. It goes into the address at once, and is sketched
+// over the picture until the server (ui/touch.py) has rewritten the text.
+/** @import { Player } from "../../draw/player/player.js" */
+/**
+ * @typedef {object} Offer
+ * @property {string} version
+ * @property {string[][]} rows
+ * @property {string[][]} following What each row can grow by.
+ * @property {number} most
+ * @property {string[] | null} newRow
+ * @property {number} answered The number of the last edit that is in the picture.
+ * @property {{ number: number, html: string } | null} refusal
+ * @property {Record<string, string>} words
+ *
+ * @typedef {SVGGraphicsElement} Part
+ * @typedef {{ lengths: number[], pitch: number[], most?: number }} Marks
+ * @typedef {{ row: number, tokens: string[], at?: number }} Edit `at` is a token that was typed.
+ *
+ * @typedef {object} Drag
+ * @property {number} row
+ * @property {number} length
+ * @property {number} exact
+ * @property {number} from
+ * @property {number} x
+ * @property {number} y
+ * @property {number[]} pitch
+ * @property {[least: number, most: number]} limits
+ * @property {number} pointer
+ */
+import {
+  datum,
+  element,
+  isVisible,
+  numbers,
+  one,
+  shape,
+  shapes,
+  within,
+} from "../../draw/player/dom.js";
+import { wantsMotion } from "../../draw/player/timeline.js";
+import { prepareMorph, scaleOf } from "./morph.js";
+import { withAddress } from "./watching.js";
 
-const ANSWER_TIMEOUT = 15_000; // the connection is lost, so the sketch is taken back
 const REFUSAL_TIME = 6000;
 const TIP_TIME = 1500;
 const HANDLE = { width: 7, inward: 7, outward: 18 }; // it takes little of its own token from a finger
 
-function shape(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
+/** @type {Offer} */
+const NO_OFFER = {
+  version: "",
+  rows: [],
+  following: [],
+  most: 0,
+  newRow: null,
+  answered: Infinity,
+  refusal: null,
+  words: {},
+};
 
-function createTouch(root, player) {
-  const [view, frame] = [".view", ".stage"].map((selector) => root.querySelector(selector));
+/**
+ * @param {ShadowRoot} root
+ * @param {Player} player
+ * @param {string} path Of the page.
+ */
+export function createTouch(root, player, path) {
+  const [view, frame] = [".view", ".stage"].map((selector) => one(root, selector));
   const sketch = view.appendChild(element("div", { className: "sketch", ariaHidden: "true" }));
-  let offer, send, drag, editor, sent, answerTimer, pressed;
-  let waiting = [];
+  let offer = NO_OFFER;
+  /** @type {(Edit & { number: number })[]} */
+  let unanswered = [];
+  /** @type {Drag | null} */
+  let drag = null;
+  /** @type {{ form: HTMLElement, token: Part } | null} */
+  let editor = null;
+  /** @type {Part | undefined} */
+  let pressed;
+  /** @type {Animation[]} */
   let motion = [];
-  let shortened = []; // rows as they were, so that a row grows back with its own tokens
+  /** Rows as they were, so that a row grows back with its own tokens. @type {string[][]} */
+  let shortened = [];
 
-  const isInSight = (part) => part.checkVisibility({ visibilityProperty: true }) && !part.closest("[data-away]");
-  const inSight = (selector) => [...frame.querySelectorAll(selector)].find(isInSight);
+  /** @type {(part: Element) => boolean} */
+  const isInSight = (part) => isVisible(part) && !part.closest("[data-away]");
+  /** @type {(selector: string) => Part | undefined} */
+  const inSight = (selector) => shapes(frame, selector).find(isInSight);
+  /** @type {(b: number) => Part | undefined} */
   const handleOf = (b) => inSight(`.handle[data-sequence="${b}"]`);
-  const cellOf = (token) => [...token.querySelectorAll(".cell")].find(isInSight) ?? token.querySelector(".cell");
-  const placeOf = (token) => token.dataset.token.split(",").map(Number);
-  const tokenAt = (event) => event.target.closest(".touchable [data-token] > .cell")?.parentNode;
-  const marks = (part) => JSON.parse(part.closest("[data-rows]").dataset.rows);
-  const pending = () => [sent, ...waiting, drag].filter(Boolean);
-  const lengthOf = (b) => pending().findLast((edit) => edit.row === b && "length" in edit)?.length ?? offer.rows[b].length;
+  /** @type {(token: Element) => Part} */
+  const cellOf = (token) => shapes(token, ".cell").find(isInSight) ?? one(token, ".cell");
+  /** @type {(token: Element) => DOMRect} */
+  const boxOf = (token) => cellOf(token).children[0].getBoundingClientRect();
+  /** @type {(token: Element) => number[]} */
+  const placeOf = (token) => datum(token, "token").split(",").map(Number);
+  /** @type {(event: Event) => Part | undefined} */
+  const tokenAt = (event) =>
+    within(event, ".touchable [data-token] > .cell") && within(event, "[data-token]");
+  /** @type {(handle: Part) => Part} */
+  const tokenOf = (handle) => handle.closest("[data-token]") ?? handle;
+  /** @type {(part: Element) => Marks} */
+  const marks = (part) => JSON.parse(datum(part.closest("[data-rows]"), "rows"));
+  /** A row as it will be. @type {(b: number) => string[]} */
+  const rowOf = (b) => unanswered.findLast((edit) => edit.row === b)?.tokens ?? offer.rows[b] ?? [];
+  /** @type {(b: number) => number} */
+  const lengthOf = (b) => (drag?.row === b ? drag.length : rowOf(b).length);
   // Row numbers are about to change.
-  const isRemoving = () => [sent, ...waiting].some((edit) => edit?.length === 0);
+  const isRemoving = () => unanswered.some((edit) => !edit.tokens.length);
 
-  // A row with all that it can grow by.
+  /** A row with all that it can grow by. @type {(b: number) => string[]} */
   function grown(b) {
-    const row = offer.rows[b];
-    const own = shortened.find((old) => old.length > row.length && row.every((token, t) => token === old[t]));
-    return [...(own ?? row), ...offer.following[b]];
+    const row = rowOf(b);
+    const own = shortened.find(
+      (old) => old.length > row.length && row.every((token, t) => token === old[t]),
+    );
+    return own ?? [...row, ...[...offer.rows[b], ...offer.following[b]].slice(row.length)];
   }
 
+  /** @type {(token: Part, b: number, marks: Marks) => SVGElement} */
   function createHandle(token, b, { pitch, most }) {
-    const [x, y, width, height] = ["x", "y", "width", "height"].map((name) => +token.querySelector("rect").getAttribute(name));
+    const [x, y, width, height] = numbers(token.querySelector("rect"), "x", "y", "width", "height");
     const length = offer.rows[b].length;
-    const [middle, side] = pitch[0] ? [[x + width + 2, y + height / 2], height] : [[x + width / 2, y + height + 2], width];
+    const [middle, side] = pitch[0]
+      ? [[x + width + 2, y + height / 2], height]
+      : [[x + width / 2, y + height + 2], width];
     const tall = Math.min(side - 4, 20);
     const reach = `M${-HANDLE.inward} ${-side / 2 - 1}H${HANDLE.outward}v${side + 2}H${-HANDLE.inward}z`;
     const look = shape(
       "g",
       { transform: `translate(${middle}) rotate(${pitch[0] ? 0 : 90})` },
       shape("path", { class: "reach", d: reach }),
-      shape("rect", { x: -HANDLE.width / 2, y: -tall / 2, width: HANDLE.width, height: tall, rx: HANDLE.width / 2 }),
+      shape("rect", {
+        x: -HANDLE.width / 2,
+        y: -tall / 2,
+        width: HANDLE.width,
+        height: tall,
+        rx: HANDLE.width / 2,
+      }),
       shape("path", { class: "grip", d: `M0 ${-tall / 4}v${tall / 2}` }),
     );
     const attributes = {
@@ -62,7 +144,7 @@ function createTouch(root, player) {
       "data-sequence": b,
       tabindex: 0,
       role: "slider",
-      "aria-label": offer.words.length.replace("#", b),
+      "aria-label": offer.words.length.replace("#", `${b}`),
       "aria-orientation": pitch[0] ? "horizontal" : "vertical",
       "aria-valuemin": 1,
       "aria-valuenow": length,
@@ -74,7 +156,13 @@ function createTouch(root, player) {
   function createAddButton() {
     return shape(
       "g",
-      { class: "new-row added", "data-kind": "handle", tabindex: 0, role: "button", "aria-label": offer.words.add },
+      {
+        class: "new-row added",
+        "data-kind": "handle",
+        tabindex: 0,
+        role: "button",
+        "aria-label": offer.words.add,
+      },
       shape("title", {}, offer.words.add),
       shape("circle", { class: "reach", r: 14 }),
       shape("circle", { r: 7 }),
@@ -86,56 +174,70 @@ function createTouch(root, player) {
     for (const part of frame.querySelectorAll(".added")) part.remove();
     for (const rows of frame.querySelectorAll("[data-rows]")) {
       const marked = marks(rows);
-      const isTyped = `${marked.lengths}` === `${offer?.rows.map((row) => row.length)}`;
-      if (!rows.closest("[data-panel]").classList.toggle("touchable", isTyped)) continue;
-      for (const token of rows.querySelectorAll("[data-token]")) {
+      const isTyped = `${marked.lengths}` === `${offer.rows.map((row) => row.length)}`;
+      if (!rows.closest("[data-panel]")?.classList.toggle("touchable", isTyped)) continue;
+      for (const token of shapes(rows, "[data-token]")) {
         const [b, t] = placeOf(token);
         token.append(shape("title", { class: "added" }, offer.words.edit));
         if (t < marked.lengths[b] - 1) continue;
         token.append(createHandle(token, b, marked));
         // What is drawn last lies on top, and the handle reaches over the padding beside it.
-        token.parentNode.append(token);
+        token.parentNode?.append(token);
       }
       const place = rows.querySelector("[data-new-row]");
       if (!place || !offer.newRow) continue;
       place.append(createAddButton());
-      place.parentNode.append(place); // Tab comes to it after the handles
+      place.parentNode?.append(place); // Tab comes to it after the handles
     }
   }
 
   // The way from one token to the next, in the screen's pixels.
+  /** @type {(handle: Part) => number[]} */
   function pitchOf(handle) {
-    const scale = handle.closest("[data-rows]").getScreenCTM().a;
+    const scale = scaleOf(handle.closest("[data-rows]"));
     return marks(handle).pitch.map((side) => side * scale);
   }
 
+  /** @type {(over: HTMLElement, box: DOMRect, offset?: number[]) => HTMLElement} */
   function lay(over, box, [x, y] = [0, 0]) {
     const corner = view.getBoundingClientRect();
-    const sides = { left: box.x - corner.x + x, top: box.y - corner.y + y, width: box.width, height: box.height };
-    for (const [name, value] of Object.entries(sides)) over.style[name] = `${value}px`;
+    const sides = {
+      left: box.x - corner.x + x,
+      top: box.y - corner.y + y,
+      width: box.width,
+      height: box.height,
+    };
+    for (const [name, value] of Object.entries(sides)) over.style.setProperty(name, `${value}px`);
     over.style.fontSize = `${Math.max(11, box.height * 0.56)}px`;
     return over;
   }
 
+  /** @type {(handle: Part, b: number, length: number) => void} */
   function sketchRow(handle, b, length) {
-    const [drawn, pitch, cell] = [offer.rows[b].length, pitchOf(handle), cellOf(handle.parentNode)];
-    for (const token of handle.closest("[data-rows]").querySelectorAll(`[data-token^="${b},"]`))
+    const [drawn, pitch, cell] = [offer.rows[b].length, pitchOf(handle), cellOf(tokenOf(handle))];
+    for (const token of shapes(handle.closest("[data-rows]") ?? frame, `[data-token^="${b},"]`))
       token.classList.toggle("leaving", placeOf(token)[1] >= length);
-    const box = cell.firstChild.getBoundingClientRect();
+    const box = boxOf(tokenOf(handle));
     for (const [n, text] of grown(b).slice(drawn, length).entries()) {
       const ghost = element("span", { className: "ghost", textContent: text });
       ghost.style.setProperty("--own", getComputedStyle(cell).color);
-      sketch.append(lay(ghost, box, pitch.map((side) => side * (n + 1))));
+      sketch.append(
+        lay(
+          ghost,
+          box,
+          pitch.map((side) => side * (n + 1)),
+        ),
+      );
     }
     const offset = pitch.map((side) => side * ((drag?.row === b ? drag.exact : length) - drawn));
-    const scale = handle.parentNode.getScreenCTM().a;
+    const scale = scaleOf(handle.parentNode);
     // The ghosts lie over the picture, so the handle is sketched over them too.
     const knob = element("span", { className: length ? "knob" : "knob removes" });
     if (!length) knob.append(element("b", { textContent: offer.words.remove }));
     handle.style.translate = "";
-    sketch.append(lay(knob, handle.querySelector("rect").getBoundingClientRect(), offset));
+    sketch.append(lay(knob, one(handle, "rect").getBoundingClientRect(), offset));
     handle.style.translate = offset.map((side) => `${side / scale}px`).join(" ");
-    handle.ariaValueNow = Math.max(1, length);
+    handle.setAttribute("aria-valuenow", `${Math.max(1, length)}`);
   }
 
   function drawSketch() {
@@ -143,11 +245,19 @@ function createTouch(root, player) {
     for (const token of frame.querySelectorAll(".leaving")) token.classList.remove("leaving");
     for (const handle of frame.querySelectorAll(".handle[style]")) {
       handle.removeAttribute("style");
-      handle.ariaValueNow = offer.rows[handle.dataset.sequence].length;
+      handle.setAttribute(
+        "aria-valuenow",
+        `${offer.rows[numbers(handle, "data-sequence")[0]].length}`,
+      );
     }
-    for (const b of new Set(pending().filter((edit) => "length" in edit).map((edit) => edit.row))) {
+    const resized = [
+      ...unanswered.filter((edit) => edit.at === undefined),
+      ...(drag ? [drag] : []),
+    ];
+    for (const b of new Set(resized.map((edit) => edit.row))) {
       stopMotion();
-      if (handleOf(b)) sketchRow(handleOf(b), b, lengthOf(b));
+      const handle = handleOf(b);
+      if (handle) sketchRow(handle, b, lengthOf(b));
     }
   }
 
@@ -155,42 +265,35 @@ function createTouch(root, player) {
     for (const each of motion.splice(0)) each.finish();
   }
 
-  function sendNext() {
-    if (sent || !waiting.length) return;
-    sent = { ...waiting.shift(), number: Math.max(Date.now(), offer.answered + 1) };
-    const { row = offer.rows.length, number } = sent;
-    const tokens = "length" in sent ? grown(row).slice(0, sent.length) : sent.tokens(offer.rows[row]);
-    if (`${tokens.map(encodeURI)}` === `${offer.rows[row]?.map(encodeURI)}`) {
-      sent = null;
-      return sendNext();
-    }
-    if (sent.length && sent.length < offer.rows[row].length) {
-      const whole = grown(row).slice(0, -offer.following[row].length);
-      shortened = [whole, ...shortened].slice(0, 32);
-    }
-    send({ number, version: offer.version, row, tokens });
-    answerTimer = setTimeout(giveUp, ANSWER_TIMEOUT);
-  }
-
-  function giveUp() {
-    [sent, waiting, drag] = [null, [], null];
-    drawSketch();
-  }
-
+  /** @param {Edit} edit */
   function request(edit) {
-    if (isRemoving()) return;
+    const { row, tokens } = edit;
+    if (isRemoving() || JSON.stringify(tokens) === JSON.stringify(rowOf(row))) return;
     player.pause();
-    const last = waiting.at(-1);
-    if (last?.row === edit.row && last?.length && edit.length) waiting.pop();
-    waiting.push(edit);
-    sendNext();
+    const [sent, { version }] = [{ ...edit, number: Infinity }, offer];
+    unanswered.push(sent);
+    withAddress((address) => {
+      sent.number = address.editRow({ version, row, tokens, path });
+    });
     drawSketch();
   }
 
-  const addRow = () => request({ tokens: () => offer.newRow });
-  const removeRow = (b) => offer.rows.length > 1 && request({ row: b, length: 0 });
+  /** @type {(row: number, length: number) => void} */
+  function resize(row, length) {
+    if (length && length < rowOf(row).length) shortened = [grown(row), ...shortened].slice(0, 32);
+    request({ row, tokens: grown(row).slice(0, length) });
+  }
+
+  function addRow() {
+    const row = Math.max(offer.rows.length, ...unanswered.map((edit) => edit.row + 1));
+    if (offer.newRow) request({ row, tokens: offer.newRow });
+  }
+
+  /** @param {number} b */
+  const removeRow = (b) => offer.rows.length > 1 && resize(b, 0);
 
   // A line of text cannot end in a space, so such a length is passed over.
+  /** @type {(b: number, wanted: number, least: number, most: number) => number} */
   function allowed(b, wanted, least, most) {
     const [tokens, way] = [grown(b), wanted < lengthOf(b) ? -1 : 1];
     let length = Math.max(least, Math.min(wanted, most));
@@ -198,16 +301,27 @@ function createTouch(root, player) {
     return length;
   }
 
+  /** @type {(event: PointerEvent, handle: Part) => void} */
   function startDrag(event, handle) {
-    const row = +handle.dataset.sequence;
+    const [row, most] = numbers(handle, "data-sequence", "aria-valuemax");
     const length = lengthOf(row);
     stopMotion();
     player.pause();
-    const limits = [offer.rows.length > 1 ? 0 : 1, +handle.ariaValueMax];
-    drag = { row, length, exact: length, from: length, x: event.x, y: event.y, pitch: pitchOf(handle), limits, pointer: event.pointerId };
+    drag = {
+      row,
+      length,
+      exact: length,
+      from: length,
+      x: event.x,
+      y: event.y,
+      pitch: pitchOf(handle),
+      limits: [offer.rows.length > 1 ? 0 : 1, most],
+      pointer: event.pointerId,
+    };
     frame.setPointerCapture(event.pointerId); // the handle itself may be replaced meanwhile
   }
 
+  /** @type {(event: PointerEvent) => void} */
   function moveDrag(event) {
     if (event.pointerId !== drag?.pointer) return;
     const { pitch, limits, row, from } = drag;
@@ -217,17 +331,19 @@ function createTouch(root, player) {
     drawSketch();
   }
 
+  /** @type {(event: { pointerId: number, type?: string }) => void} */
   function endDrag(event) {
     if (event.pointerId !== drag?.pointer) return;
     const { row, length, from } = drag;
     drag = null;
     if (event.type === "pointerup" && length !== from) {
       player.focus(); // after a drag, the arrow keys step again
-      request({ row, length });
+      resize(row, length);
     }
     drawSketch();
   }
 
+  /** @type {(refocus?: boolean) => void} */
   function closeEditor(refocus) {
     const { form, token } = editor ?? {};
     editor = null;
@@ -235,32 +351,49 @@ function createTouch(root, player) {
     if (refocus && token?.isConnected) player.focus(cellOf(token));
   }
 
+  /** @type {(token: Part, text?: string, refusal?: string) => void} */
   function openEditor(token, text, refusal) {
     closeEditor();
     stopMotion();
     player.pause();
     const [b, t] = placeOf(token);
-    const input = element("input", { value: text ?? offer.rows[b][t], maxLength: 200, spellcheck: false, enterKeyHint: "done" });
+    const input = element("input", {
+      value: text ?? rowOf(b)[t],
+      maxLength: 200,
+      spellcheck: false,
+      enterKeyHint: "done",
+    });
     input.setAttribute("autocapitalize", "off");
-    input.ariaLabel = offer.words.token.replace("#", b).replace("@", t);
+    input.ariaLabel = offer.words.token.replace("#", `${b}`).replace("@", `${t}`);
     const form = element("form", { className: "editor" });
     const below = element("div");
     if (refusal) below.append(element("p", { role: "alert", innerHTML: refusal }));
     if (offer.rows.length > 1) {
-      const remove = below.appendChild(element("button", { type: "button", textContent: offer.words.remove }));
+      const remove = below.appendChild(
+        element("button", { type: "button", textContent: offer.words.remove }),
+      );
       remove.onpointerdown = (event) => event.preventDefault(); // Safari would blur the box first
-      remove.onclick = () => (closeEditor(), player.focus(), removeRow(b));
+      remove.onclick = () => {
+        closeEditor();
+        player.focus();
+        removeRow(b);
+      };
     }
     form.append(input, below);
 
+    /** @type {(refocus: boolean) => void} */
     function submit(refocus) {
       const typed = input.value.toWellFormed();
       closeEditor(refocus);
-      request({ row: b, typed, at: t, tokens: (row) => row.map((token, n) => (n === t ? typed : token)) });
+      request({ row: b, at: t, tokens: rowOf(b).map((old, n) => (n === t ? typed : old)) });
     }
-    form.onsubmit = (event) => (event.preventDefault(), submit(true));
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      submit(true);
+    };
     form.addEventListener("focusout", (event) => {
-      if (editor?.form !== form || form.contains(event.relatedTarget)) return;
+      if (editor?.form !== form || form.contains(/** @type {Node | null} */ (event.relatedTarget)))
+        return;
       if (input.value === text) closeEditor();
       else submit(false);
     });
@@ -270,53 +403,69 @@ function createTouch(root, player) {
       event.stopPropagation();
       if (event.key === "Escape" && !event.isComposing) closeEditor(true);
     };
-    editor = { form, token, input, text };
+    editor = { form, token };
     view.append(form);
-    placeEditor();
+    placeEditor(form, token);
     input.focus({ preventScroll: true });
     input.select();
   }
 
-  function placeEditor() {
-    const { form, token } = editor;
-    const box = cellOf(token).firstChild.getBoundingClientRect();
+  /** @type {(form: HTMLElement, token: Part) => void} */
+  function placeEditor(form, token) {
+    const box = boxOf(token);
     lay(form, box);
     form.classList.toggle("to-the-left", box.x > view.getBoundingClientRect().right - 240);
   }
 
+  /** @type {(token: Part) => void} */
   function showTip(token) {
     const tip = element("div", { className: "tip", ariaHidden: "true" });
     tip.append(element("span", { textContent: offer.words.again }));
-    view.append(lay(tip, cellOf(token).firstChild.getBoundingClientRect()));
+    view.append(lay(tip, boxOf(token)));
     setTimeout(() => tip.remove(), TIP_TIME);
   }
 
-  function refuse({ row, at, typed }) {
+  /** @type {(edit: Edit, html: string) => void} */
+  function refuse({ row, at, tokens }, html) {
     const token = inSight(`.touchable [data-token="${row},${at}"]`);
-    if (token) return openEditor(token, typed, offer.refusal);
-    const note = view.appendChild(element("p", { className: "refusal", role: "alert", innerHTML: offer.refusal }));
+    if (token && at !== undefined) return openEditor(token, tokens[at], html);
+    const note = view.appendChild(
+      element("p", { className: "refusal", role: "alert", innerHTML: html }),
+    );
     setTimeout(() => note.remove(), REFUSAL_TIME);
   }
 
+  /** @type {(event: KeyboardEvent, handle: Part) => boolean} */
   function onHandleKey({ key }, handle) {
-    const b = +handle.dataset.sequence;
-    const [length, most] = [lengthOf(b), +handle.ariaValueMax];
-    const up = handle.ariaOrientation === "vertical" ? -1 : 1;
-    const wanted = { ArrowRight: length + 1, ArrowLeft: length - 1, ArrowUp: length + up, ArrowDown: length - up, Home: 1, End: most }[key];
-    if (wanted !== undefined) request({ row: b, length: allowed(b, wanted, 1, most) });
+    const [b, most] = numbers(handle, "data-sequence", "aria-valuemax");
+    const length = lengthOf(b);
+    const up = handle.getAttribute("aria-orientation") === "vertical" ? -1 : 1;
+    const wanted = {
+      ArrowRight: length + 1,
+      ArrowLeft: length - 1,
+      ArrowUp: length + up,
+      ArrowDown: length - up,
+      Home: 1,
+      End: most,
+    }[key];
+    if (wanted !== undefined) resize(b, allowed(b, wanted, 1, most));
     else if (key === "Delete" || key === "Backspace") removeRow(b);
-    else if (key === "Enter") openEditor(handle.parentNode);
+    else if (key === "Enter") openEditor(tokenOf(handle));
     else return false;
     return true;
   }
 
+  /** @type {(event: Event) => Part | undefined} */
+  const handleAt = (event) => within(event, ".handle");
+
+  /** @param {KeyboardEvent} event */
   function onKey(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const { target, key } = event;
+    const [{ key }, token, handle] = [event, tokenAt(event), handleAt(event)];
     if (drag && key === "Escape") endDrag({ pointerId: drag.pointer });
-    else if (target.matches(".new-row") && (key === "Enter" || key === " ")) addRow();
-    else if (tokenAt(event) && (key === "Enter" || key === "F2")) openEditor(tokenAt(event));
-    else if (!(target.matches(".handle") && onHandleKey(event, target))) return;
+    else if (within(event, ".new-row") && (key === "Enter" || key === " ")) addRow();
+    else if (token && (key === "Enter" || key === "F2")) openEditor(token);
+    else if (!(handle && onHandleKey(event, handle))) return;
     event.preventDefault();
     event.stopPropagation();
   }
@@ -324,35 +473,40 @@ function createTouch(root, player) {
   const isOpened = () => Boolean(frame.closest(".opened"));
   frame.addEventListener("keydown", onKey);
   frame.addEventListener("pointerdown", (event) => {
-    const handle = event.target.closest(".handle");
+    const handle = handleAt(event);
     if (handle && !event.button && !drag && !isRemoving() && !isOpened()) startDrag(event, handle);
   });
   frame.addEventListener("pointermove", moveDrag);
   frame.addEventListener("pointerup", endDrag);
   frame.addEventListener("pointercancel", endDrag);
   // Safari knows no `touch-action` inside an SVG.
-  frame.addEventListener("touchstart", (event) => drag && event.preventDefault(), { passive: false });
+  frame.addEventListener("touchstart", (event) => drag && event.preventDefault(), {
+    passive: false,
+  });
   // The first click or tap on a token points at it, and the second edits it.
   frame.addEventListener(
     "click",
     (event) => {
-      const token = isOpened() ? null : tokenAt(event);
+      const token = isOpened() ? undefined : tokenAt(event);
       view.querySelector(".tip")?.remove();
       if (token && token === pressed) openEditor(token);
       else if (token) showTip(token);
-      else if (event.target.closest(".new-row") && !isOpened()) addRow();
-      pressed = token === pressed ? null : token;
+      else if (within(event, ".new-row") && !isOpened()) addRow();
+      pressed = token === pressed ? undefined : token;
     },
     true,
   );
 
   // Gives a function that finds, in the next scene, the part that has the keyboard now.
+  /** @type {(removed: boolean) => () => void} */
   function keepFocus(removed) {
     const part = frame.querySelector(":focus");
     if (!part) return () => {};
-    const [b, token] = [part.dataset.sequence, part.closest("[data-token]")?.dataset.token];
+    const [b, token] = [datum(part, "sequence"), datum(part.closest("[data-token]"), "token")];
     return () => {
-      const again = b ? handleOf(removed ? Math.min(b, offer?.rows.length - 1) : b) : part.matches(".new-row") && inSight(".new-row");
+      const again = b
+        ? handleOf(removed ? Math.min(+b, offer.rows.length - 1) : +b)
+        : part.matches(".new-row") && inSight(".new-row");
       const same = inSight(`.touchable [data-token="${token}"]`);
       if (again) again.focus();
       else if (!part.matches(":focus")) player.focus(same && cellOf(same));
@@ -360,38 +514,48 @@ function createTouch(root, player) {
   }
 
   // The rows after a removed one move up, and only a token's key says which row it is in.
+  /** @type {(row: number) => (key: string) => string} */
   const withoutRow = (row) => (key) => {
     const [, b, t] = key.match(/^(\d+),(\d+|end)$/) ?? [];
-    return b === undefined || +b === row ? "removed" : `${b - (b > row)},${t}`;
+    return b === undefined || +b === row ? "removed" : `${+b > row ? +b - 1 : b},${t}`;
   };
 
   return {
-    // `draw` puts the server's new scene on the stage, if there is one.
-    update(newOffer, newSend, draw) {
-      const answered = sent && (!newOffer || newOffer.answered === sent.number) ? sent : null;
-      const isRefused = Boolean(answered && newOffer?.refusal);
-      const isRemoval = Boolean(answered) && newOffer?.rows.length < offer.rows.length;
-      const isOtherText = offer?.version !== newOffer?.version;
-      const morph = answered && !isRefused && wantsMotion() && prepareMorph(frame, isRemoval ? withoutRow(answered.row) : undefined);
-      const [restoreFocus, svg] = [keepFocus(isRemoval), frame.firstChild];
-      if (answered) sent = (clearTimeout(answerTimer), null);
-      if (isRefused || isRemoval || !newOffer || (isOtherText && !answered)) [waiting, drag] = [[], null];
-      [offer, send] = [newOffer, newSend];
+    /**
+     * @param {Offer | null} newOffer
+     * @param {() => void} draw Puts the server's new scene on the stage, if there is one.
+     */
+    update(newOffer, draw) {
+      const { refusal, rows, version, answered: last } = newOffer ?? NO_OFFER;
+      const answered = unanswered.filter((edit) => edit.number <= last);
+      const refused = answered.find((edit) => edit.number === refusal?.number);
+      const removal =
+        rows.length < offer.rows.length ? answered.find((edit) => !edit.tokens.length) : undefined;
+      const isOtherText = offer.version !== version;
+      const areOtherRows = Boolean(removal) || !newOffer || (isOtherText && !answered.length);
+      const morph =
+        answered.length > 0 &&
+        !refused &&
+        wantsMotion() &&
+        prepareMorph(frame, removal && withoutRow(removal.row));
+      const [restoreFocus, svg] = [keepFocus(Boolean(removal)), frame.firstChild];
+      unanswered = unanswered.filter((edit) => edit.number > last);
+      if (refused || areOtherRows) drag = null;
+      offer = newOffer ?? NO_OFFER;
       draw();
       if (svg !== frame.firstChild || isOtherText) {
         addHandles();
         restoreFocus();
       }
-      if (editor) {
-        const isSameRow = !isRemoval && (answered || !isOtherText);
-        editor.token = isSameRow && inSight(`.touchable [data-token="${editor.token.dataset.token}"]`);
-        if (editor.token) placeEditor();
-        else closeEditor();
-      }
-      if (isRefused) refuse(answered);
-      sendNext();
+      const token =
+        !areOtherRows && inSight(`.touchable [data-token="${datum(editor?.token, "token")}"]`);
+      if (editor && token) {
+        editor.token = token;
+        placeEditor(editor.form, token);
+      } else closeEditor();
+      if (refused && refusal) refuse(refused, refusal.html);
       drawSketch();
-      if (morph && !pending().length) motion = morph();
+      if (morph && !unanswered.length && !drag) motion = morph();
     },
   };
 }
