@@ -72,23 +72,41 @@ class Options:
 
 def _unmet(name: str, value: Any) -> Message | None:
     """What an option must be, if it is not."""
-    is_text, is_number = isinstance(value, str), type(value) in (int, float)
-    if name in ("format", "unit"):
-        keys = FORMATS if name == "format" else UNITS
-        is_tokenizer = any(hasattr(value, method) for method in _TOKENIZER_METHODS)
-        is_tokenizer |= bool(is_text and _TOKENIZER_NAME.fullmatch(value))
-        is_met = (is_text and value in keys) or (name == "unit" and is_tokenizer)
-        return None if is_met else msg("one of {keys}", keys=", ".join(keys))
-    if name in ("header", "batch_first"):
-        return None if isinstance(value, bool) else msg("`True` or `False`")
-    if name == "padding_value":
-        return None if is_number and abs(value) <= MAX_INTEGER else msg("a number within ±2⁵³")
-    if name == "frame_rate":
-        wanted = msg("a number above 0 and up to {limit:,}", limit=MAX_FRAME_RATE)
-        return None if is_number and 0 < value <= MAX_FRAME_RATE else wanted
-    each = value if isinstance(value, tuple) and name != "sheet" else [value]
-    is_met = all(isinstance(key, str) or (type(key) is int and key >= 0) for key in each)
-    return None if is_met else msg("a name or an index from 0")
+    is_number = type(value) in (int, float)
+    match name:
+        case "format":
+            is_met, wanted = _is_among(value, FORMATS), _one_of(FORMATS)
+        case "unit":
+            is_met, wanted = _is_among(value, UNITS) or _is_tokenizer(value), _one_of(UNITS)
+        case "header" | "batch_first":
+            is_met, wanted = isinstance(value, bool), msg("`True` or `False`")
+        case "padding_value":
+            is_met, wanted = is_number and abs(value) <= MAX_INTEGER, msg("a number within ±2⁵³")
+        case "frame_rate":
+            is_met = is_number and 0 < value <= MAX_FRAME_RATE
+            wanted = msg("a number above 0 and up to {limit:,}", limit=MAX_FRAME_RATE)
+        case _:
+            each = value if isinstance(value, tuple) and name != "sheet" else [value]
+            is_met, wanted = all(map(_is_name_or_index, each)), msg("a name or an index from 0")
+    return None if is_met else wanted
+
+
+def _is_among(value: Any, keys: dict[str, Message]) -> bool:
+    return isinstance(value, str) and value in keys
+
+
+def _one_of(keys: dict[str, Message]) -> Message:
+    return msg("one of {keys}", keys=", ".join(keys))
+
+
+def _is_tokenizer(value: Any) -> bool:
+    if isinstance(value, str):
+        return bool(_TOKENIZER_NAME.fullmatch(value))
+    return any(hasattr(value, method) for method in _TOKENIZER_METHODS)
+
+
+def _is_name_or_index(key: Any) -> bool:
+    return isinstance(key, str) or (type(key) is int and key >= 0)
 
 
 def _plain(value: Any) -> Any:

@@ -97,25 +97,37 @@ def by_mask(grid: Grid, mask: Grid, batch_first: bool | None, marks: list[bool])
 def by_values(grid: Grid, options: Options, is_tensor: bool) -> list[Cut]:
     """The clean cuts, the best first; with none, the usual one of 0 on the right."""
     layouts, usual = _layouts(grid, options.batch_first), options.padding_value or 0
-    rows = layouts[0][1]
-    edges = Counter([row[end] for row in rows for end in (-1, 0)] + rows[-1])
-    others = [value for value, _ in edges.most_common(6) if value not in (None, 0)]
-    pads = [usual, *others] if options.padding_value is None else [usual]
+    pads = [usual, *_edge_values(layouts[0][1])] if options.padding_value is None else [usual]
     weighed: list[tuple[tuple[int, ...], Cut]] = []
     for pad, is_left, (first, rows) in product(pads, (False, True), layouts):
         runs, width = [run(row, pad, is_left) for row in rows], len(rows[0])
         if weighed and not (max(runs) < width and _is_likely(runs, pad, usual, is_tensor)):
             continue
         cut = _cut(first, rows, [width - n for n in runs], is_left)
-        if weighed and cut.strays and (cut.strays > sum(runs) / 3 or max(runs) < 3):
-            continue
-        # Runs of an unusual value say little in sequences that repeat themselves anyway.
-        repeats = sum(a == b for row in cut.kept for a, b in pairwise(row) if a is not None)
-        cells = sum(runs) * (3 if pad in (usual, 1) or _is_marker(pad) else repeats <= sum(runs))
-        is_clean = cells > 0 and max(runs) < width and not cut.strays
-        weighed.append(((is_clean, cells, first and not is_left, max(runs)), cut))
+        if not (weighed and _has_many_strays(cut, runs)):
+            cells = sum(runs) * _worth_of_a_cell(cut, runs, pad, usual)
+            is_clean = cells > 0 and max(runs) < width and not cut.strays
+            weighed.append(((is_clean, cells, first and not is_left, max(runs)), cut))
     weighed.sort(key=lambda each: each[0], reverse=True)
     return [cut for weight, cut in weighed if weight[0]] or [weighed[0][1]]
+
+
+def _edge_values(rows: Grid) -> list[Number]:
+    """Those other than 0 that often stand where padding would."""
+    edges = Counter([row[end] for row in rows for end in (-1, 0)] + rows[-1])
+    return [value for value, _ in edges.most_common(6) if value not in (None, 0)]
+
+
+def _has_many_strays(cut: Cut, runs: list[int]) -> bool:
+    return bool(cut.strays) and (cut.strays > sum(runs) / 3 or max(runs) < 3)
+
+
+def _worth_of_a_cell(cut: Cut, runs: list[int], pad: Number, usual: Number) -> int:
+    """Runs of an unusual value say little in sequences that repeat themselves anyway."""
+    if pad in (usual, 1) or _is_marker(pad):
+        return 3
+    repeats = sum(a == b for row in cut.kept for a, b in pairwise(row) if a is not None)
+    return int(repeats <= sum(runs))
 
 
 def assumed(cut: Cut, options: Options, is_tensor: bool) -> list[Message]:

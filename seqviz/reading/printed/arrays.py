@@ -1,7 +1,7 @@
 """One parsed value as sequences: a list of lists, a tensor, strings, shapes or lengths."""
 
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 from seqviz.messages import msg, msg_n
@@ -23,42 +23,99 @@ _SHOWN = 6  # torch hides nothing of an axis up to this long
 
 def read_variable(variable: Variable, others: list[Variable], options: Options) -> Reading:
     """`others` were printed beside it, and may say where its sequences end."""
-    value, kind = variable.value, role(variable.name)
+    value = variable.value
     if isinstance(value, Packed):
         return padded.read_packed(value)
     if isinstance(value, Shape):
-        if len(value.sizes) > 2:
-            wanted = msg("the lengths, or each sequence's shape. It is a whole batch's shape")
-            raise bad_value(value.line, value.sizes, wanted)
-        return read_shapes(Array([value]))
+        return _read_one_shape(value)
     if not value:
         raise nothing_to_read()
-    is_flat = depth(value) == 1 and not isinstance(value[0], str | Shape)
+    readings = (_one_sequence_as_told, _concatenated, _flat, _elided_beside_lengths, _rectangle)
+    found = (reading for read in readings if (reading := read(variable, others, options)))
+    return next(found, None) or read_sequences(value, options)
+
+
+def _read_one_shape(shape: Shape) -> Reading:
+    if len(shape.sizes) > 2:
+        wanted = msg("the lengths, or each sequence's shape. It is a whole batch's shape")
+        raise bad_value(shape.line, shape.sizes, wanted)
+    return read_shapes(Array([shape]))
+
+
+def _one_sequence_as_told(
+    variable: Variable, _: list[Variable], options: Options
+) -> Reading | None:
+    value = variable.value
     if options.format == "sequence" and depth(value) == 1 + is_numeric_grid(value):
         return read_lists([(value.line, value)]).explained(format="sequence")
+    return None
+
+
+def _concatenated(variable: Variable, others: list[Variable], _: Options) -> Reading | None:
+    """Offsets stand beside it, or lengths that add up to its own."""
+    value = variable.value
     steps = value[0] if len(value) == 1 and depth(value) > 1 else value
-    vectors = [(role(v.name), v.value) for v in others if is_integers(v.value) and v.value[1:]]
-    for says_it, vector in vectors:
-        if says_it == "offsets" or (says_it is None and padded.is_offsets(vector, within=steps)):
+    for kind, vector in _vectors(others):
+        if kind == "offsets" or (kind is None and padded.is_offsets(vector, within=steps)):
             return padded.read_concatenated(None if ... in steps else steps, vector)
-        if says_it == "lengths" and sum(vector) == len(steps) > max(len(vector), *vector):
+        if kind == "lengths" and sum(vector) == len(steps) > max(len(vector), *vector):
             return padded.read_concatenated(steps, Array(accumulate(vector, initial=0)))
-    if is_flat and not any(says(v.name, "attention|positions?") for v in others):
-        return _read_flat(value, kind, options)
-    if is_flat:  # one example, as a batch of one
-        value, others = Array([value]), [replace(v, value=Array([v.value])) for v in others]
-    if (is_flat or variable.name.endswith("input_ids")) and options.batch_first is None:
-        options = replace(options, batch_first=True)  # as Hugging Face always has it
-    if any(row is ... or (isinstance(row, list) and ... in row) for row in value):
-        # Class labels look the same here, but a tensor is only elided when it is long.
-        likely = [v for k, v in vectors if not (k or v.is_tuple) and min(v) > 0 and max(v) > _SHOWN]
-        if lengths := [vector for k, vector in vectors if k == "lengths"] or likely:
-            return padded.read_lengths(max(lengths, key=max)).explained(padded.ONLY_LENGTHS)
-    elif padded.is_rectangle(value) and without_labels(value) is value:
-        is_cut = any(role(v.name) in ("lengths", "mask") for v in others)
-        if is_cut or (is_numeric_grid(value) and not holds_tensors(value)):
-            return padded.read_padded(value, others, options)
-    return read_sequences(value, options)
+    return None
+
+
+def _flat(variable: Variable, others: list[Variable], options: Options) -> Reading | None:
+    """A vector. Beside its mask or its positions, it is a batch of one."""
+    value = variable.value
+    if depth(value) != 1 or isinstance(value[0], str | Shape):
+        return None
+    if not any(says(v.name, "attention|positions?") for v in others):
+        return _read_flat(value, role(variable.name), options)
+    batch, *beside = (replace(v, value=Array([v.value])) for v in (variable, *others))
+    options = _batch_first_unless_told(options)
+    reading = _elided_beside_lengths(batch, others, options) or _rectangle(batch, beside, options)
+    return reading or read_sequences(batch.value, options)
+
+
+def _elided_beside_lengths(
+    variable: Variable, others: list[Variable], _: Options
+) -> Reading | None:
+    if not _hides_steps(variable.value):
+        return None
+    vectors = _vectors(others)
+    # Class labels look the same here, but a tensor is only elided when it is long.
+    likely = [
+        v for kind, v in vectors if not (kind or v.is_tuple) and min(v) > 0 and max(v) > _SHOWN
+    ]
+    if lengths := [vector for kind, vector in vectors if kind == "lengths"] or likely:
+        return padded.read_lengths(max(lengths, key=max)).explained(padded.ONLY_LENGTHS)
+    return None
+
+
+def _rectangle(variable: Variable, others: list[Variable], options: Options) -> Reading | None:
+    """Equally long rows are padded: of numbers, or of anything beside lengths or a mask."""
+    value = variable.value
+    if _hides_steps(value) or not padded.is_rectangle(value) or without_labels(value) is not value:
+        return None
+    is_cut = any(role(v.name) in ("lengths", "mask") for v in others)
+    if not (is_cut or (is_numeric_grid(value) and not holds_tensors(value))):
+        return None
+    if variable.name.endswith("input_ids"):
+        options = _batch_first_unless_told(options)
+    return padded.read_padded(value, others, options)
+
+
+def _batch_first_unless_told(options: Options) -> Options:
+    """As Hugging Face always has it."""
+    return replace(options, batch_first=options.batch_first is not False)
+
+
+def _hides_steps(rows: Array) -> bool:
+    return any(row is ... or (isinstance(row, list) and ... in row) for row in rows)
+
+
+def _vectors(variables: list[Variable]) -> list[tuple[str | None, Array]]:
+    """Those of whole numbers, each with what its name says."""
+    return [(role(v.name), v.value) for v in variables if is_integers(v.value) and v.value[1:]]
 
 
 def read_sequences(items: Array, options: Options) -> Reading:
@@ -131,12 +188,20 @@ def without_labels(items: Array) -> Array:
     if not (items and padded.is_rectangle(items) and 1 < len(items[0]) <= 4):
         return items
     kinds = {list if isinstance(part, list) else type(part) for part in items[0]}
-    is_text = any(isinstance(part, str) and " " in part for item in items for part in item)
-    is_parts = list in kinds or is_text or (str in kinds and len(kinds) > 1)
-    is_tuples = all(getattr(item, "is_tuple", False) for item in items)
-    is_frames = kinds == {list} and padded.is_rectangle([part for item in items for part in item])
-    if is_frames or not ((is_tuples and is_parts) or (list in kinds and len(kinds) > 1)):
+    if not _are_examples(items, kinds):
         return items
     kind = list if list in kinds else str
     parts = [p for p in zip(*items, strict=True) if all(isinstance(x, kind) for x in p)]
     return Array(max(parts, key=lambda p: sum(map(len, p))), items.line) if parts else items
+
+
+def _are_examples(items: Array, kinds: set[type]) -> bool:
+    """Whether each item has parts of several kinds, or is a tuple of lists or sentences."""
+    if list in kinds and len(kinds) > 1:
+        return True
+    if not all(getattr(item, "is_tuple", False) for item in items):
+        return False
+    parts = list(chain(*items))
+    if kinds == {list}:
+        return not padded.is_rectangle(parts)  # which would be frames
+    return (str in kinds and len(kinds) > 1) or any(isinstance(p, str) and " " in p for p in parts)

@@ -37,58 +37,79 @@ def read_padded(grid: Array, others: list[Variable], options: Options) -> Readin
         remarks += padding.assumed(cuts[0], options, grid.is_tensor)
     cut = cuts[0]
     pad = (cut.pad or 0) if options.padding_value is None else options.padding_value
-
-    def kept(cells: Grid) -> Grid:
-        pairs = zip(cells if cut.batch_first else padding.transposed(cells), cut.mask, strict=True)
-        return [Array(compress(row, flags), getattr(row, "line", 0)) for row, flags in pairs]
-
-    positions: Grid = next((v.value for v in others if says(v.name, "positions?")), [])
-    rows = kept(grid)
-    if _is_grid(positions) and list(map(len, positions)) == list(map(len, grid)):
-        starts = [[t for t in range(1, len(p)) if p[t] <= p[t - 1]] for p in kept(positions)]
+    rows = _kept(grid, cut)
+    if starts := _restarts(grid, cut, others):
         pairs = zip(rows, starts, strict=True)
         rows = [row[a:b] for row, inner in pairs for a, b in pairwise([0, *inner, len(row)])]
         remarks += [msg("A sequence starts wherever the positions start again.")] * any(starts)
-    rivals = [
-        Choice(other.label, batch_first=other.batch_first, padding_value=other.pad)
-        for other in cuts[1:2]
-        if other.label != cut.label and other.agrees and abs(other.pad or 0) <= MAX_FLOAT
-    ]
     mask = cut.mask if cut.batch_first else padding.transposed(cut.mask)
     return read_steps(rows, grid.line).explained(
         *remarks + cut.remarks,
-        rivals=rivals if options.batch_first is None or options.padding_value is None else [],
+        rivals=_rivals(cuts, options),
         preview=Preview([], grid, lambda r, c: bool(mask[r][c])),
         batch_first=cut.batch_first,
         padding_value=pad if abs(pad) <= MAX_FLOAT else None,
     )
 
 
+def _kept(cells: Grid, cut: Cut) -> Grid:
+    pairs = zip(cells if cut.batch_first else padding.transposed(cells), cut.mask, strict=True)
+    return [Array(compress(row, flags), getattr(row, "line", 0)) for row, flags in pairs]
+
+
+def _restarts(grid: Array, cut: Cut, others: list[Variable]) -> list[list[int]]:
+    """For each row, the steps at which its `position_ids` start again."""
+    positions: Grid = next((v.value for v in others if says(v.name, "positions?")), [])
+    if not (_is_grid(positions) and list(map(len, positions)) == list(map(len, grid))):
+        return []
+    return [[t for t in range(1, len(p)) if p[t] <= p[t - 1]] for p in _kept(positions, cut)]
+
+
+def _rivals(cuts: list[Cut], options: Options) -> list[Choice]:
+    if options.batch_first is not None and options.padding_value is not None:
+        return []
+    return [
+        Choice(other.label, batch_first=other.batch_first, padding_value=other.pad)
+        for other in cuts[1:2]
+        if other.label != cuts[0].label and other.agrees and abs(other.pad or 0) <= MAX_FLOAT
+    ]
+
+
 def _by_companions(grid: Array, others: list[Variable], layout: bool | None) -> _Weighed:
     found: list[tuple[bool, list[Cut]]] = []  # whether it is named as such, and how it would cut
-    remarks, shape = [], (len(grid), len(grid[0]))
     for other in sorted(others, key=lambda v: "attention" not in v.name):
-        value, kind = other.value, role(other.name)
-        is_flags = _is_grid(value) and set(chain(*value)) <= {0, 1}
-        if kind == "lengths" and depth(value) == 1 and value and not is_elided(value):
-            found.append((True, padding.by_lengths(grid, read_lengths(value).lengths, layout)))
-            if not found[-1][1]:
-                wanted = msg("lengths that fit one axis of the shape {shape}", shape=shape)
-                raise bad_value(value.line, value, wanted)
-        elif kind is None and is_integers(value) and value and not value.is_tuple:
-            found.append((False, padding.by_lengths(grid, value, layout)))
-            remarks = [_DISAGREES]
-        elif is_flags and (kind == "mask" or not other.name):
-            is_inverted = "pad" in other.name  # a `key_padding_mask` is true at the padding
-            marks = [True] if "attention" in other.name else [not is_inverted, is_inverted]
-            found.append((kind == "mask", padding.by_mask(grid, value, layout, marks)))
-    found = [(is_named, cuts) for is_named, cuts in found if cuts and (is_named or cuts[0].agrees)]
+        cuts = _by_companion(grid, other, layout)
+        is_named = role(other.name) in ("lengths", "mask")
+        if cuts and (is_named or cuts[0].agrees):
+            found.append((is_named, cuts))
     if not found:
-        return [], remarks
+        return [], [_DISAGREES] * any(map(_may_be_lengths, others))
     cuts = max(found, key=lambda each: (each[0], each[1][0].agrees))[1]
     both = msg("The lengths fit both axes; this is read as {reading}.", reading=cuts[0].label)
-    remarks = [both] if layout is None and shape[0] == shape[1] else []
+    remarks = [both] if layout is None and len(grid) == len(grid[0]) else []
     return cuts, remarks + [_UNEVEN] * (cuts[0].pad is None)
+
+
+def _by_companion(grid: Array, other: Variable, layout: bool | None) -> list[Cut]:
+    value, kind = other.value, role(other.name)
+    if kind == "lengths" and depth(value) == 1 and value and not is_elided(value):
+        if cuts := padding.by_lengths(grid, read_lengths(value).lengths, layout):
+            return cuts
+        shape = len(grid), len(grid[0])
+        wanted = msg("lengths that fit one axis of the shape {shape}", shape=shape)
+        raise bad_value(value.line, value, wanted)
+    if _may_be_lengths(other):
+        return padding.by_lengths(grid, value, layout)
+    if (kind == "mask" or not other.name) and _is_grid(value) and set(chain(*value)) <= {0, 1}:
+        is_inverted = "pad" in other.name  # a `key_padding_mask` is true at the padding
+        marks = [True] if "attention" in other.name else [not is_inverted, is_inverted]
+        return padding.by_mask(grid, value, layout, marks)
+    return []
+
+
+def _may_be_lengths(variable: Variable) -> bool:
+    value = variable.value
+    return role(variable.name) is None and is_integers(value) and bool(value) and not value.is_tuple
 
 
 def _is_grid(value: Any) -> bool:

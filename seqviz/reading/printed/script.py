@@ -85,16 +85,28 @@ def _are_parts(items: Array) -> bool:
         return False
     parts = [item for item in items if isinstance(item, list)]
     depths = {depth(part) for part in parts if part}
-    if len(parts) < len(items):  # beside a shape, a name or a number
-        is_batch = depths and max(depths) > 1 and ... not in items
-        return bool(is_batch) or any(isinstance(item, Packed | dict) for item in items)
+    if len(parts) < len(items):
+        return _is_batch_beside_others(items, depths)
     if depths <= {1}:
         return len(parts) == 2 and is_offsets(parts[1], within=parts[0])
-    if depths != {2} or not all(is_rectangle([r for r in part if r is not ...]) for part in parts):
+    if depths != {2} or not all(map(_is_even, parts)):
         return True
-    if not (1 < len(parts) <= 6 and all(p[1:] and arrays.is_numeric_grid(p) for p in parts)):
-        return False
-    first, second = parts[:2]  # a batch and its tags, mask or target; or frames
+    are_grids = 1 < len(parts) <= 6 and all(p[1:] and arrays.is_numeric_grid(p) for p in parts)
+    return are_grids and _is_batch_and_companion(*parts[:2])
+
+
+def _is_even(rows: Array) -> bool:
+    return is_rectangle([row for row in rows if row is not ...])
+
+
+def _is_batch_beside_others(items: Array, depths: set[int]) -> bool:
+    """Beside a shape, a name or a number."""
+    is_batch = max(depths, default=0) > 1 and ... not in items
+    return is_batch or any(isinstance(item, Packed | dict) for item in items)
+
+
+def _is_batch_and_companion(first: Array, second: Array) -> bool:
+    """A batch and its tags, mask or target; and not two sequences of frames."""
     is_padded = [bool(padding.by_values(v, Options(), True)[0].outside) for v in (first, second)]
     is_ids, has_same_rows = all(map(is_integers, first)), len(first) == len(second)
     is_masked = has_same_rows and all(flag in (0, 1) for flag in chain(*second))

@@ -62,6 +62,13 @@ class Script:
     computed: list[Expression] = field(default_factory=list)  # values that only running would tell
     unknown_calls: list[int] = field(default_factory=list)  # lines that may have been meant as data
 
+    def add(self, variables: list[Variable]) -> None:
+        for variable in variables:
+            if expression := first_expression(variable.value):
+                self.computed.append(expression)
+            else:
+                self.variables.append(variable)
+
 
 def parse_script(text: str, *, declared: bool = False, first_line: int = 1) -> Script | None:
     """The values in `text`, or None if it is prose that merely has brackets in it."""
@@ -73,12 +80,8 @@ def parse_script(text: str, *, declared: bool = False, first_line: int = 1) -> S
         start = parser.position
         found = _statement(parser, echoed)
         may_be_code = may_be_code or bool(found or _UP_TO_VALUE.match(text, start))
-        for variable in found:
-            if expression := first_expression(variable.value):
-                script.computed.append(expression)
-            else:
-                script.variables.append(variable)
         if found:
+            script.add(found)
             echoed = ""
             continue
         parser.position = start
@@ -91,13 +94,18 @@ def parse_script(text: str, *, declared: bool = False, first_line: int = 1) -> S
         elif _CALL_ON_NUMBERS.match(text, start):
             script.unknown_calls.append(parser.line_at(start))
         parser.take(_REST)
+    return script if _is_code(script, text, declared) else None
+
+
+def _is_code(script: Script, text: str, declared: bool) -> bool:
     values = [v for v in script.variables if not isinstance(v.value, str)]
     has_tensor = _TENSOR_LINE.search(text) is not None
-    if not values and script.computed and (has_tensor or _CERTAIN_VALUE.search(text)):
-        raise script.computed[0].error()
+    if not values:
+        if script.computed and (has_tensor or _CERTAIN_VALUE.search(text)):
+            raise script.computed[0].error()
+        return False
     is_nested = any(v.depth > 1 or isinstance(v.value, dict) for v in values)
-    is_code = declared or has_tensor or is_nested or not script.unread_lines
-    return script if values and is_code else None
+    return declared or has_tensor or is_nested or not script.unread_lines
 
 
 def _statement(parser: Parser, echoed: str) -> list[Variable]:

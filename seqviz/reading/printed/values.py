@@ -63,25 +63,36 @@ def apply_call(name: str, arguments: Array, keywords: Record, line: int) -> Any:
     first = arguments[0] if arguments else keywords.get("data")
     if function == "PackedSequence":
         return Packed(dict(zip(_PACKED_FIELDS, arguments, strict=False)) | keywords, line)
-    if function == "Size" or function in _FILLED:
-        sizes = first if isinstance(first, Array) else arguments
-        if sizes and is_integers(sizes):
-            return Shape(tuple(sizes), line)
-    elif function == "NestedTensor":  # a jagged one prints no values
+    if function == "NestedTensor":  # a jagged one prints no values
         return {key: keywords[key] for key in ("lengths", "offsets") if keywords.get(key)}
-    elif function == "dict" and not arguments:
+    if function == "dict" and not arguments:
         return keywords
-    elif _SCALAR.fullmatch(function) and isinstance(first, int | float | str):
-        is_numeral = isinstance(first, str) and "str" not in function and is_number(first)
-        return to_number(str(first)) if is_numeral else first
-    elif _WRAPPER.fullmatch(function) and first is not None:
-        if isinstance(first, Array) and re.fullmatch(WRAPPERS, function):
-            first.is_tensor = "nested" not in function  # its rows are not padded
-            shape = keywords.get("shape", [])  # NumPy prints it when it hides values
-            if depth(first) == 1 and is_elided(first) and shape and is_integers(shape):
-                return Shape(tuple(shape), line)
-        return first
-    return Expression(f"{name}(…)", line)
+    value: Any = None
+    if function == "Size" or function in _FILLED:
+        value = _shape(first if isinstance(first, Array) else arguments, line)
+    elif _SCALAR.fullmatch(function):
+        value = _scalar(function, first)
+    elif _WRAPPER.fullmatch(function):
+        value = _wrapped(function, first, keywords, line)
+    return Expression(f"{name}(…)", line) if value is None else value
+
+
+def _shape(sizes: Any, line: int) -> Shape | None:
+    return Shape(tuple(sizes), line) if sizes and is_integers(sizes) else None
+
+
+def _scalar(function: str, value: Any) -> Any:
+    if isinstance(value, str) and "str" not in function and is_number(value):
+        return to_number(value)
+    return value if isinstance(value, int | float | str) else None
+
+
+def _wrapped(function: str, value: Any, keywords: Record, line: int) -> Any:
+    if not (isinstance(value, Array) and re.fullmatch(WRAPPERS, function)):
+        return value
+    value.is_tensor = "nested" not in function  # its rows are not padded
+    is_hidden = depth(value) == 1 and is_elided(value)  # NumPy then prints the shape
+    return (is_hidden and _shape(keywords.get("shape"), line)) or value
 
 
 def depth(value: Any) -> int:

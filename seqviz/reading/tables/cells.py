@@ -60,11 +60,7 @@ def read_cells(
     else:
         convert = partial(_as_text, any(column.is_chat for column in taken))
         values = _values(rows, taken, blanks, convert, is_absent=is_blank)
-        is_short = all(c.size < SENTENCE_WORDS and c.role != "sequence" for c in taken)
-        unit = options.unit or (CELLS if are_steps and is_short else None)
-        gap = "\t" if unit == CELLS else " "
-        texts = Texts((line, gap.join(each)) for line, each in _parts(values, are_steps))
-        reading = read_texts(texts, unit)
+        reading = _read_texts(values, taken, options, are_steps)
     return reading.explained(*blanks.remarks)
 
 
@@ -103,6 +99,15 @@ def _parts(values: Values, are_steps: bool) -> Cells:
         groups.setdefault(key, (line, []))[1].extend(each)
         check_count(len(groups))
     return iter(groups.values())
+
+
+def _read_texts(values: Values, taken: list[Column], options: Options, are_steps: bool) -> Reading:
+    """Where rows are steps, a short cell is one token."""
+    is_short = all(c.size < SENTENCE_WORDS and c.role != "sequence" for c in taken)
+    unit = options.unit or (CELLS if are_steps and is_short else None)
+    gap = "\t" if unit == CELLS else " "
+    texts = Texts((line, gap.join(each)) for line, each in _parts(values, are_steps))
+    return read_texts(texts, unit)
 
 
 def _read_series(values: Values, taken: list[Column], options: Options) -> Reading:

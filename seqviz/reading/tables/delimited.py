@@ -132,7 +132,8 @@ def _under_titles(source: Source) -> list[str]:
 def _first_rows(source: Source, separator: str) -> list[Row]:
     data, quoted = "\n".join(source.head_lines()).encode(), None
     widths = [line.count(separator) + 1 for line in _filled_lines(source)]
-    usual = max(widths[0], mode(widths))  # most lines may be parts of rows
+    # Where quotes are optional, most lines may be parts of quoted rows.
+    usual = max(widths[0], mode(widths)) if separator in "\t|" else mode(widths)
     with suppress(InputError):  # the lines may end inside a quoted cell
         quoted = is_quoted(data, separator, usual)
     rows = list(split_rows(data, separator, quoted is not False))
