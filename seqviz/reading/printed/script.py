@@ -95,7 +95,7 @@ def _are_parts(items: Array) -> bool:
     return are_grids and _is_batch_and_companion(*parts[:2])
 
 
-def _is_even(rows: Array) -> bool:
+def _is_even(rows: list[Any]) -> bool:
     return is_rectangle([row for row in rows if row is not ...])
 
 
@@ -105,7 +105,7 @@ def _is_batch_beside_others(items: Array, depths: set[int]) -> bool:
     return is_batch or any(isinstance(item, Packed | dict) for item in items)
 
 
-def _is_batch_and_companion(first: Array, second: Array) -> bool:
+def _is_batch_and_companion(first: list[Any], second: list[Any]) -> bool:
     """A batch and its tags, mask or target; and not two sequences of frames."""
     is_padded = [bool(padding.by_values(v, Options(), True)[0].outside) for v in (first, second)]
     is_ids, has_same_rows = all(map(is_integers, first)), len(first) == len(second)
