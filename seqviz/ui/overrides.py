@@ -3,15 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-import streamlit as st
-
 from seqviz.batch import InputError
 from seqviz.messages import Message, msg, verbatim
 from seqviz.reading.options import FORMATS, UNITS, Options
 from seqviz.reading.result import Reading
 from seqviz.settings.table import GUESSED, reading_settings
 from seqviz.ui import widgets
-from seqviz.ui.state import choose, current, tr
+from seqviz.ui.state import current
 
 Values = Mapping[str, object]  # of the settings, by name
 
@@ -43,7 +41,7 @@ def particular(found: Reading | InputError) -> None:
         widgets.select("unit", msg("Split into"), {None: _AUTOMATIC, **UNITS})
     _numbers(guessed, shown)
     if are_set():
-        st.button(tr(msg("Undo my choices")), on_click=lambda: choose(**GUESSED))
+        widgets.button("undo", msg("Undo my choices"), GUESSED)
 
 
 def _menu(name: str, label: widgets.Label, options: Mapping[Any, Message], shown: Values) -> None:

@@ -13,11 +13,11 @@ from seqviz.reading.options import Options
 from seqviz.reading.result import Reading
 from seqviz.settings.examples import is_example
 from seqviz.settings.table import reading_settings
-from seqviz.ui import overrides
+from seqviz.ui import overrides, widgets
 from seqviz.ui.prose import aside, say, source
 from seqviz.ui.rewriting import TypedRows
 from seqviz.ui.source import LONG_TEXT, read_if_quick, upload_name
-from seqviz.ui.state import choose, current, session, tr
+from seqviz.ui.state import current, session, tr
 from seqviz.ui.summary import call, summary
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ def _offer(choice: Choice, number: int) -> None:
             aside(_lengths(reading))
     asked = reading_settings(Options(**choice.options))
     changes = {name: value for name, value in asked.items() if value is not None}
-    st.button(tr(msg("Read it this way")), f"choice_{number}", on_click=choose, kwargs=changes)
+    widgets.button(f"choice_{number}", msg("Read it this way"), changes)
 
 
 def _lengths(reading: Reading) -> Message:

@@ -25,7 +25,7 @@ def receive() -> None:
     try:
         if not _hold(kept.file, file):
             raise InputError(memory_budget.NO_ROOM)
-        has_words = read_file(file, Options()).resolved.unit not in (None, "number")
+        is_text = read_file(file, Options()).resolved.unit not in (None, "number")
     except InputError as error:
         is_table = isinstance(error, Unsettled) and bool(error.preview or error.sheets)
         if isinstance(error, Unsettled) and error.choices:  # not a fault, but a question
@@ -35,7 +35,7 @@ def receive() -> None:
             said = msg("`{name}` was not read, so the input is as it was.", name=file.name)
             own.refusal = (said, error.message), (own.answered, own.revision)
     else:
-        _use(file, has_words)
+        _use(file, is_text)
     own.offered = file.id
 
 
@@ -58,12 +58,16 @@ def _hold(file: File | None, refused: File | None = None) -> bool:
     return has_room
 
 
-def _use(file: File | None, keeps_unit: bool = False) -> None:
-    """With no file, the typed text is the input again. A unit is meant for any text."""
+def _use(file: File | None, is_text: bool = True) -> None:
+    """With no file, the typed text is the input again."""
     _hold(file or held().file)
     session().upload = file.id if file else None
-    unit = current().unit if keeps_unit and current().unit != "number" else None
-    choose(**FRESH_INPUT | {"unit": unit})
+    choose(**_fresh() if is_text else FRESH_INPUT)
+
+
+def _fresh() -> dict[str, object]:
+    """The settings for other text. A unit is meant for any, unless it is "number"."""
+    return FRESH_INPUT | {"unit": None if current().unit == "number" else current().unit}
 
 
 def _remove() -> None:
@@ -87,13 +91,13 @@ def show_refusal() -> None:
             notice(*own.refusal[0], tone="error")
             if held().refused:
                 label = msg("Open it anyway, to choose what is read")
-                st.button(tr(label), on_click=lambda: _use(held().refused, True))
+                st.button(tr(label), on_click=lambda: _use(held().refused))
 
 
 def file_in_use(name: str) -> None:
     say(msg("File: `{name}`", name=name))
     aside(msg("After a reload, it has to be uploaded again."))
-    st.button(tr(msg("Back to the text box")), on_click=_use, args=(None,))
+    widgets.button("typed", msg("Back to the text box"), _fresh() | {"upload": None})
 
 
 def uploader() -> None:
@@ -113,5 +117,5 @@ def uploader() -> None:
         if kept := held().file:
             if not upload():
                 aside(msg("File: `{name}`", name=kept.name))
-                st.button(tr(msg("Use this file")), on_click=lambda: _use(held().file, True))
+                widgets.button("held", msg("Use this file"), _fresh() | {"upload": kept.id})
             st.button(tr(msg("Remove the file")), on_click=_remove)

@@ -123,10 +123,11 @@ CAPTIONS = {
             {"column": "s"},
             [2, 1],
         ),
+        ({"all": {"k1": [{"s": "a b"}], "k2": [{"s": "c"}]}}, {"column": "s"}, [2, 1]),
         ([{"pair": {"en": "a b", "de": "c"}}], {"column": "en"}, [2]),
         ([{"a": "x"}] * 150 + [{"late": "p q r"}], {"column": "late"}, [3]),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_key_is_reached_at_any_depth(document, arguments, lengths):
     reading = read(text := json.dumps(document), **arguments)

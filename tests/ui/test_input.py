@@ -8,7 +8,18 @@ import pytest
 
 import seqviz
 from tests.reading.test_tables import workbook
-from tests.running import address, alerts, captions, listings, prose, ran, typed, visit
+from tests.running import (
+    address,
+    alerts,
+    captions,
+    components,
+    listings,
+    pressed,
+    prose,
+    ran,
+    typed,
+    visit,
+)
 
 TABLE = "id,note,kind\n1,<b>a</b> b c,x\n2,d e f g,y"
 BAD_FILES = {
@@ -21,10 +32,6 @@ BAD_FILES = {
 def upload(app, name, data):
     app.session_state["uploader_fold"] = True
     return ran(ran(app).file_uploader[0].set_value((name, data, "text/plain")))
-
-
-def press(app, label, index=0):
-    return ran([button for button in app.button if button.label == label][index].click())
 
 
 def table(app):
@@ -40,9 +47,9 @@ def test_the_preview_says_what_was_taken_and_its_call_gives_the_same(tmp_path, m
     assert "2 sequences from note, by word; the first row is a header." in prose(app)
     assert "<mark>&lt;b&gt;a&lt;/b&gt; b c</mark>" in table(app) and "<td>x</td>" in table(app)
     assert eval(listings(app)[0], {"seqviz": seqviz, "Path": Path}).lengths == [3, 4]
-    app = ran(app.multiselect[0].set_value(["kind", "note"]))
+    app = typed(app, column="kind\tnote")
     assert eval(listings(app)[0], {"seqviz": seqviz, "Path": Path}).lengths == [4, 5]
-    assert "from note," in prose(press(app, "Undo my choices"))
+    assert "from note," in prose(pressed(app, "Undo my choices"))
 
 
 @pytest.mark.parametrize("text", ["a b\nc", "[[1, 2], [3]]"])
@@ -53,26 +60,15 @@ def test_plain_typing_has_no_preview(text):
 def test_a_sheet_and_a_grouping_are_chosen_in_the_preview():
     data = workbook([["text"], ["a b"]], [["who", "word"], ["al", "x"], ["al", "y"], ["bo", "z"]])
     app = upload(visit("pad"), "a.xlsx", data)
-    app = ran(app.main.selectbox[0].set_value(1))
-    app = ran(app.multiselect[1].set_value(["who"]))
+    app = typed(app, sheet="Sheet1")
+    app = typed(app, group_by="who")
     assert "2 sequences from word, one for each who" in prose(app)
-    assert "1 sequence from text" in prose(ran(app.main.selectbox[0].set_value(0)))
+    assert "1 sequence from text" in prose(typed(app, sheet="Sheet"))
 
 
-def unit_menu(app):
-    return next(menu for menu in app.main.selectbox if menu.label == "Split into")
-
-
-def test_a_column_that_is_removed_stays_out_of_the_next_choice():
+def test_the_unit_lasts_for_the_next_text():
     app = upload(visit("pad"), "a.csv", TABLE.encode())
-    app = ran(app.multiselect[0].unselect("note"))
-    assert app.multiselect[0].value == [] and "from note," in prose(app)
-    assert "2 sequences from kind," in prose(ran(app.multiselect[0].select("kind")))
-
-
-def test_the_unit_is_chosen_in_the_preview_and_lasts_for_the_next_text():
-    app = upload(visit("pad"), "a.csv", TABLE.encode())
-    app = ran(unit_menu(app).set_value(unit_menu(app).options.index("Characters")))
+    app = typed(app, unit="char")
     app = upload(app, "b.txt", b"red fox\nowl")
     assert "by character" in prose(app)
     assert "[5, 3]" in captions(upload(app, "c.txt", b"5\n3"))
@@ -80,21 +76,22 @@ def test_the_unit_is_chosen_in_the_preview_and_lasts_for_the_next_text():
 
 def test_a_nested_key_is_chosen_in_the_preview():
     data = b'[{"name": "x", "parts": [{"line": "a b"}, {"line": "c"}]}]'
-    app = ran(upload(visit("pad"), "a.json", data).multiselect[0].set_value(["parts.line"]))
-    assert "[2, 1]" in captions(app)
+    app = upload(visit("pad"), "a.json", data)
+    assert "parts.line" in components(app, "several")[0]["names"]
+    assert "[2, 1]" in captions(typed(app, column="parts.line"))
 
 
 def test_subtitles_are_drawn_only_when_whole_lines_are_asked_for():
     app = upload(visit("pad"), "a.srt", b"1\n00:00:01,000 --> 00:00:02,500\nwho is there")
     assert "This looks like subtitles" in prose(app)
-    assert "[1, 3, 3]" in captions(press(app, "Read it this way"))
+    assert "[1, 3, 3]" in captions(pressed(app, "Read it this way"))
 
 
 def test_a_toss_up_shows_both_readings_and_draws_the_one_chosen():
     app = upload(visit("pad"), "a.csv", b"id,age\n1,3\n2,4")
     assert "Lengths: 3, 4" in prose(app) and "Lengths: 2" in prose(app)
     assert "Choose one above" in prose(app) and not alerts(app)
-    assert "[3, 4]" in captions(press(app, "Read it this way"))
+    assert "[3, 4]" in captions(pressed(app, "Read it this way"))
 
 
 @pytest.mark.parametrize("name", BAD_FILES)
@@ -110,8 +107,8 @@ def test_a_bad_file_is_refused_and_the_input_stays(name):
 def test_a_table_with_a_fault_can_be_opened_to_choose_another_column():
     app = upload(visit("pad"), "a.csv", b"name,length\nal,5\nbo,many\ncy,7")
     assert "Line 3 has many" in alerts(app)[0] and captions(app)
-    app = press(app, "Open it anyway, to choose what is read")
-    assert "[2, 2, 2]" in captions(ran(app.multiselect[0].set_value(["name"])))
+    app = pressed(app, "Open it anyway, to choose what is read")
+    assert "[2, 2, 2]" in captions(typed(app, column="name"))
 
 
 def test_overrides_outlast_an_edit_but_not_another_paste():

@@ -39,11 +39,16 @@ def opened(value: Any, path: Path) -> Iterator[Any]:
         yield value
 
 
+def _holds_records(value: Any) -> bool:
+    return isinstance(value, dict) or _records(value) is not None
+
+
 def _records(value: Any) -> list[Any] | None:
     """The records in a list, in lists of lists, or in an object that maps ids to them."""
     if isinstance(value, dict):
-        is_map = all(isinstance(v, dict) and any(map(str.isdigit, k)) for k, v in value.items())
-        return list(value.values()) if is_map and len(value) > 1 else None
+        is_map = len(value) > 1 and all(any(map(str.isdigit, key)) for key in value)
+        members = list(value.values()) if is_map else []
+        return members if members and all(map(_holds_records, members)) else None
     if not isinstance(value, list):
         return None
     first = value[0] if value and isinstance(value[0], list) else value

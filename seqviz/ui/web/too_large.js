@@ -4,7 +4,7 @@ import { within } from "../../draw/player/dom.js";
 import { showRefusal } from "./refusal.js";
 
 /** @param {Given<{ megabytes: number, text: string }>} given */
-export function render({ data, parentElement }) {
+export function render({ data, parentElement, setStateValue }) {
   /** @type {(event: Event) => void} */
   const check = (event) => {
     if (!within(event, ".st-key-uploader")) return;
@@ -14,6 +14,7 @@ export function render({ data, parentElement }) {
     const file = source?.files?.[0];
     const isTooLarge = file && file.size > data.megabytes * 1e6;
     showRefusal(parentElement, isTooLarge ? `${file.name}: ${data.text}` : "");
+    if (isTooLarge) setStateValue("refused", Date.now()); // the error of an earlier file must go
   };
   const listening = new AbortController();
   for (const type of ["change", "drop"])
