@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run quick test test-transformers test-oldest lint bench animation messages models
+.PHONY: run quick test test-browsers test-transformers test-oldest lint bench animation messages models
 
 run: .venv/installed
 	$(BIN)/python -m seqviz.cli $(ARGS)
@@ -13,6 +13,7 @@ quick: .venv/installed-dev
 		tests/core tests/tools tests/lessons tests/released tests/test_messages.py
 
 test: .venv/installed-dev
+	node --test tests/web/*.test.js
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 test-transformers: .venv/installed-dev .venv/transformers

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 _COMMENT = re.compile(r"/\*\*.*?\*/|^ *//[^\n]*", re.DOTALL | re.MULTILINE)
-_IMPORT = re.compile(r'^import (\{[\w\s,]+\}) from "(\.[\w./]+)";', re.MULTILINE)
+_IMPORT = re.compile(r'^import (\{\s*\w+(?:,\s*\w+)*,?\s*\}) from "(\.[\w./]+)";', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:const|function|async function) (\w+))", re.MULTILINE)
 _OTHER_FORM = re.compile(r"^(?:import|export)\b.*", re.MULTILINE)
 

@@ -1,7 +1,6 @@
 """Typed text is never lost, and Back undoes one change: on a quick network and on a slow one."""
 
 import re
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -11,6 +10,7 @@ from seqviz.settings.examples import DEFAULT_TEXT, EXAMPLES
 A, B = "one two\nthree", "a\nb c d\ne f"
 LONG = "\n".join(["a fairly long sentence " * 8] * 12)
 DELAY = 150
+IS_IN_URL = "([text, usual]) => (new URL(location).searchParams.get('seqs') ?? usual) === text"
 
 
 @pytest.fixture(params=[0, DELAY], ids=["quick", "slow"])
@@ -22,7 +22,7 @@ def shows(visitor, text):
     """In the box, in the address and in the picture."""
     expect(visitor.box).to_have_value(text)
     visitor.settled()
-    assert parse_qs(urlsplit(visitor.page.url).query).get("seqs", [DEFAULT_TEXT]) == [text]
+    visitor.page.wait_for_function(IS_IN_URL, arg=[text, DEFAULT_TEXT])
     expect(visitor.player.locator(".stage")).to_contain_text(text.split()[-1])
     expect(visitor.box).to_have_value(text)
 

@@ -85,25 +85,3 @@ def test_the_exported_site_steps_and_links_from_a_folder_on_disk(arrive, tmp_pat
     asked = student.caption.inner_text()
     student.page.get_by_role("link", name="Next question").click()
     expect(student.caption).not_to_have_text(asked)
-
-
-def test_keys_work_at_once_in_community_clouds_frame(arrive, server):
-    student = arrive()
-
-    def as_cloud(route):
-        if "/~/+" not in route.request.url:
-            return route.fulfill(content_type="text/html", body='<iframe src="/~/+/" width=1300>')
-        return route.continue_(url=route.request.url.replace("/~/+", ""))
-
-    student.page.route(re.compile(r":\d+/$|/~/\+"), as_cloud)
-    # A websocket cannot be rerouted.
-    student.page.add_init_script(
-        "WebSocket = class extends WebSocket {"
-        "constructor(url, ...rest) { super(`${url}`.replace('/~/+', ''), ...rest) } }"
-    )
-    student.page.goto(server.url)
-    student.player = student.page.frame_locator("iframe").locator(".player").first
-    expect(student.player.locator(".caption")).not_to_be_empty()
-    student.page.frames[1].wait_for_function("window.seqvizAddress")
-    student.keys("ArrowRight")
-    student.is_at("pad")

@@ -1,6 +1,7 @@
 """One person at one browser."""
 
 import re
+from contextlib import contextmanager
 from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import expect
@@ -10,14 +11,17 @@ from seqviz.messages import Message
 # On a deep link Streamlit looks for its server under the page's path first.
 STREAMLIT_PROBE = re.compile(r"/\w+/_stcore/(health|host-config)$")
 
-SLOW_NETWORK = """(delay) => {
+# While `window.heldReplies` is a list, what the server sends waits in it.
+NETWORK = """(delay) => {
+  const soon = (act) => (delay ? setTimeout(act, delay) : act());
+  const hand = (reply) => (window.heldReplies ? heldReplies.push(reply) : reply());
   window.WebSocket = class extends WebSocket {
     send(data) {
       const copy = data.slice();
-      setTimeout(() => super.send(copy), delay);
+      soon(() => super.send(copy));
     }
     addEventListener(type, listener, options) {
-      const late = (event) => setTimeout(listener, delay, event);
+      const late = (event) => soon(() => hand(() => listener(event)));
       super.addEventListener(type, type === "message" ? late : listener, options);
     }
   };
@@ -31,8 +35,7 @@ class Visitor:
         context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
         self.page, self.url, self.language = context.new_page(), url, language
         self.faults, self.sent = [], []
-        if delay:
-            context.add_init_script(f"({SLOW_NETWORK})({delay})")
+        context.add_init_script(f"({NETWORK})({delay})")
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("console", self._logged)
         self.page.on("request", self._requested)
@@ -72,6 +75,12 @@ class Visitor:
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
         return self
 
+    @contextmanager
+    def replies_held(self):
+        self.page.evaluate("window.heldReplies = []")
+        yield
+        self.page.evaluate("for (const reply of heldReplies) reply(); heldReplies = null")
+
     def type(self, text):
         self.box.fill(text)
         return self
@@ -103,6 +112,9 @@ class Visitor:
 
     def cell(self, panel, key):
         return self.player.locator(f'[data-panel="{panel}"] [data-key="{key}"]')
+
+    def token(self, b, t):
+        return self.player.locator(f'[data-panel]:not([data-away]) [data-token="{b},{t}"] > .cell')
 
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label).select_option(label=option)

@@ -1,0 +1,26 @@
+import pytest
+
+from seqviz.lessons.practice import build
+from seqviz.lessons.practice.grading import grade
+from seqviz.settings.table import DEFAULTS
+
+
+def panels_at(lesson, step):
+    scene = lesson.scene
+    shown = [p for column in scene.columns for p in column if p.name in scene.steps[step].panels]
+    return [
+        "".join(block.node.markup("en") for block in panel.blocks)
+        for panel in shown
+        if "comparison" in panel.name
+    ]
+
+
+@pytest.mark.parametrize("topic", ["choose_mask", "spot_bug"])
+def test_after_a_wrong_vote_the_solution_shows_the_right_choices_table(topic):
+    settings = DEFAULTS.changed(quiz=7, topic=topic)
+    unanswered = build(settings)
+    asked = unanswered.result
+    for vote in range(1, len(asked.options) + 1):
+        voted = build(settings, grade(asked, str(vote)))
+        assert len(panels_at(voted, 0)) == 1
+        assert panels_at(voted, 1) == panels_at(unanswered, 1) != []
