@@ -16,6 +16,12 @@ test: .venv/installed-dev
 	node --test tests/web/*.test.js
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
+# Needs Debian's firefox-esr, webkit2gtk-driver, xvfb and xauth.
+test-browsers: .venv/installed-dev .venv/browsers
+	PYTHONPATH=.venv/browsers PATH="$$PATH:$(CURDIR)/.venv/browsers/driver/bin" \
+		xvfb-run --auto-servernum --server-args="-screen 0 1440x1000x24" \
+		$(BIN)/python -m pytest tests/other_browsers/webkit_and_firefox.py $(ARGS)
+
 test-transformers: .venv/installed-dev .venv/transformers
 	PYTHONPATH=.venv/transformers $(BIN)/python -c 'import transformers'
 	PYTHONPATH=.venv/transformers $(BIN)/python -m pytest tests/test_against_transformers.py \
@@ -62,6 +68,14 @@ node_modules: package-lock.json
 
 .venv/transformers: requirements-transformers.txt | .venv/installed
 	$(BIN)/python -m pip install --quiet --upgrade --no-warn-conflicts --no-compile --target $@ -r $<
+	touch $@
+
+# Debian has no geckodriver.
+.venv/browsers: requirements-browsers.txt | .venv/installed
+	rm -rf $@
+	$(BIN)/python -m pip install --quiet --no-warn-conflicts --target $@ -r $<
+	command -v geckodriver || micromamba create --quiet --yes --prefix "$(CURDIR)/$@/driver" \
+		--channel conda-forge geckodriver
 	touch $@
 
 # conda-forge has old CPU builds of torch, which PyPI has not. pyarrow 26 cannot import NumPy 1.
