@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WORKERS ?= 2
 
 .PHONY: run quick test test-browsers test-transformers test-oldest lint bench animation messages models
 
@@ -8,13 +9,13 @@ run: .venv/installed
 
 # To stay under a minute, it leaves out the generated scripts and the real tracebacks.
 quick: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not slow" $(ARGS) \
+	$(BIN)/python -m pytest -n $(WORKERS) --dist loadfile -m "not slow" $(ARGS) \
 		--ignore-glob '*/test_script.py' --ignore-glob '*/test_diagnosis.py' \
 		tests/core tests/tools tests/lessons tests/released tests/test_messages.py
 
 test: .venv/installed-dev
 	node --test tests/web/*.test.js
-	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -n $(WORKERS) --dist loadfile $(ARGS)
 
 # Needs Debian's firefox-esr, webkit2gtk-driver, xvfb and xauth.
 test-browsers: .venv/installed-dev .venv/browsers
@@ -28,7 +29,7 @@ test-transformers: .venv/installed-dev .venv/transformers
 		tests/tools/audit/test_others_models.py tests/reading/test_subwords.py
 
 test-oldest: .venv/oldest/installed
-	.venv/oldest/bin/python -m pytest -n 2 --dist loadfile -m "not slow" $(ARGS) \
+	.venv/oldest/bin/python -m pytest -n $(WORKERS) --dist loadfile -m "not slow" $(ARGS) \
 		tests/core tests/tools tests/reading tests/released tests/test_notebook.py tests/lessons/mistakes
 
 lint: .venv/installed-dev node_modules

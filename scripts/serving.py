@@ -50,12 +50,12 @@ def browser_path() -> str | None:
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*flags: str) -> Iterator[Browser]:
     path = browser_path()
     if path is None:
         raise SystemExit("This needs Chrome or Chromium: install one, or set SEQVIZ_BROWSER.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic", *flags])
 
 
 def _is_up(port: int) -> bool:

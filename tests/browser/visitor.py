@@ -11,42 +11,28 @@ from seqviz.messages import Message
 # On a deep link Streamlit looks for its server under the page's path first.
 STREAMLIT_PROBE = re.compile(r"/\w+/_stcore/(health|host-config)$")
 
-# While `window.heldReplies` is a list, what the server sends waits in it.
-NETWORK = """(delay) => {
-  const soon = (act) => (delay ? setTimeout(act, delay) : act());
-  const hand = (reply) => (window.heldReplies ? heldReplies.push(reply) : reply());
-  window.WebSocket = class extends WebSocket {
-    send(data) {
-      const copy = data.slice();
-      soon(() => super.send(copy));
-    }
-    addEventListener(type, listener, options) {
-      const late = (event) => soon(() => hand(() => listener(event)));
-      super.addEventListener(type, type === "message" ? late : listener, options);
-    }
-  };
-}"""
-
 
 class Visitor:
-    def __init__(self, browser, url, language="en", delay=0, **options):
-        """With `delay`, each websocket frame takes that many milliseconds, either way."""
-        options = {"viewport": {"width": 1366, "height": 768}, "locale": language, **options}
-        context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
-        self.page, self.url, self.language = context.new_page(), url, language
+    def __init__(self, page, url, language="en"):
+        self.page, self.url, self.language = page, url, language
         self.faults, self.sent = [], []
-        context.add_init_script(f"({NETWORK})({delay})")
-        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
-        self.page.on("console", self._logged)
-        self.page.on("request", self._requested)
-        self.page.on(
-            "websocket", lambda socket: socket.on("framesent", lambda f: self.sent.append(f))
-        )
+        self.listeners = {
+            "pageerror": lambda error: self.faults.append(str(error)),
+            "console": self._logged,
+            "request": self._requested,
+            "websocket": lambda socket: socket.on("framesent", lambda f: self.sent.append(f)),
+        }
+        for event, listener in self.listeners.items():
+            page.on(event, listener)
         self.player = self.page.locator(".player").first
         self.caption = self.player.locator(".caption")
         self.detail = self.player.locator(".detail")
         self.box = self.page.get_by_test_id("stSidebar").locator("textarea")
         self.main = self.page.get_by_test_id("stMain")
+
+    def leave(self):
+        for event, listener in self.listeners.items():
+            self.page.remove_listener(event, listener)
 
     def _logged(self, message):
         if message.type == "error" and not STREAMLIT_PROBE.search(message.location["url"]):
