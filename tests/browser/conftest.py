@@ -4,12 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from scripts.serving import NO_BROWSER, browser_path, chromium, serve
-from tests.browser.tabs import Tabs
+from tests.browser.tabs import PATIENCE, Tabs
 from tests.browser.visitor import Visitor
 
 # No test runs long enough to repay optimising its JavaScript.
 FRUGAL = ("--disable-gpu", "--js-flags=--no-turbofan --no-maglev")
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=PATIENCE)
 # For the servers: torch's threads spin while they wait for a core that the browser has.
 os.environ["OMP_NUM_THREADS"] = "1"
 

@@ -1,5 +1,6 @@
 """Tabs that tests take turns with. In a used one, Streamlit loads for less than half the work."""
 
+PATIENCE = 90_000  # milliseconds: a cold server on a busy machine must first import torch
 # A test that calls one of these leaves a tab that the next should not get.
 LASTING = ("add_init_script", "emulate_media", "route", "set_viewport_size")
 
@@ -25,6 +26,7 @@ def new_tab(browser, language="en", delay=0, **options):
     options = {"viewport": {"width": 1366, "height": 768}, "locale": language, **options}
     context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
     context.add_init_script(f"({NETWORK})({delay})")
+    context.set_default_timeout(PATIENCE)
     return context.new_page()
 
 

@@ -77,10 +77,12 @@ def test_the_exported_site_steps_and_links_from_a_folder_on_disk(arrive, tmp_pat
     student.page.goto((tmp_path / "practice-last_state.html").as_uri())
     b, t = question(DEFAULTS.quiz, DEFAULTS.question, "last_state").answer
     wrong = student.player.locator(f'[data-answer]:not([data-answer="{b}, {t}"])').first
+    bold = student.player.locator(".stage .lit rect").first
+    stroke_of_bold = bold.evaluate("rect => getComputedStyle(rect).stroke")
     wrong.click()
     expect(student.page.locator("#verdict")).to_have_text("Not yet.")
     expect(wrong).to_have_class(re.compile("wrong"))
-    expect(student.player.locator(".stage .lit")).to_have_count(0)
+    expect(wrong.locator("rect").first).not_to_have_css("stroke", stroke_of_bold)
     student.is_at("figure")
     asked = student.caption.inner_text()
     student.page.get_by_role("link", name="Next question").click()

@@ -12,7 +12,7 @@ SOCKET_OUTSIDE_THE_FRAME = """WebSocket = class extends WebSocket {
   constructor(url, ...rest) { super(`${url}`.replace("/~/+", ""), ...rest) } }"""
 # It counts over all frames, and lacks what came in version 17.
 OLD_SAFARI = """
-  delete Map.groupBy; delete Object.groupBy;
+  delete Map.groupBy; delete Object.groupBy; delete Promise.withResolvers;
   delete Element.prototype.checkVisibility; delete HTMLElement.prototype.showPopover;
   top.calls ??= [];
   for (const name of ["pushState", "replaceState"]) {
