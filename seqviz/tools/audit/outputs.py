@@ -1,8 +1,8 @@
-"""Takes what a model returned apart, into tensors that stand beside those of the lone runs."""
+"""Takes what a model returned apart, into tensors that stand beside those of single runs."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, is_dataclass
-from types import SimpleNamespace
+from dataclasses import dataclass, field, fields, is_dataclass
+from types import ModuleType, SimpleNamespace
 from typing import Any
 from zlib import crc32
 
@@ -11,6 +11,8 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import PackedSequence, pad_packed_sequence
 
+_CACHES = ("past_key_values", "cache_params")
+
 
 @dataclass(frozen=True)
 class Part:
@@ -18,6 +20,11 @@ class Part:
     found: Tensor | None  # None if it is nothing that can be compared
     alone: dict[int, Tensor]  # by sample
     source: Any = None  # what the model returned here
+    texts: dict[int, str] = field(default_factory=dict)  # by sample, where it returned text
+
+    @property
+    def holds_numbers(self) -> bool:
+        return self.found is not None or next(tensors_in(self.source), None) is not None
 
 
 def _children(item: Any, is_whole: bool = False) -> dict[Any, Any] | None:
@@ -29,8 +36,10 @@ def _children(item: Any, is_whole: bool = False) -> dict[Any, Any] | None:
         return dict(enumerate(item.unbind())) if item.is_nested else None
     if is_dataclass(item):
         return {each.name: getattr(item, each.name) for each in fields(item)}
-    is_record = isinstance(item, SimpleNamespace) or (is_whole and hasattr(item, "__dict__"))
-    return vars(item) if is_record else None
+    if not hasattr(item, "__dict__") or callable(item) or isinstance(item, ModuleType):
+        return None
+    is_record = is_whole or isinstance(item, SimpleNamespace)
+    return vars(item) if is_record or any(map(torch.is_tensor, vars(item).values())) else None
 
 
 def tensors_in(item: Any) -> Iterator[Tensor]:
@@ -60,19 +69,20 @@ def parts_of(
     found: Any, alone: dict[int, Any], rows: Mapping[int, int], name: str = ""
 ) -> Iterator[Part]:
     """`rows` has each sample's place in the batch."""
-    lone = {b: _as_tensor(item) for b, item in alone.items()}
-    tensors = {b: tensor for b, tensor in lone.items() if tensor is not None}
+    singles = {b: _as_tensor(item) for b, item in alone.items()}
+    tensors = {b: tensor for b, tensor in singles.items() if tensor is not None}
     if (tensor := _as_tensor(found)) is not None and len(tensors) == len(alone):
-        yield Part(name or "output", tensor, tensors, found)
+        texts = {b: item for b, item in alone.items() if isinstance(item, str)}
+        yield Part(name or "output", tensor, tensors, found, texts)
         return
     children = _children(found, not name)
     others = {b: _children(item, not name) or {} for b, item in alone.items()}
     if children is None:
         if found is not None:
-            yield Part(name or "output", None, {})
+            yield Part(name or "output", None, {}, found if tensor is None else tensor)
         return
     name, is_listed = name or "output", list(children) == list(range(len(children)))
-    is_by_sample = len(alone) == len(children) == len(rows)
+    is_by_sample = len(alone) == len(children) == len(rows) > 0
     if is_listed and is_by_sample and all(list(other) == [0] for other in others.values()):
         for b, row in rows.items():
             yield from parts_of(children[row], {b: others[b][0]}, rows, f"{name}[{row}]")
@@ -83,9 +93,9 @@ def parts_of(
             yield from _stacked(children, others, name)
             return
         # Cached keys that rotary positions have turned differ under left padding, and do no harm.
-        if key != "past_key_values" and not type(child).__name__.endswith("Cache"):
-            lone_children = {b: other.get(key) for b, other in others.items()}
-            yield from parts_of(child, lone_children, rows, f"{name}[{key!r}]")
+        if key not in _CACHES and not type(child).__name__.endswith(("Cache", "CacheParams")):
+            own_children = {b: other.get(key) for b, other in others.items()}
+            yield from parts_of(child, own_children, rows, f"{name}[{key!r}]")
 
 
 def _stacked(
@@ -96,6 +106,6 @@ def _stacked(
         is_regular = len(tensors) == len(steps) and len({t.shape for t in tensors}) == 1
         return torch.stack(tensors) if is_regular else None
 
-    lone = {b: stacked for b, other in others.items() if (stacked := stack(other)) is not None}
-    found = stack(children) if len(lone) == len(others) else None
-    yield Part(name, found, lone, list(children.values()))
+    singles = {b: stacked for b, other in others.items() if (stacked := stack(other)) is not None}
+    found = stack(children) if len(singles) == len(others) else None
+    yield Part(name, found, singles, list(children.values()))

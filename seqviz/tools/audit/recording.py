@@ -1,113 +1,101 @@
-"""One run of a model as a graph: every torch operation, where it was called, and its tensors."""
+"""Records one run of a model: every torch operation, where it was called, and its tensors."""
 
-import os
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+import weakref
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from seqviz.batch import InputError
-from seqviz.messages import msg
-from seqviz.tools.audit.steadying import Steadying
+from seqviz.tools.audit.backward import Backward, Edges, edges_of, starts_backward
+from seqviz.tools.audit.determinism import Determinism
+from seqviz.tools.audit.graph import TORCH_FOLDER, Operation, Owner, Slot, Value, place_of
+from seqviz.tools.audit.memory import Budget, Folding, folded
+from seqviz.tools.audit.operators import Call
+from seqviz.tools.audit.precision import Widening
 
-MAX_BYTES = 2 * 10**9  # of activations kept, over the batch and all lone runs
-_PACKAGES = (f"{Path(torch.__file__).parent}{os.sep}", f"{Path(__file__).parents[2]}{os.sep}")
 _LEAVING_TORCH = {"item", "tolist", "numpy", "array", "float", "int"}
+_CHECKPOINT = f"{TORCH_FOLDER}utils/checkpoint.py".replace("/", TORCH_FOLDER[-1])
+_LOOKED_AT = 4  # items of a list that tell whether it holds tensors
 
-Slot = tuple[Hashable, ...]  # an argument's place; in a list, also that list's length
-
-
-class Place(NamedTuple):
-    file: str
-    line: int
-    instruction: int = 0
+# Sees each operation with its whole outputs, and gives those to use in place of them.
+Observer = Callable[[Operation, Sequence[Tensor]], Mapping[int, Tensor]]
 
 
-class Owner(NamedTuple):
-    root: str = ""  # the class of the outermost module
-    name: str | None = None  # within it
+@dataclass(frozen=True)
+class Conditions:
+    """What all the runs of one audit share."""
 
-
-@dataclass(eq=False, slots=True)
-class Value:
-    tensor: Tensor
-    makers: tuple["Operation", ...] = ()  # what made it, and what last wrote to its memory
-
-
-@dataclass(eq=False, slots=True)
-class Operation:
-    number: int
-    name: str
-    stack: Hashable  # with `turn`, finds the same operation in another run
-    turn: int
-    place: Place
-    owner: Owner
-    inputs: dict[Slot, Value]
-    options: dict[Slot, Any]
-    outputs: list[Value] = field(default_factory=list)
+    budget: Budget
+    gradients: bool = False
+    as_eval: bool = False
+    folding: Folding | None = None
+    widening: Widening | None = field(default_factory=Widening)
+    determinism: Determinism = field(default_factory=Determinism)
 
     @property
-    def key(self) -> tuple[Hashable, int]:
-        return self.stack, self.turn
-
-    def option(self, position: int, name: str, default: Any = None) -> Any:
-        return self.options.get((name,), self.options.get((position,), default))
+    def is_widened(self) -> bool:
+        return bool(self.widening and self.widening.replaced)
 
 
-Healer = Callable[[Operation], Mapping[int, Tensor]]  # gives outputs to use in place of its own
+@dataclass(slots=True)
+class _Memory:
+    """One storage, and the tensors in it that were seen."""
+
+    storage: weakref.ref[Any]
+    is_held: bool = False
+    last_write: Operation | None = None
+    values: dict[int, Value] = field(default_factory=dict)  # by the tensor's id
+    unwritten: list[Value] = field(default_factory=list)  # kept without a copy so far
+    made: dict[int, tuple[weakref.ref[Tensor], Operation | None]] = field(default_factory=dict)
 
 
-def place_of(frame: FrameType | None) -> Place:
-    """The innermost frame outside torch and seqviz."""
-    while frame and frame.f_back and frame.f_code.co_filename.startswith(_PACKAGES):
-        frame = frame.f_back
-    return Place(frame.f_code.co_filename, frame.f_lineno, frame.f_lasti) if frame else Place("", 0)
-
-
-def _memory_of(tensor: Tensor) -> int | None:
+def _storage_of(tensor: Tensor) -> Any:
     """None for what cannot be compared cell by cell: nested, sparse or under `vmap`."""
     if tensor.is_nested or tensor.is_meta or tensor.is_quantized:
         return None
     try:
-        return tensor.untyped_storage().data_ptr()
+        storage = tensor.untyped_storage()
+        storage.data_ptr()
     except (NotImplementedError, RuntimeError):
         return None
+    return storage
 
 
-def _arguments(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[tuple[Slot, Any]]:
-    for name, given in (*enumerate(args), *kwargs.items()):
-        if isinstance(given, list | tuple) and given and any(map(torch.is_tensor, given[:4])):
+def _slots(call: Call) -> Iterator[tuple[Slot, Any]]:
+    for name, given in call.arguments():
+        if isinstance(given, list | tuple) and any(map(torch.is_tensor, given[:_LOOKED_AT])):
             yield from (((name, len(given), n), item) for n, item in enumerate(given))
         else:
             yield (name,), given
 
 
 class Recording(TorchFunctionMode):
-    def __init__(self, steadying: Steadying, used: int = 0, heal: Healer | None = None) -> None:
+    def __init__(self, conditions: Conditions, observer: Observer | None = None) -> None:
         super().__init__()
         self.operations: list[Operation] = []
         self.escaped: list[Value] = []  # turned into Python numbers or arrays
         self.ends: list[tuple[str, Value]] = []  # each named module's first output
         self.owners = [Owner()]
-        self.used = used
-        self._steadying, self._heal, self._is_paused = steadying, heal, False
-        self._turns: Counter[Hashable] = Counter()
-        self._values: dict[int, Value] = {}
-        self._made: dict[int, tuple[Tensor, Operation]] = {}
-        self._in_memory: dict[int, list[Value]] = defaultdict(list)
-        self._last_write: dict[int, Operation] = {}
+        self.backward = Backward(self._spend)
+        self.has_checkpoints = False
+        self._conditions, self._observer = conditions, observer
+        self._is_paused, self._spent = False, 0
+        self._repeats: Counter[Hashable] = Counter()
+        self._memories: dict[int, _Memory] = {}
 
     def run(self, function: Callable[[], Any]) -> Any:
-        with self:
-            return function()
+        try:
+            with self:
+                return function()
+        finally:
+            self.backward.give_back()
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -120,106 +108,142 @@ class Recording(TorchFunctionMode):
     def __torch_function__(
         self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
     ) -> Any:
-        kwargs, name = kwargs or {}, getattr(func, "__name__", "")
+        call = Call.of(func, args, kwargs or {})
         if self._is_paused:
-            return func(*args, **kwargs)
-        is_in_place = name.endswith("_") and not name.endswith("__")
-        if name == "__get__":
-            name = func.__self__.__name__
-        written = kwargs.get("out")
-        if args and (is_in_place or name == "__setitem__" or kwargs.get("inplace")):
-            written = args[0]
-        name = name.strip("_")
-
-        if isinstance(written, Tensor) or name == "batch_norm":
-            operation = self.begin(name, args, kwargs)
-            if isinstance(written, Tensor):
+            return call()
+        if starts_backward(call):
+            operation, edges = self.begin(call)
+            return self.end(operation, edges, self.backward.run_for_the_model(call, operation))
+        if call.name == "grad":
+            self.backward.borrow(args[:1])
+        if (written := call.written) is not None or call.name == "batch_norm":
+            operation, edges = self.begin(call)
+            if written is not None:
                 self._before_write(written, operation)
-            result = self._steadying.call(func, name, args, kwargs, operation.key)
-            return self.end(operation, result, written)
-        result = self._steadying.call(func, name, args, kwargs)
-        if name in _LEAVING_TORCH and not isinstance(result, Tensor):
+            return self.end(operation, edges, self._compute(call, operation.key), written)
+        result = self._compute(call, None)
+        if call.name in _LEAVING_TORCH and not isinstance(result, Tensor):
             self.escaped += filter(None, [self.value_of(args[0])])
         first = result[0] if isinstance(result, list | tuple) and result else result
         if not isinstance(first, Tensor) or (args and result is args[0]):
             return result
-        return self.end(self.begin(name, args, kwargs), result)
+        return self.end(*self.begin(call), result)
 
-    def begin(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Operation:
+    def _compute(self, call: Call, key: Hashable) -> Any:
+        call = self._conditions.determinism.applied(call, key)
+        return self._conditions.widening.call(call) if self._conditions.widening else call()
+
+    def begin(self, call: Call) -> tuple[Operation, Edges]:
         frame: FrameType | None = sys._getframe(1)
-        place, calls = place_of(frame), []
+        place, frames = place_of(frame), []
         while frame and frame.f_code is not Recording.run.__code__:
-            calls.append((frame.f_code.co_filename, frame.f_code.co_firstlineno, frame.f_lasti))
+            frames.append((frame.f_code.co_filename, frame.f_code.co_firstlineno, frame.f_lasti))
+            self.has_checkpoints |= frame.f_code.co_filename == _CHECKPOINT
             frame = frame.f_back
-        stack = hash((name, self.owners[-1], *calls))
-        inputs, options = {}, {}
-        for slot, given in _arguments(args, kwargs):
+        stack = hash((call.name, self.owners[-1], *frames))
+        inputs, tensors, options = {}, {}, {}
+        for slot, given in _slots(call):
             if not isinstance(given, Tensor):
                 options[slot] = given
             elif value := self.value_of(given):
-                inputs[slot] = value
-        number, turn = len(self.operations), self._turns[stack]
-        self._turns[stack] += 1
-        operation = Operation(number, name, stack, turn, place, self.owners[-1], inputs, options)
+                inputs[slot], tensors[slot] = value, given
+                if given.requires_grad and given.is_leaf and not value.producers:
+                    self.backward.leaves[given] = None
+                if value.fold and call.name == "batch_norm":  # its statistics are by channel
+                    inputs[slot] = Value(given, value.producers)
+                    self._hold(inputs[slot])
+        number, repeat, owner = len(self.operations), self._repeats[stack], self.owners[-1]
+        self._repeats[stack] += 1
+        operation = Operation(number, call.name, stack, repeat, place, owner, inputs, options)
         self.operations.append(operation)
-        return operation
+        return operation, edges_of(tensors) if torch.is_grad_enabled() else {}
 
-    def end(self, operation: Operation, result: Any, written: Any = None) -> Any:
+    def end(
+        self, operation: Operation, edges: Edges, result: Any, written: Tensor | None = None
+    ) -> Any:
         is_several = isinstance(result, list | tuple)
-        items = [written] if torch.is_tensor(written) else list(result) if is_several else [result]
-        kept = [n for n, t in enumerate(items) if torch.is_tensor(t) and _memory_of(t) is not None]
-        operation.outputs = [Value(items[n], (operation,)) for n in kept]
-        healed = self._heal(operation) if self._heal else {}
-        for n, tensor in healed.items():
-            items[kept[n]] = written.copy_(tensor) if torch.is_tensor(written) else tensor
-            operation.outputs[n] = Value(items[kept[n]], (operation,))
-        for value in operation.outputs:
-            self._made[id(value.tensor)] = value.tensor, operation
-            self._keep(value)
-        if not healed or torch.is_tensor(written):
+        items = [written] if written is not None else list(result) if is_several else [result]
+        kept = [n for n, t in enumerate(items) if torch.is_tensor(t) and _storage_of(t) is not None]
+        whole = [items[n] for n in kept]
+        if torch.is_grad_enabled():
+            self.backward.watch(operation, edges, whole)
+        operation.outputs = [self._value(operation, n, tensor) for n, tensor in enumerate(whole)]
+        patches = self._observer(operation, whole) if self._observer else {}
+        for n, tensor in patches.items():
+            if whole[n].requires_grad:  # the model may go on to run a backward pass
+                tensor = tensor + (whole[n] - whole[n].detach()).nan_to_num(0, 0, 0)
+            items[kept[n]] = whole[n] = tensor if written is None else written.copy_(tensor)
+            operation.outputs[n] = self._value(operation, n, whole[n])
+        for tensor, value in zip(whole, operation.outputs, strict=True):
+            memory = self._memory_of(tensor)
+            memory.made[id(tensor)] = weakref.ref(tensor), operation
+            memory.values[id(tensor)] = value
+            if value.tensor is tensor:
+                self._hold(value)
+            else:
+                self._spend(value.tensor.nbytes)
+        if not patches or written is not None:
             return result
         return type(result)(items) if is_several else items[0]
 
-    def value_of(self, tensor: Tensor) -> Value | None:
-        if id(tensor) not in self._values:
-            if (memory := _memory_of(tensor)) is None:
-                return None
-            made = self._made.get(id(tensor), (None, None))[1]
-            makers = dict.fromkeys(filter(None, (made, self._last_write.get(memory))))
-            self._keep(Value(tensor, tuple(makers)), is_ours=False)
-        return self._values[id(tensor)]
+    def _value(self, operation: Operation, n: int, tensor: Tensor) -> Value:
+        if folding := self._conditions.folding:
+            if fold := folding.fold_of(operation, n, tensor):
+                return Value(folded(tensor, fold), (operation,), fold)
+            is_slice = 2 * tensor.nbytes < tensor.untyped_storage().nbytes()
+            if is_slice and not self._memory_of(tensor).is_held:  # it would hold on to the rest
+                return Value(tensor.detach().clone(), (operation,))
+        return Value(tensor, (operation,))
 
-    def _keep(self, value: Value, is_ours: bool = True) -> None:
-        storage = value.tensor.untyped_storage()
-        if is_ours and storage.data_ptr() not in self._in_memory:
-            self._count(storage.nbytes())
-        self._values[id(value.tensor)] = value
-        self._in_memory[storage.data_ptr()].append(value)
+    def value_of(self, tensor: Tensor) -> Value | None:
+        if _storage_of(tensor) is None:
+            return None
+        memory = self._memory_of(tensor)
+        known, made = memory.made.get(id(tensor), (None, None))
+        if known is None or known() is not tensor:  # the id may be a dead tensor's
+            memory.made[id(tensor)], made = (weakref.ref(tensor), None), None
+            memory.values.pop(id(tensor), None)
+        if id(tensor) not in memory.values:
+            producers = dict.fromkeys(filter(None, (made, memory.last_write)))
+            memory.values[id(tensor)] = value = Value(tensor, tuple(producers))
+            memory.is_held |= not producers  # a weight or an input, which costs the audit nothing
+            self._hold(value)
+        return memory.values[id(tensor)]
+
+    def _memory_of(self, tensor: Tensor) -> _Memory:
+        storage = tensor.untyped_storage()
+        memory = self._memories.get(id(storage))
+        if memory is None or memory.storage() is not storage:
+            memory = self._memories[id(storage)] = _Memory(weakref.ref(storage))
+        return memory
+
+    def _hold(self, value: Value) -> None:
+        memory = self._memory_of(value.tensor)
+        memory.unwritten.append(value)
+        if not memory.is_held:
+            memory.is_held = True
+            self._spend(value.tensor.untyped_storage().nbytes())
 
     def _before_write(self, tensor: Tensor, operation: Operation) -> None:
         """Tensors are kept without a copy, until something is about to change them."""
-        if not (memory := _memory_of(tensor)):
+        if _storage_of(tensor) is None:
             return
-        for value in self._in_memory[memory]:
-            self._values.pop(id(value.tensor), None)
-            self._count(value.tensor.nbytes)
-            value.tensor = value.tensor.clone()
-        self._in_memory[memory], self._last_write[memory] = [], operation
+        memory = self._memory_of(tensor)
+        for value in memory.unwritten:
+            self._spend(value.tensor.nbytes)
+            value.tensor = value.tensor.detach().clone()
+        memory.unwritten, memory.values, memory.last_write = [], {}, operation
 
-    def _count(self, size: int) -> None:
-        self.used += size
-        if self.used > MAX_BYTES:
-            raise InputError(
-                msg(
-                    "The audit keeps every activation, and these pass its limit of {limit:g} GB. "
-                    "Give it fewer or shorter samples: two of unequal length are enough.",
-                    limit=MAX_BYTES / 1e9,
-                )
-            )
+    def _spend(self, size: int) -> None:
+        self._spent += size
+        self._conditions.budget.spend(size)
 
-    def forget(self) -> None:
+    def release(self) -> None:
         """Operations and their values refer to each other, so they would wait for the collector."""
         for operation in self.operations:
-            operation.inputs, operation.outputs = {}, []
-        for table in (self._values, self._made, self._in_memory, self.escaped, self.ends):
+            operation.inputs, operation.outputs, operation.gradients = {}, [], {}
+        for table in (self._memories, self.escaped, self.ends):
             table.clear()
+        self.backward.release()
+        self._conditions.budget.used -= self._spent
+        self._spent = 0

@@ -1,13 +1,14 @@
 """Compares what the model returned for the batch with what it returned for each sample alone."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from torch import Tensor
 
-from seqviz.tools.audit.comparing import Comparison
-from seqviz.tools.audit.lining_up import Match, Order, distance, typical_size
+from seqviz.tools.audit.alignment import Match, Order, distance, line_up, typical_size
+from seqviz.tools.audit.comparison import Baseline
 from seqviz.tools.audit.outputs import Part, parts_of
+from seqviz.tools.audit.runner import Run
 from seqviz.tools.audit.totals import Weights, distance_of_total, is_total
 
 
@@ -17,8 +18,8 @@ class Verdict:
     wrong: list[tuple[Part, list[int]]] = field(default_factory=list)
     misordered: list[tuple[Part, list[int]]] = field(default_factory=list)
     agreeing_totals: list[Part] = field(default_factory=list)
-    doubtful_totals: list[Part] = field(default_factory=list)  # for the walk to settle
-    skipped: list[str] = field(default_factory=list)
+    doubtful_totals: list[Part] = field(default_factory=list)  # for backtracking to settle
+    skipped: list[Part] = field(default_factory=list)
     differences: dict[int, float] = field(default_factory=dict)  # of the samples that are harmed
 
     @property
@@ -28,67 +29,68 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Judge:
-    comparison: Comparison
-    alone: dict[int, Any]  # what the model returned, by sample
+    baseline: Baseline
+    alone: Sequence[Run]
     order: Order  # in which the rows must come back
     tolerance: float | None
+    weights: Sequence[Weights]  # that a mean over the samples may have
 
-    @property
-    def weights(self) -> list[Weights]:
-        """A mean is over tokens, or over all but each sequence's first."""
-        lengths = self.comparison.placing.lengths
-        return [lengths, [n - 1 for n in lengths]]
+    def parts(self, run: Run) -> Iterator[Part]:
+        rows = {b: row for row, b in enumerate(self.order)}
+        yield from parts_of(run.output, dict(enumerate(own.output for own in self.alone)), rows)
+        losses = [each.recording.backward.losses for each in (run, *self.alone)]
+        if all(len(each) == 1 for each in losses):  # a training step need not return its loss
+            yield from parts_of(
+                losses[0][0], dict(enumerate(e[0] for e in losses[1:])), rows, "loss"
+            )
 
-    def __call__(self, output: Any) -> Verdict:
+    def __call__(self, run: Run) -> Verdict:
         verdict, count = Verdict(), len(self.alone)
-        parts = list(parts_of(output, self.alone, {b: row for row, b in enumerate(self.order)}))
+        parts = list(self.parts(run))
         # A model that returns its sorting indices may leave the rows sorted.
-        indices = [part for part in parts if _is_permutation(part, count)]
-        orders = self.comparison.any_order if indices else (self.order,)
-        for part in (part for part in parts if not any(part is each for each in indices)):
-            if part.found is None or _says_nothing(part.found, part.alone, count):
-                verdict.skipped.append(part.name)
+        others = [part for part in parts if not _is_permutation(part, count)]
+        orders = self.baseline.orders if len(others) < len(parts) else (self.order,)
+        for part in others:
+            if part.found is None or _is_all_nan(part.found, part.alone):
+                verdict.skipped.append(part)
             elif is_total(part.found, part.alone, count):
-                apart = distance_of_total(part.found, part.alone, self.weights)
-                is_off = self._is_off(*apart)
-                (verdict.doubtful_totals if is_off else verdict.agreeing_totals).append(part)
-            elif match := self.comparison.match(part.found, part.alone, orders):
+                if not all(map(part.found.equal, part.alone.values())):  # a constant says nothing
+                    is_off = self.is_off(*distance_of_total(part.found, part.alone, self.weights))
+                    (verdict.doubtful_totals if is_off else verdict.agreeing_totals).append(part)
+            elif match := self._match(part, orders):
                 self._weigh(verdict, part, match)
             else:
-                verdict.skipped.append(part.name)
+                verdict.skipped.append(part)
         return verdict
 
-    def _weigh(self, verdict: Verdict, part: Part, match: Match) -> None:
+    def _match(self, part: Part, orders: Sequence[Order]) -> Match | None:
         assert part.found is not None
-        harmed = self._harmed(match)
-        if not harmed and all(each.isnan().all() for each in part.alone.values()):
-            verdict.skipped.append(part.name)
-            return
+        placing, rounding = self.baseline.placing, self.baseline.rounding
+        return line_up(part.found, part.alone, placing, orders, rounding, is_output=True)
+
+    def _weigh(self, verdict: Verdict, part: Part, match: Match) -> None:
         verdict.compared.append((part, match))
-        if harmed:
+        if harmed := self._harmed(match):
             for b in harmed:
                 verdict.differences[b] = max(verdict.differences.get(b, 0), match.differences[b])
-            in_any_order = self.comparison.match(part.found, part.alone, self.comparison.any_order)
-            if still := self._harmed(in_any_order or match):
+            if still := self._harmed(self._match(part, self.baseline.orders) or match):
                 verdict.wrong.append((part, still))
             else:
                 verdict.misordered.append((part, harmed))
 
     def _harmed(self, match: Match) -> list[int]:
-        return [b for b, gap in match.gaps.items() if self._is_off(match.differences[b], gap)]
+        return [b for b, gap in match.gaps.items() if self.is_off(match.differences[b], gap)]
 
-    def _is_off(self, difference: float, gap: float) -> bool:
+    def is_off(self, difference: float, gap: float) -> bool:
         if self.tolerance is None:
-            return gap > self.comparison.rounding
+            return gap > self.baseline.rounding
         return difference > self.tolerance
 
 
-def _says_nothing(found: Tensor, alone: dict[int, Tensor], count: int) -> bool:
-    """A total that is NaN, or a constant."""
-    is_constant = all(map(found.equal, alone.values()))
-    return is_total(found, alone, count) and (
-        is_constant
-        or (bool(found.isnan().all()) and all(each.isnan().all() for each in alone.values()))
+def _is_all_nan(found: Tensor, alone: dict[int, Tensor]) -> bool:
+    tensors = (found, *alone.values())
+    return all(
+        each.numel() and each.flatten()[0].isnan() and each.isnan().all() for each in tensors
     )
 
 
@@ -99,12 +101,12 @@ def _is_permutation(part: Part, count: int) -> bool:
     return is_first and sorted(part.found.tolist()) == list(range(count))
 
 
-def is_repeated(first: Any, second: Any, rounding: float) -> bool:
+def is_repeated(first: Run, second: Run, rounding: float) -> bool:
     """Whether two runs on the same samples returned the same."""
-    for part in parts_of(first, {0: second}, {}):
+    for part in parts_of(first.output, {0: second.output}, {}):
         if part.found is not None and (again := part.alone[0]).numel():
             if part.found.shape != again.shape:
                 return False
-            if distance(part.found, again, typical_size([again.real * 1.0]))[1] > rounding:
+            if distance(part.found, again, typical_size([again]))[1] > rounding:
                 return False
     return True

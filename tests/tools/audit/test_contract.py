@@ -11,7 +11,6 @@ from torch.nn.utils.rnn import pack_sequence, pad_sequence
 
 import seqviz
 from scripts.serving import ROOT
-from seqviz.tools.audit import recording
 from tests.tools.audit import zoo
 
 SAMPLES = zoo.samples_of(3, 1, 6, 4)
@@ -160,10 +159,9 @@ def test_what_cannot_be_compared_is_refused(model, samples, options, cause):
         seqviz.audit(model, samples, **options)
 
 
-def test_too_many_activations_are_refused(monkeypatch):
-    monkeypatch.setattr(recording, "MAX_BYTES", 1000)
+def test_too_many_activations_are_refused():
     with pytest.raises(seqviz.InputError, match="fewer or shorter samples"):
-        audited("two_convolutions")
+        audited("two_convolutions", max_memory=1000)
 
 
 def test_the_layers_show_the_error_entering_and_spreading():

@@ -183,7 +183,10 @@ def unmasked_encoder(m, ids, mask):
 @leaky()
 def group_norm(m, ids, mask):
     x = m.embed(ids)
-    return m.norm(x) if m.fixed else m.group_norm(x.mT).mT  # normalisation
+    if m.fixed:
+        rows = [m.group_norm(row[real].T[None])[0].T for row, real in zip(x, mask, strict=True)]
+        return pad_sequence(rows, batch_first=True)
+    return m.group_norm(x.mT).mT  # normalisation
 
 
 @leaky(training=True)

@@ -1,4 +1,4 @@
-"""Finds each sample's lone tensor within the batch's, and measures how far apart they are."""
+"""Finds each sample's own tensor within the batch's, and measures how far apart they are."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +14,13 @@ from seqviz.tools.audit.placing import Placing
 Order = tuple[int, ...]  # the samples, as they come along an axis
 Span = range | tuple[int, ...]
 PROBE = 8  # features that are enough to choose between two ways of lining up
+PROBED_FROM = 64  # an axis of more features than this is only probed
 MASK_FILL = 1e4  # values as large as this say nothing about the scale of the others
+SCALE_CELLS = 4099  # that give a tensor's scale; a prime, so that no stride matches a shape
+LEAST_SCALE = 0.05  # values near zero came from larger ones, and carry their rounding
+LEAST_SCALE_OVER_LARGEST = 100  # unless all of them are tiny
+AGREEING = 3  # times the rounding: a mean error within it counts as the same place
+CERTAIN = 100  # an error this many times smaller again ends the search
 
 
 class Axis(NamedTuple):
@@ -51,8 +57,9 @@ def _index(spans: Sequence[Span]) -> tuple[slice | list[int], ...]:
 def errors(found: Tensor, alone: Tensor) -> Tensor:
     """Absolute differences. Two NaNs agree, and one alone is infinitely wrong."""
     dtype = torch.promote_types(torch.promote_types(found.dtype, alone.dtype), torch.float32)
-    dtype = dtype if found.is_floating_point() or found.is_complex() else torch.float64
-    found, alone = found.to(dtype), alone.to(found.device, dtype)
+    if not (found.is_floating_point() or found.is_complex()):
+        found, dtype = found.cpu(), torch.float64  # Apple's GPUs have no float64
+    found, alone = found.to(dtype), alone.to(found.device).to(dtype)
     error = (found - alone).abs()
     if error.numel() and not math.isfinite(error.max()):
         is_same = (found == alone) | (found.isnan() & alone.isnan())
@@ -61,12 +68,14 @@ def errors(found: Tensor, alone: Tensor) -> Tensor:
 
 
 def typical_size(tensors: Sequence[Tensor]) -> float:
-    """What rounding is relative to. A value near zero came from larger ones, hence the floor."""
-    sizes = torch.cat([t.flatten()[:: 1 + t.numel() // 4099] for t in tensors]).abs().float()
+    """What rounding is relative to."""
+    cells = torch.cat([t.flatten()[:: 1 + t.numel() // SCALE_CELLS] for t in tensors])
+    sizes = (cells * 1.0).abs().float()
     sizes = sizes[sizes < MASK_FILL]
     if not sizes.numel():
         return 1.0
-    return max(float(sizes.mean()), min(0.05, 100 * float(sizes.max())), 1e-30)
+    floor = min(LEAST_SCALE, LEAST_SCALE_OVER_LARGEST * float(sizes.max()))
+    return max(float(sizes.mean()), floor, torch.finfo(torch.float32).tiny)
 
 
 def distance(found: Tensor, alone: Tensor, size: float) -> tuple[float, float]:
@@ -86,29 +95,35 @@ def line_up(
     placing: Placing,
     orders: Sequence[Order],
     rounding: float,
+    is_output: bool = False,
 ) -> Match | None:
     """The way in which most samples agree, or else the nearest. None if the shapes allow none."""
-    lone = {b: _unsqueezed(t, found.shape, placing.shape[0]) for b, t in alone.items()}
-    if not lone or any(t.ndim != found.ndim for t in lone.values()):
+    singles = {b: _unsqueezed(t, found.shape, placing.shape[0]) for b, t in alone.items()}
+    if not singles or any(t.ndim != found.ndim for t in singles.values()):
         return None
-    inexact = [t for t in lone.values() if t.is_floating_point() or t.is_complex()]
+    inexact = [t for t in singles.values() if t.is_floating_point() or t.is_complex()]
     size = typical_size(inexact) if inexact else 1.0
-    ways = [(order, axes) for order in orders for axes in _ways(found.shape, lone, placing, order)]
+    ways = [
+        (order, axes) for order in orders for axes in _ways(found.shape, singles, placing, order)
+    ]
+    if placing.is_concatenated:  # a sequence that comes twice also fits where its copy lies
+        ways = [way for way in ways if _is_own_place(way[1], found.shape, placing, is_output)]
     if not ways:
         return None
 
     whole = [
-        n for n, size in enumerate(found.shape) if all(t.shape[n] == size for t in lone.values())
+        n for n, size in enumerate(found.shape) if all(t.shape[n] == size for t in singles.values())
     ]
     probe = tuple(
-        slice(PROBE if n in whole and found.shape[n] > 64 else None) for n in range(found.ndim)
+        slice(PROBE if n in whole and found.shape[n] > PROBED_FROM else None)
+        for n in range(found.ndim)
     )
-    probed = {b: tensor[probe] for b, tensor in lone.items()}
-    best, best_score, limit = ways[0], (-1, False, 0, 0.0), 3 * rounding * size
+    probed = {b: tensor[probe] for b, tensor in singles.items()}
+    best, best_score, limit = ways[0], (-1, False, 0, 0.0), AGREEING * rounding * size
     for order, axes in ways if len(ways) > 1 else ():
         # Another order or another side needs better evidence than being nearer.
         usual = (order == orders[0], -sum(axis.is_moved for axis in axes))
-        agreeing, total = len(lone), 0.0
+        agreeing, total = len(singles), 0.0
         for b, tensor in probed.items():
             if (agreeing, *usual, -total) <= best_score:
                 break  # the score only falls from here
@@ -117,14 +132,22 @@ def line_up(
             agreeing, total = agreeing - (mean > limit), total + mean
         if (score := (agreeing, *usual, -total)) > best_score:
             best, best_score = (order, axes), score
-            if total <= limit / 100:
+            if total <= limit / CERTAIN:
                 break
     order, axes = best
     apart = {
-        b: distance(found[_index([a.spans[b] for a in axes])], t, size) for b, t in lone.items()
+        b: distance(found[_index([a.spans[b] for a in axes])], t, size) for b, t in singles.items()
     }
     differences, gaps = ({b: pair[n] for b, pair in apart.items()} for n in (0, 1))
-    return Match(axes, order, lone, differences, gaps)
+    return Match(axes, order, singles, differences, gaps)
+
+
+def _is_own_place(
+    axes: Sequence[Axis], shape: torch.Size, placing: Placing, is_output: bool
+) -> bool:
+    """Only what all the sequences share, such as a table of positions, may lie elsewhere."""
+    is_moved = any(a.is_moved and n == placing.shape[1] for a, n in zip(axes, shape, strict=True))
+    return not is_moved or not (is_output or any(axis.is_batch for axis in axes))
 
 
 def _unsqueezed(tensor: Tensor, shape: torch.Size, rows: int) -> Tensor:
@@ -144,12 +167,12 @@ def _unsqueezed(tensor: Tensor, shape: torch.Size, rows: int) -> Tensor:
 
 
 def _ways(
-    shape: torch.Size, lone: Mapping[int, Tensor], placing: Placing, order: Order
+    shape: torch.Size, singles: Mapping[int, Tensor], placing: Placing, order: Order
 ) -> Iterator[tuple[Axis, ...]]:
     choices = []
     for n, total in enumerate(shape):
         found: list[Axis] = []
-        for axis in _readings(total, {b: t.shape[n] for b, t in lone.items()}, placing, order):
+        for axis in _readings(total, {b: t.shape[n] for b, t in singles.items()}, placing, order):
             fits = all(not s or 0 <= s[0] <= s[-1] < total for s in axis.spans.values())
             if fits and all(axis.spans != other.spans for other in found):
                 found.append(axis)
