@@ -34,7 +34,8 @@ class Wire:
         elif text is not None:
             self._edits += 1
             edit = {"number": self._edits, "changes": {"seqs": text}}
-            asked = {"number": self._edits, "restoring": None, "edits": [edit], "told": {}}
+            asked: dict[str, object] = {"number": self._edits, "edits": [edit]}
+            asked |= {"restoring": None, "told": {}}
             widgets.add(id=self._address, json_value=json.dumps({"request": asked}))
         await self._socket.send(request.SerializeToString())
         while True:

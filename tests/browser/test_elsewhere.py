@@ -69,7 +69,7 @@ def test_the_exported_site_steps_and_links_from_a_folder_on_disk(arrive, tmp_pat
     student.page.goto((tmp_path / "practice-spot_bug.html").as_uri())
     expect(student.page.locator("#code")).to_be_hidden()
     (right,) = question(DEFAULTS.quiz, DEFAULTS.question, "spot_bug").answer
-    student.player.locator(f'[data-answer="{right}"]').click()
+    student.player.locator(f'[data-answer="{right}"]').first.click()
     student.is_at("solution")
     expect(student.page.locator("#verdict")).to_have_text("Right.")
     expect(student.page.locator("#code")).to_be_visible()

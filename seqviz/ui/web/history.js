@@ -7,7 +7,8 @@
 import { withView } from "../../draw/player/view.js";
 import { CLOUD_FRAME, takePushState } from "./streamlit.js";
 
-const RATION = { period: 30_000, freeWrites: 60, calls: 96 };
+// Slow writes add at most 30 calls to these, which leaves a few for changes of page.
+const RATION = { period: 30_000, freeWrites: 40, pushes: 64 };
 const SLOW_INTERVAL = 2000; // between writes, past the free ones
 const QUICK_INTERVAL = 400; // between the writes of keys or steps
 const EMBEDDING = ["embed", "embed_options"];
@@ -103,7 +104,8 @@ export function createHistory(firstPath, onReturn) {
   function push(place) {
     if (used() < RATION.freeWrites) flush();
     const next = Math.random();
-    if (used() < RATION.calls && record(pushState, next, place)) id = next;
+    const isMove = location.pathname !== root + place.entry.path;
+    if ((isMove || used() < RATION.pushes) && record(pushState, next, place)) id = next;
     else write(place);
   }
 
