@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 WORKERS ?= 2
 
-.PHONY: run quick test test-browsers test-transformers test-oldest lint bench animation messages models
+.PHONY: run quick test test-browsers test-transformers test-oldest test-pretrained
+.PHONY: lint bench architectures animation messages models
 
 run: .venv/installed
 	$(BIN)/python -m seqviz.cli $(ARGS)
@@ -26,7 +27,12 @@ test-browsers: .venv/installed-dev .venv/browsers
 test-transformers: .venv/installed-dev .venv/transformers
 	PYTHONPATH=.venv/transformers $(BIN)/python -c 'import transformers'
 	PYTHONPATH=.venv/transformers $(BIN)/python -m pytest tests/test_against_transformers.py \
-		tests/tools/audit/test_others_models.py tests/reading/test_subwords.py
+		tests/tools/audit/test_others_models.py tests/tools/audit/hugging_face \
+		tests/reading/test_subwords.py
+
+# The audit on real models and trainers. It downloads 1.2 GB.
+test-pretrained: .venv/installed-dev .venv/trl
+	PYTHONPATH=.venv/trl $(BIN)/python -m pytest tests/tools/audit/hugging_face/test_pretrained.py $(ARGS)
 
 test-oldest: .venv/oldest/installed
 	.venv/oldest/bin/python -m pytest -n $(WORKERS) --dist loadfile -m "not slow" $(ARGS) \
@@ -42,6 +48,9 @@ lint: .venv/installed-dev node_modules
 
 bench: .venv/installed-dev .venv/transformers .venv/trl
 	$(BIN)/python -m scripts.bench $(ARGS)
+
+architectures: .venv/installed-dev .venv/transformers
+	PYTHONPATH=.venv/transformers $(BIN)/python -m scripts.architectures $(ARGS)
 
 animation: .venv/installed-dev
 	$(BIN)/python -m scripts.animation
@@ -92,5 +101,5 @@ node_modules: package-lock.json
 # trl itself comes without its dependencies, among which is a second torch.
 .venv/trl: requirements-transformers.txt | .venv/installed
 	$(BIN)/python -m pip install --quiet --upgrade --no-warn-conflicts --target $@ -r $< datasets
-	$(BIN)/python -m pip install --quiet --upgrade --target $@ --no-deps trl==1.20.0
+	$(BIN)/python -m pip install --quiet --upgrade --target $@ --no-deps trl==1.20.0 accelerate
 	touch $@

@@ -1,4 +1,4 @@
-"""The `seqviz` command: the app, on this computer only, or the course as static pages."""
+"""The `seqviz` command: the app, on this computer only, the course as static pages, or an audit."""
 
 import argparse
 import sys
@@ -7,9 +7,11 @@ from pathlib import Path
 LOCAL_OPTIONS = ("--server.address=127.0.0.1", "--server.maxUploadSize=50")
 USAGE = """usage: seqviz [--server.port PORT] [other options of `streamlit run`]
        seqviz export DIR [--text TEXT | --file FILE] [--link LINK]
+       seqviz audit NAME [--tiny] [--side {right,left}] [--json]
 
 Opens the seqviz app in your browser. It listens on 127.0.0.1 only.
-`seqviz export` writes the whole course as static pages; see `seqviz export --help`."""
+`seqviz export` writes the whole course as static pages; see `seqviz export --help`.
+`seqviz audit` finds where padding gets into a Hugging Face model; see `seqviz audit --help`."""
 
 
 def app_path() -> Path:
@@ -53,6 +55,10 @@ def main() -> None:
     if sys.argv[1:2] == ["export"]:
         export(sys.argv[2:])
         return
+    if sys.argv[1:2] == ["audit"]:
+        from seqviz.tools.audit import command
+
+        sys.exit(command.main(sys.argv[2:]))
     if {"-h", "--help"} & set(sys.argv[1:]):
         print(USAGE)
         return
