@@ -18,6 +18,7 @@ from seqviz.tools.audit.totals import (
     distance_of_total,
     has_padding,
     is_total,
+    limit_of,
     nearest_shares,
     shares_of,
 )
@@ -140,6 +141,7 @@ class Backtracking:
                 known = Total.LEAKS
         is_wrong = has_padding(comparison, operation) or counts_padding(operation, counterparts)
         is_wrong |= operation.family == "loss"  # as when (B, 1) meets (B,)
+        is_wrong &= distance_of_total(found, alone, weights)[1] > limit_of(comparison, operation)
         if known != Total.LEAKS and counterparts and (is_wrong or len(orders) > 1):
             mean, *_, total = shares_of(weights, count)
             is_sum = "sum" in (operation.name, operation.option("reduction"))

@@ -11,8 +11,8 @@ from seqviz.tools.audit.alignment import errors
 from seqviz.tools.audit.hidden_padding import no_reference, padded_inputs, pads_itself, trimmed
 from seqviz.tools.audit.outputs import parts_of
 from seqviz.tools.audit.placing import lengths_differ
+from seqviz.tools.audit.rounds import Round
 from seqviz.tools.audit.runner import Feed, Run
-from seqviz.tools.audit.search import Round
 from seqviz.tools.audit.session import Session
 from seqviz.tools.audit.totals import divisors
 from seqviz.tools.audit.verdict import Verdict, is_repeated

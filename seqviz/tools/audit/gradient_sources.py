@@ -15,7 +15,7 @@ from seqviz.tools.audit.findings import Finding
 from seqviz.tools.audit.gradients import GRADIENT_ROUNDING, Mismatch
 from seqviz.tools.audit.graph import Operation, Slot
 from seqviz.tools.audit.memory import in_fold
-from seqviz.tools.audit.search import Round
+from seqviz.tools.audit.rounds import Round
 
 
 def findings_of(first: Round, mismatch: Mismatch) -> list[Finding]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -11,16 +11,15 @@ from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.tools.audit.alignment import errors
 from seqviz.tools.audit.backward import Gradients
-from seqviz.tools.audit.graph import Operation, Value
+from seqviz.tools.audit.graph import Value
 from seqviz.tools.audit.precision import HALVES
-from seqviz.tools.audit.search import Round
+from seqviz.tools.audit.rounds import Round
 from seqviz.tools.audit.totals import (
     Weights,
     cells_counted,
-    divisors,
     is_total,
+    limit_of,
     nearest_shares,
-    normalised,
     shares_of,
 )
 
@@ -41,7 +40,7 @@ class Mismatch:
     is_misweighted: bool = False  # it is made of the samples' own gradients, in other shares
 
 
-def _unchecked() -> InputError:
+def not_comparable() -> InputError:
     return InputError(
         msg(
             "The gradients cannot be compared. Return a loss that is a sum or a mean over the "
@@ -50,14 +49,14 @@ def _unchecked() -> InputError:
     )
 
 
-def _add(total: Gradients, more: Gradients, scale: float = 1.0) -> None:
+def add_to(total: Gradients, more: Gradients, scale: float = 1.0) -> None:
     for parameter, gradient in more.items() if scale else ():
         dense = gradient.to_dense()
         scaled = dense.to(torch.promote_types(dense.dtype, torch.float32)) * scale
         total[parameter] = total[parameter].add_(scaled) if parameter in total else scaled
 
 
-def _mismatch(
+def mismatch_between(
     found: Gradients, expected: Gradients, rounding: float, scales: Weights
 ) -> Mismatch | None:
     def size(tensor: Tensor) -> float:
@@ -80,7 +79,7 @@ def _mismatch(
     return Mismatch(wrong, worst, share, scales) if wrong else None
 
 
-def _lasting(gradients: Gradients, first: Round) -> Gradients:
+def of_parameters(gradients: Gradients, first: Round) -> Gradients:
     """Without the tensors that one run made for itself, such as an input that asks for one."""
     runs = [each.recording.backward.leaves for each in (first.run, *first.judge.alone)]
     return {
@@ -90,9 +89,9 @@ def _lasting(gradients: Gradients, first: Round) -> Gradients:
     }
 
 
-def _require_finite(expected: Gradients) -> None:
+def require_finite(expected: Gradients) -> None:
     if not expected:
-        raise _unchecked()
+        raise not_comparable()
     if not all(gradient.isfinite().all() for gradient in expected.values()):
         raise InputError(
             msg("A gradient is NaN or infinite for a sample alone, so it cannot be compared.")
@@ -129,7 +128,7 @@ def mismatch_of_outputs(first: Round) -> Mismatch | None:
     has_own_loss = any(part.name.endswith("['loss']") for part in parts)
     groups = [group for group in (losses, [] if has_own_loss else rows) if group]
     if not groups:
-        raise _unchecked()
+        raise not_comparable()
     return next(filter(None, (_mismatch_of(first, group) for group in groups)), None)
 
 
@@ -138,7 +137,7 @@ def _linear_parts(first: Round, value: Value, alone: Mapping[int, Value]) -> Ite
     comparison, count = first.comparison, len(first.comparison.samples)
     singles = {b: each.tensor for b, each in alone.items()}
     if not is_total(value.tensor, singles, count):
-        raise _unchecked()
+        raise not_comparable()
     producer = value.producers[-1] if value.producers else None
     counted = (
         [cells_counted(own) for own in comparison.counterparts(producer).values()]
@@ -147,7 +146,7 @@ def _linear_parts(first: Round, value: Value, alone: Mapping[int, Value]) -> Ite
     )
     options = shares_of([counted, *first.judge.weights], count)
     _, gap, shares = nearest_shares(value.tensor, singles, options)
-    if gap <= comparison.rounding:
+    if gap <= limit_of(comparison, producer):
         ones = torch.ones_like(value.tensor)
         yield _Seeded(value.tensor, ones, {b: (t, ones * shares[b]) for b, t in singles.items()})
     elif producer:
@@ -164,96 +163,10 @@ def _mismatch_of(first: Round, group: Sequence[_Seeded]) -> Mismatch | None:
     for b, run in enumerate(first.judge.alone):
         pairs = [each.alone[b] for each in group if b in each.alone]
         if pairs := [(t, seed) for t, seed in pairs if t.requires_grad and seed.any()]:
-            _add(expected, run.recording.backward.run(*map(list, zip(*pairs, strict=True))))
+            add_to(expected, run.recording.backward.run(*map(list, zip(*pairs, strict=True))))
     found = first.run.recording.backward.run([e.found for e in group], [e.seed for e in group])
-    expected, scales = _lasting(expected, first), [1.0] * len(first.judge.alone)
-    _require_finite(expected)
-    return _mismatch(_lasting(found, first), expected, first.comparison.rounding, scales)
-
-
-def is_a_step(first: Round) -> bool:
-    """Whether the model ran a backward pass itself, as far as its parameters."""
-    return bool(_lasting(first.run.recording.backward.gradients, first))
-
-
-def mismatch_of_step(first: Round) -> Mismatch | None:
-    """For a model that runs its own backward pass, once or for each micro-batch."""
-    backward, rounding = first.run.recording.backward, first.comparison.rounding
-    found = _lasting(backward.gradients, first)
-    alone = [_lasting(run.recording.backward.gradients, first) for run in first.judge.alone]
-    if len(backward.calls) > 1 and any(call.name == "grad" for call in backward.calls):
-        raise _unchecked()  # how their results are added up is the model's own affair
-    options, is_exact = _shares_of_step(first)
-    mismatches = []
-    for shares in options:
-        expected: Gradients = {}
-        for own, share in zip(alone, shares, strict=True):
-            _add(expected, own, share)
-        _require_finite(expected)
-        if not (mismatch := _mismatch(found, expected, rounding, shares)):
-            return None
-        mismatches.append(mismatch)
-    nearest = min(mismatches, key=lambda each: each.share)
-    is_made_of_own = math.isfinite(nearest.difference) and _is_spanned(found, alone, rounding)
-    if not is_exact and is_made_of_own and len(backward.calls) == 1:  # its loss was found sound
-        return None
-    if not is_exact and math.isfinite(nearest.difference):
-        raise _unchecked()
-    return replace(nearest, is_misweighted=is_made_of_own and len(backward.calls) > 1)
-
-
-def _shares_of_step(first: Round) -> tuple[list[Weights], bool]:
-    """How the samples' gradients may add up, and whether no other way would be sound."""
-    recordings = [run.recording for run in first.judge.alone]
-    count, losses = len(recordings), first.run.recording.backward.losses
-    if (passes := len(first.run.recording.backward.calls)) > 1:
-        calls = [each.backward.calls for each in recordings]
-        # If a single sample takes as many, they are of several losses, and not of micro-batches.
-        return _accumulated_shares(calls), any(len(own) < passes for own in calls)
-    options = shares_of(first.judge.weights, count)
-    alone = {
-        b: each.backward.losses[0] for b, each in enumerate(recordings) if each.backward.losses
-    }
-    if len(losses) != 1 or not is_total(losses[0], alone, count):
-        return options, False
-    _, gap, shares = nearest_shares(losses[0], alone, options)
-    return ([shares], True) if gap <= first.comparison.rounding else (options, False)
-
-
-def _accumulated_shares(calls: Sequence[Sequence[Operation]]) -> list[Weights]:
-    """Over micro-batches, a loss that is a mean by tokens alone must stay one.
-
-    The plain mean is no longer sound then: it is what micro-batches of one sample give by mistake.
-    """
-    found = divisors([_single_numbers_before(own) for own in calls])
-    varying = [each for each in found if len(set(each)) > 1]
-    # A loop that divides by a fixed number of micro-batches divides a single sample by it too.
-    fixed = math.prod(each[0] for each in found if len(set(each)) == 1)
-    means = [normalised(each) for each in varying or [[1.0] * len(calls)]]
-    options = [*means, *([share * fixed for share in each] for each in means if fixed != 1)]
-    return options if varying else [*options, [1.0] * len(calls)]
-
-
-def _single_numbers_before(calls: Sequence[Operation]) -> list[Operation]:
-    found, waiting = dict[Operation, None](), list(calls)
-    while waiting:
-        for value in waiting.pop().inputs.values():
-            if value.tensor.numel() == 1 and value.producers and value.producers[-1] not in found:
-                found[value.producers[-1]] = None
-                waiting.append(value.producers[-1])
-    return list(found)
-
-
-def _is_spanned(found: Gradients, alone: Sequence[Gradients], rounding: float) -> bool:
-    """Whether some weighted sum of the samples' gradients gives it."""
-
-    def product(one: Gradients, other: Gradients) -> float:
-        pairs = ((one[p].to_dense().cpu(), other[p].to_dense().cpu()) for p in one if p in other)
-        return sum(float((x.double() * y.double()).sum()) for x, y in pairs)
-
-    gram = torch.tensor([[product(x, y) for y in alone] for x in alone], dtype=torch.float64)
-    along = torch.tensor([product(x, found) for x in alone], dtype=torch.float64)
-    shares, nearest = (torch.linalg.pinv(gram) @ along).tolist(), Gradients()
-    for own, share in zip(alone, shares, strict=True):
-        _add(nearest, own, share)
-    return _mismatch(found, nearest, rounding, shares) is None
+    expected, scales = of_parameters(expected, first), [1.0] * len(first.judge.alone)
+    require_finite(expected)
+    return mismatch_between(
+        of_parameters(found, first), expected, first.comparison.rounding, scales
+    )

@@ -8,11 +8,13 @@ from seqviz.messages import msg
 from seqviz.tools.audit.cross_checks import fused_verdict
 from seqviz.tools.audit.findings import Finding, merged
 from seqviz.tools.audit.gradient_sources import findings_of
-from seqviz.tools.audit.gradients import Mismatch, is_a_step, mismatch_of_outputs, mismatch_of_step
+from seqviz.tools.audit.gradients import Mismatch, mismatch_of_outputs
 from seqviz.tools.audit.layers import Profile
 from seqviz.tools.audit.outputs import Part
-from seqviz.tools.audit.search import Round, search
+from seqviz.tools.audit.rounds import Round
+from seqviz.tools.audit.search import search
 from seqviz.tools.audit.session import Session
+from seqviz.tools.audit.training_step import is_a_step, mismatch_of_step
 from seqviz.tools.audit.trials import with_tried_fixes
 from seqviz.tools.audit.verdict import Verdict
 

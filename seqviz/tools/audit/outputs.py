@@ -39,7 +39,13 @@ def _children(item: Any, is_whole: bool = False) -> dict[Any, Any] | None:
     if not hasattr(item, "__dict__") or callable(item) or isinstance(item, ModuleType):
         return None
     is_record = is_whole or isinstance(item, SimpleNamespace)
-    return vars(item) if is_record or any(map(torch.is_tensor, vars(item).values())) else None
+    return vars(item) if is_record or any(map(_holds_arrays, vars(item).values())) else None
+
+
+def _holds_arrays(item: Any) -> bool:
+    items = item.values() if isinstance(item, Mapping) else item
+    listed = items if isinstance(item, Mapping | list | tuple) else [item]
+    return any(isinstance(each, Tensor | np.ndarray) for each in listed)
 
 
 def tensors_in(item: Any) -> Iterator[Tensor]:
@@ -89,7 +95,7 @@ def parts_of(
         return
     for key, child in children.items():
         # A list with an item for each step may count from either end, so it has to be stacked.
-        if is_listed and len(alone) > 1 and any(len(o) != len(children) for o in others.values()):
+        if is_listed and any(len(o) != len(children) for o in others.values()):
             yield from _stacked(children, others, name)
             return
         # Cached keys that rotary positions have turned differ under left padding, and do no harm.

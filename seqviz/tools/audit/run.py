@@ -23,9 +23,9 @@ from seqviz.tools.audit.progress import Progress
 from seqviz.tools.audit.recording import Conditions
 from seqviz.tools.audit.references import frozen
 from seqviz.tools.audit.report import Layer, Leak, Report
+from seqviz.tools.audit.rounds import Round
 from seqviz.tools.audit.runner import Feed, Runner
 from seqviz.tools.audit.samples import samples_of
-from seqviz.tools.audit.search import Round
 from seqviz.tools.audit.session import Session, record
 from seqviz.tools.audit.totals import divisors
 from seqviz.tools.audit.verdict import Judge

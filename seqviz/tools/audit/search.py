@@ -1,74 +1,30 @@
 """Finds the leaks in rounds: go back to the first, patch it, and run the batch again."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from torch import Tensor
 
 from seqviz.messages import msg
 from seqviz.tools.audit.backtracking import Backtracking, Total, suspects
-from seqviz.tools.audit.causes import Context, Evidence, kind_of
+from seqviz.tools.audit.batch_norms import padded_batch_norms
 from seqviz.tools.audit.comparison import Comparison
-from seqviz.tools.audit.determinism import channel_statistics
 from seqviz.tools.audit.findings import Finding, merged
-from seqviz.tools.audit.fixes import advice_for
-from seqviz.tools.audit.graph import Operation, Owner, Place, Value, ancestors
+from seqviz.tools.audit.graph import ancestors
 from seqviz.tools.audit.layers import Profile, layers_of
-from seqviz.tools.audit.outputs import Part, tensors_in
+from seqviz.tools.audit.outputs import Part
 from seqviz.tools.audit.patching import Patcher, Patches, unfolded
-from seqviz.tools.audit.runner import Run
+from seqviz.tools.audit.rounds import Round
 from seqviz.tools.audit.session import Session
 from seqviz.tools.audit.totals import (
     cells_counted,
     counts_other_labels,
-    has_padding,
     is_total,
     nearest_shares,
     shares_of,
 )
-from seqviz.tools.audit.verdict import Judge, Verdict
 
 MAX_ROUNDS = 64
-BATCH_NORM_EPS = 1e-5  # torch's default
-
-
-@dataclass(frozen=True)
-class Round:
-    """One run of the batch, with the leaks that were known before it patched."""
-
-    run: Run
-    comparison: Comparison
-    verdict: Verdict
-    judge: Judge
-    context: Context
-
-    def finding(
-        self,
-        operation: Operation,
-        rows: Iterable[int],
-        difference: float,
-        kind: str | None = None,
-        is_total: bool = False,
-    ) -> Finding:
-        seen = Evidence(self.comparison, self.context, operation, difference, is_total)
-        is_estimate = kind is None and any(value.fold for value in operation.outputs)
-        kind = kind or kind_of(seen)
-        advice = advice_for(kind, seen)
-        return Finding(operation, frozenset(rows), difference, kind, advice, is_estimate)
-
-    def values(self, source: object) -> list[Value]:
-        """What an output was made from: its tensors, or else all that left torch."""
-        made = (self.run.recording.value_of(tensor) for tensor in tensors_in(source))
-        return [value for value in made if value and value.producers] or self.run.recording.escaped
-
-    def end(self, values: Sequence[Value]) -> Operation:
-        """Stands for whatever turned `values` into the output."""
-        return stand_in(len(self.run.recording.operations), self.context.entry, values)
-
-    @property
-    def worst(self) -> float:
-        return max(self.verdict.differences.values(), default=0.0)
 
 
 @dataclass(frozen=True)
@@ -86,14 +42,9 @@ class Outcome:
     is_complete: bool  # with the findings patched, nothing else differs
 
 
-def stand_in(number: int, place: Place, values: Sequence[Value] = ()) -> Operation:
-    inputs = {("input", n): value for n, value in enumerate(values)}
-    return Operation(number, "return", "return", 0, place, Owner(), inputs, {})  # type: ignore[arg-type]
-
-
 def search(session: Session, first: Round) -> Outcome:
     """If it has to run the batch again, it frees the first run."""
-    findings, patches, current = list(_batch_norms(first)), Patches(), first
+    findings, patches, current = list(padded_batch_norms(first)), Patches(), first
     examination = _examine(current)
     findings += examination.findings
     layers, pictured = _layers(first, findings), len(merged(findings))
@@ -228,25 +179,3 @@ def _sorts(current: Round) -> list[Finding]:
     first = min(trail.sources, key=lambda each: each.number, default=None)
     rows = set[int]().union(*trail.sources.values())
     return [current.finding(first, rows, current.worst, kind="order")] if first else []
-
-
-def _batch_norms(first: Round) -> Iterator[Finding]:
-    """All runs share the batch's statistics, so this leak shows in no output."""
-    comparison, recording = first.comparison, first.run.recording
-    norms = [op for op in recording.operations if op.name == "batch_norm" and op.option("training")]
-    ends = first.values([first.run.output, recording.backward.losses]) if norms else []
-    used = ancestors([first.end(ends)])
-    for operation in norms:
-        alone = [v.tensor for v in comparison.inputs_alone(operation, ("input",)).values()]
-        if not (alone and operation in used and has_padding(comparison, operation)):
-            continue
-        mean, variance = channel_statistics(operation.inputs["input",].tensor)
-        own_mean, own_variance = channel_statistics(*alone)
-        eps = operation.option("eps", BATCH_NORM_EPS)
-        shifts = (
-            (x - mean) / (variance + eps).sqrt() - (x - own_mean) / (own_variance + eps).sqrt()
-            for x in (each.cpu().movedim(1, -1).double() for each in alone)
-        )
-        difference = max(float(each.abs().nan_to_num(math.inf).max()) for each in shifts)
-        if difference > (first.judge.tolerance or comparison.rounding):
-            yield first.finding(operation, comparison.samples, difference, kind="batch_norm")

@@ -12,6 +12,7 @@ from seqviz.tools.audit.graph import Operation
 from seqviz.tools.audit.operators import DIVISIONS
 
 Weights = Sequence[float]  # by sample
+OVER_LABELS = ("cross_entropy", "nll_loss")
 IGNORE_INDEX = -100  # torch's default
 SAME_NUMBER = 1e-6
 SAME_COUNT = 1e-5  # relative: class weights make a count inexact
@@ -27,7 +28,7 @@ def is_total(found: Tensor, alone: Mapping[int, Tensor], count: int) -> bool:
 def cells_counted(operation: Operation) -> float:
     """How many cells a mean or a loss was taken over."""
     target, weight = operation.tensor("target"), operation.tensor("weight")
-    if operation.name in ("cross_entropy", "nll_loss") and target is not None:
+    if operation.name in OVER_LABELS and target is not None:
         if target.is_floating_point():
             return target.numel()
         target = target[target != operation.option("ignore_index", IGNORE_INDEX)]
@@ -111,10 +112,7 @@ def has_padding(comparison: Comparison, operation: Operation) -> bool:
 
 def counts_other_labels(comparison: Comparison, operation: Operation) -> bool:
     """Whether a loss is over more labels than the samples have, or fewer, whatever its value."""
-    if (
-        operation.name not in ("cross_entropy", "nll_loss")
-        or operation.option("reduction") == "none"
-    ):
+    if operation.name not in OVER_LABELS or operation.option("reduction") == "none":
         return False
     alone = [calls.get(operation.stack, ()) for calls in comparison.baseline.alone]
     if {comparison.baseline.repeats.get(operation.stack), *map(len, alone)} != {1}:
@@ -122,6 +120,13 @@ def counts_other_labels(comparison: Comparison, operation: Operation) -> bool:
     counts = [cells_counted(own) for (own,) in alone]
     found = cells_counted(operation)
     return set(counts) != {found} and not math.isclose(found, sum(counts), rel_tol=SAME_COUNT)
+
+
+def limit_of(comparison: Comparison, operation: Operation | None) -> float:
+    """For a total's gap. One over the right number of labels needs no test below rounding."""
+    is_counted = operation and operation.name in OVER_LABELS
+    is_right = operation and is_counted and not counts_other_labels(comparison, operation)
+    return comparison.rounding * (MOST_STRICT if is_right else 1)
 
 
 def counts_padding(operation: Operation, counterparts: Counterparts) -> bool:

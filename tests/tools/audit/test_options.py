@@ -146,3 +146,18 @@ def test_padding_in_a_loss_shows_even_where_its_value_is_a_sound_one():
 
     (leak,) = seqviz.audit(loss, SAMPLES, collate_fn=zoo.pad).leaks
     assert leak.operation == "cross_entropy" and leak.difference < 1e-4
+
+
+def test_tags_and_objects_that_hold_tensors_are_compared():
+    class Result:
+        def __init__(self, steps):
+            self.layers = [steps]
+
+    def tagger(ids, mask):
+        return [[f"tag {word}" for word in row] for row in ids.tolist()]
+
+    def hidden_away(ids, mask):
+        return ids, Result(ids.float().mean(1))
+
+    assert seqviz.audit(tagger, SAMPLES, collate_fn=zoo.pad).ok
+    assert not seqviz.audit(hidden_away, SAMPLES, collate_fn=zoo.pad).ok
