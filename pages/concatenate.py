@@ -15,9 +15,11 @@ page.play(lesson)
 with controls.results():
     say(
         msg(
-            "In Hugging Face, `DataCollatorWithFlattening` makes these tensors. GPT-2 and Llama "
-            "find the blocks from `position_ids`, but only with `use_cache=False` and no "
-            "`attention_mask`; otherwise they read across, in silence."
+            "In Hugging Face, `DataCollatorWithFlattening` makes `input_ids`, `position_ids` and "
+            "`labels`. It makes no mask, and gives `cu_seq_lens_q` only with "
+            "`return_flash_attn_kwargs=True`. GPT-2 and Llama find the blocks from "
+            "`position_ids`, but only with `use_cache=False` and no `attention_mask`; otherwise "
+            "they read across, in silence."
         )
     )
     page.link_to("batching", msg("How many rows does my data set need?"))

@@ -11,6 +11,7 @@ from seqviz.lessons.lstm.charts import batch_heatmap, sequence_heatmap
 from seqviz.lessons.lstm.scene import title
 from seqviz.lessons.lstm.table import labelled_trace, trace_csv
 from seqviz.messages import msg, verbatim
+from seqviz.networks.recurrent import DIGITS, SENTIMENT
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart, download
 from seqviz.ui.prose import aside
@@ -18,14 +19,15 @@ from seqviz.ui.shell import open_page
 from seqviz.ui.state import language
 
 TABLE_ROWS = 2_000
+MODULES = {DIGITS: "RNN", SENTIMENT: "LSTM"}
 
-page = open_page(lambda settings: title(settings.cell.upper() if controls.is_real() else "RNN"))
+page = open_page(lambda settings: title(MODULES.get(settings.cell, settings.cell.upper())))
 settings = page.settings
 with widgets.row():
     controls.cell()
     controls.bidirectional()
     raw_ids = partial(widgets.toggle, "raw_ids", msg("Raw ids"))
-    if controls.is_real() and settings.raw_ids:  # a mistake that is on must be in sight
+    if settings.cell != DIGITS and settings.raw_ids:  # a mistake that is on must be in sight
         raw_ids()
     if controls.is_real():
         with controls.more():

@@ -2,7 +2,8 @@
 
 from seqviz.lessons.masks import CASE_NAMES, build
 from seqviz.lessons.masks.convolution import stride_rule
-from seqviz.lessons.masks.sheet import TITLE
+from seqviz.lessons.masks.run import Comparison
+from seqviz.lessons.masks.wording import TITLE
 from seqviz.messages import msg
 from seqviz.ui import controls, widgets
 from seqviz.ui.prose import say
@@ -25,6 +26,7 @@ page.play(lesson)
 
 with controls.results():
     if settings.case == "conv":
+        assert isinstance(lesson.result, Comparison)
         say(stride_rule(lesson.result))
     elif settings.case == "attention":
         say(

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from seqviz.figures.proof import proof_scene
 from seqviz.lessons.why_pack import build, followed
-from seqviz.lessons.why_pack.charts import drift_chart, errors_chart, training_chart
+from seqviz.lessons.why_pack.charts import drift_chart, errors_chart
 from seqviz.lessons.why_pack.run import drift_curve
 from seqviz.lessons.why_pack.scene import TITLE
 from seqviz.messages import msg
-from seqviz.networks import training
+from seqviz.networks.recurrent import DIGITS
 from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart
 from seqviz.ui.prose import aside, say
@@ -24,8 +25,9 @@ with widgets.row():
         widgets.toggle("gather", msg("Gather at length − 1"))
         widgets.switch("padding_side", msg("Pad on the left"), off="right", on="left")
         widgets.number("follow", msg("Sequence to follow"), empty=msg("the shortest"))
-        if controls.is_real():
+        if settings.cell != DIGITS:
             controls.zero_pad()
+        if controls.is_real():
             controls.layers()
             controls.sizes()
 
@@ -45,7 +47,7 @@ with controls.results():
 
     topics = {
         "drift": msg("How far does it drift?"),
-        "learning": msg("Train two models yourself"),
+        "learning": msg("How much does it matter?"),
     }
     topic, tab = widgets.tabs("why_pack", topics, former=["cells"])
     with tab:
@@ -75,27 +77,5 @@ with controls.results():
             )
             page.link_to("batching", msg("Time it on your own data"))
         else:
-            say(
-                msg(
-                    "Two tiny LSTMs start from the same weights and see the same batches. Each "
-                    "must name the last token of a random sequence of length 1 to {longest}, "
-                    "from `h_n`. Only one of them packs.",
-                    longest=training.LONGEST,
-                )
-            )
-            trained = on_request(
-                msg("Train both"), settings.seed, lambda bar: training.train(settings.seed, bar)
-            )
-            if trained:
-                chart(training_chart(trained, language()), msg("Accuracy by training step"))
-                for place in (2, -1):
-                    say(
-                        msg(
-                            "After {steps} steps: packed {packed:.0%}, padded {padded:.0%}.",
-                            steps=trained.steps[place],
-                            packed=trained.packed[place],
-                            padded=trained.padded[place],
-                        )
-                    )
-                aside(msg("This is one toy task and one seed. It does not predict your model."))
+            page.figure(proof_scene())
 page.finish(lesson)

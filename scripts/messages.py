@@ -13,7 +13,19 @@ from seqviz.messages import LANGUAGES, catalogue_path, remarks_in
 
 ROOT = Path(__file__).parent.parent
 # The functions outside core/ whose source goes into scripts.
-SHOWN = {"token_vector", "digit_network", "text_like", "speech_like"}
+SHOWN = {
+    "digit_network",
+    "first_attention",
+    "load",
+    "reviewer_modules",
+    "score",
+    "speech_like",
+    "spelling",
+    "text_like",
+    "token_vector",
+    "untrained_model",
+    "untrained_reader",
+}
 
 
 def shown_remarks(path: Path) -> Iterator[str]:

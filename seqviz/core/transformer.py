@@ -1,5 +1,6 @@
-"""A tiny causal Transformer: one head, with learned or rotary positions."""
+"""A causal Transformer, with learned or rotary positions. GPT-2's own weights fit it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -8,15 +9,24 @@ from torch import Tensor
 
 
 class Model(NamedTuple):
-    positions: Tensor | None  # a learned vector for each position; None means rotary
-    layers: Tensor  # (layers, 5, E, E): query, key, value, and the two of the feed-forward
+    weights: dict[str, Tensor]  # by GPT-2's names. Without "wpe.weight", positions are rotary.
+    layers: int
+    heads: int = 1
+    activation: Callable[[Tensor], Tensor] = torch.relu
+    first_word: int = 0  # it reads the ids below this one, and never writes them
 
+    def embed(self, input_ids: Tensor) -> Tensor:
+        return self.weights["wte.weight"][input_ids]
 
-def random_model(width: int, seed: int, rotary: bool = False) -> Model:
-    generator = torch.Generator().manual_seed(seed)
-    layers = torch.randn(2, 5, width, width, generator=generator) / width**0.5
-    positions = torch.randn(64, width, generator=generator)
-    return Model(None if rotary else positions, layers)
+    def logits(self, h: Tensor) -> Tensor:
+        return h @ self.weights["wte.weight"][self.first_word :].T
+
+    def linear(self, name: str, x: Tensor) -> Tensor:
+        return x @ self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
+
+    def norm(self, name: str, x: Tensor) -> Tensor:
+        scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        return F.layer_norm(x, x.shape[-1:], scale, shift)
 
 
 def rotate(x: Tensor, position_ids: Tensor) -> Tensor:
@@ -38,18 +48,22 @@ def attention_weights(query: Tensor, key: Tensor, allowed: Tensor) -> Tensor:
 def transformer(
     model: Model, x: Tensor, position_ids: Tensor, allowed: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """(B, T, E) → the same shape, and the last layer's attention weights."""
-    if model.positions is not None:
-        x = x + model.positions[position_ids]
-    for w_query, w_key, w_value, w_up, w_down in model.layers:
-        h = F.layer_norm(x, x.shape[-1:])
-        query, key = h @ w_query, h @ w_key
-        if model.positions is None:
+    """(B, T, E) → the same shape, and the last layer's attention, averaged over its heads."""
+    is_rotary = "wpe.weight" not in model.weights
+    if not is_rotary:
+        x = x + model.weights["wpe.weight"][position_ids]
+    for n in range(model.layers):
+        h = model.linear(f"h.{n}.attn.c_attn", model.norm(f"h.{n}.ln_1", x))
+        # Each is (heads, B, T, E / heads).
+        query, key, value = h.unflatten(-1, (3, model.heads, -1)).permute(2, 3, 0, 1, 4)
+        if is_rotary:
             query, key = rotate(query, position_ids), rotate(key, position_ids)
         weights = attention_weights(query, key, allowed)
-        x = x + weights @ (h @ w_value)  # the only place where tokens meet
-        x = x + (F.layer_norm(x, x.shape[-1:]) @ w_up).relu() @ w_down
-    return F.layer_norm(x, x.shape[-1:]), weights
+        mixed = weights @ value  # the only place where tokens meet
+        x = x + model.linear(f"h.{n}.attn.c_proj", mixed.permute(1, 2, 0, 3).flatten(2))
+        h = model.activation(model.linear(f"h.{n}.mlp.c_fc", model.norm(f"h.{n}.ln_2", x)))
+        x = x + model.linear(f"h.{n}.mlp.c_proj", h)
+    return model.norm("ln_f", x), weights.mean(dim=0)
 
 
 def causal_mask(attention_mask: Tensor) -> Tensor:
@@ -63,22 +77,23 @@ def position_ids_for(attention_mask: Tensor) -> Tensor:
     return (attention_mask.cumsum(dim=1) - 1).clamp(min=0)
 
 
+class Generated(NamedTuple):
+    logits: Tensor  # (B, new tokens, words)
+    attention: list[Tensor]  # for each new token, what the last column read
+    position_ids: Tensor  # at the last step
+
+
 def generate(
-    model: Model,
-    x: Tensor,
-    mask: Tensor,
-    words: Tensor,
-    count: int,
-    pass_position_ids: bool = False,
-) -> tuple[Tensor, list[Tensor], Tensor]:
-    """Add the likeliest of `words`, `count` times. Gives each step's logits and attention."""
-    logits, looked_at = [], []
+    model: Model, input_ids: Tensor, mask: Tensor, count: int, pass_position_ids: bool = False
+) -> Generated:
+    """Add the likeliest word to every row, `count` times."""
+    logits, attention = [], []
     for _ in range(count):
-        columns = torch.arange(x.shape[1]).expand(len(x), -1)
+        columns = torch.arange(input_ids.shape[1]).expand_as(input_ids)
         position_ids = position_ids_for(mask) if pass_position_ids else columns
-        h, weights = transformer(model, x, position_ids, causal_mask(mask))
-        logits.append(h[:, -1] @ words.T)  # always from the last column, whatever stands there
-        looked_at.append(weights[:, -1])
-        x = torch.cat([x, words[logits[-1].argmax(dim=1)][:, None]], dim=1)
-        mask = F.pad(mask, (0, 1), value=1)
-    return torch.stack(logits, dim=1), looked_at, position_ids
+        h, weights = transformer(model, model.embed(input_ids), position_ids, causal_mask(mask))
+        logits.append(model.logits(h[:, -1]))  # always the last column, whatever stands there
+        attention.append(weights[:, -1])
+        chosen = model.first_word + logits[-1].argmax(dim=1, keepdim=True)
+        input_ids, mask = torch.cat([input_ids, chosen], dim=1), F.pad(mask, (0, 1), value=1)
+    return Generated(torch.stack(logits, dim=1), attention, position_ids)

@@ -3,19 +3,17 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from seqviz.draw.screen import PROJECTOR_HEIGHT, WIDE
 from seqviz.draw.svg import Node
 
 MARGIN = 4
-PANEL_GAP = (26, 14)
+PANEL_GAP = (24, 8)
 BLOCK_GAP = (8, 6)
 
-# The room for the picture in CSS pixels, and the widths at which its panels may wrap.
-DESK = (1000, 400)
-PROJECTOR = (1230, 470)
-WRAP_WIDTHS = (1010, 560, 700, 850, 1150, 1300)
-PHONE_WIDTH = 356
-READABLE_SCALE = 0.78
-COMFORTABLE_SCALE = 0.85  # below this, a desk shows close-ups instead of the whole
+# The room for a picture, and the widths at which its panels may wrap.
+DESK = (WIDE + 2 * MARGIN, 410)
+PROJECTOR = (WIDE + 2 * MARGIN, PROJECTOR_HEIGHT + 2 * MARGIN)
+WRAP_WIDTHS = (WIDE, 700, 560)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +27,11 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """A heading above blocks that wrap like words."""
+    """Blocks that wrap like words."""
 
     name: str
-    heading: Block
     blocks: Sequence[Block]
+    has_heading: bool = False  # the first block, on a line of its own
 
 
 Column = tuple[Panel, ...]  # panels that stay one above the other; an empty one ends a line
@@ -69,8 +67,9 @@ def arrange(columns: Sequence[Column], limit: float, names: Collection[str] = ()
     """Wrap at `limit` the panels called `names`, or all of them."""
 
     def stacked(panel: Panel) -> Layout:
-        body = _flow([_alone(block) for block in panel.blocks], limit, BLOCK_GAP)
-        return _flow([_alone(panel.heading), body], 0, (0, 0))
+        blocks = [_alone(block) for block in panel.blocks]
+        body = _flow(blocks[panel.has_heading :], limit, BLOCK_GAP)
+        return _flow([*blocks[: panel.has_heading], body], 0, (0, 0))
 
     lines: list[list[Layout]] = [[]]
     for column in columns:
@@ -86,10 +85,6 @@ def arrange(columns: Sequence[Column], limit: float, names: Collection[str] = ()
 def best_fit(
     columns: Sequence[Column], room: tuple[int, int], names: Collection[str] = ()
 ) -> Layout:
-    """The wrapping that can be drawn largest in `room`; what is too tall for it scrolls."""
-    usual = arrange(columns, WRAP_WIDTHS[0], names)
-    if room == DESK and usual.scale(room) >= 0.95:
-        return usual
-    layouts = [usual, *(arrange(columns, limit, names) for limit in WRAP_WIDTHS[1:])]
-    best = max(layouts, key=lambda layout: layout.scale(room))
-    return best if best.scale(room) >= READABLE_SCALE else layouts[-2]
+    """The wrapping that can be drawn largest in `room`."""
+    layouts = [arrange(columns, limit, names) for limit in WRAP_WIDTHS]
+    return max(layouts, key=lambda layout: layout.scale(room))

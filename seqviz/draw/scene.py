@@ -1,25 +1,17 @@
 """A picture with a timeline. The page, the notebook and the exports all draw this one form."""
 
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from seqviz.draw.inset import Inset
-from seqviz.draw.layout import (
-    COMFORTABLE_SCALE,
-    DESK,
-    PHONE_WIDTH,
-    PROJECTOR,
-    Block,
-    Column,
-    Layout,
-    Panel,
-    arrange,
-    best_fit,
-)
-from seqviz.draw.svg import Node, group, path
+from seqviz.draw.layout import DESK, PROJECTOR, Block, Column, Layout, Panel, arrange, best_fit
+from seqviz.draw.screen import NARROW, Screen
+from seqviz.draw.svg import Node, path
 from seqviz.messages import LANGUAGE_TAGS, Message, code_in, msg
+
+# Draws a panel for a screen: one for all steps, or by step those in sight.
+Drawing = Callable[[Screen], Panel | Mapping[int, Panel] | None]
 
 OVERVIEW = "overview"  # the name of a panel that stays in every close-up
 
@@ -55,7 +47,7 @@ class Step:
     question: Message | None = None  # asked in place of the caption while answers are hidden
     detail: str = ""  # the key of the detail shown while nothing is pointed at
     positions: tuple[str, ...] = ()  # of the scene's switches
-    twin: str = ""  # a switch leads to the step with the same `twin`, or else to the last
+    counterpart: str = ""  # a switch leads to the step that has the same one, or else to the last
     opens: str = ""  # the key of a part whose inset is open, and plays its beats
     is_passing: bool = False  # stepping never stops here; on its way, it runs through as motion
     guesses: Sequence[tuple[Message, Message]] = ()  # answers to the caption, each with its reply
@@ -71,7 +63,7 @@ class Step:
 class Scene:
     title: Message
     code: Mapping[str, str] = field(default_factory=dict)
-    columns: list[Column] = field(default_factory=list)
+    drawings: list[tuple[Drawing, ...]] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     details: dict[str, Message] = field(default_factory=dict)  # what pointing at a cell says
     detail_lines: int = 1
@@ -79,8 +71,6 @@ class Scene:
     switches: Sequence[Mapping[str, Message]] = ()  # each has a name for each of its positions
     notes: Sequence[Message] = ()  # true of every step, such as what was cut
     insets: list[Inset] = field(default_factory=list)
-    # Each draws a narrow panel in place of the one of its name, and is called only for a phone.
-    for_phone: list[Callable[[], Panel]] = field(default_factory=list)
     apart: Collection[str] = ()  # panels that are shown only by the steps that name them
     is_story: bool = False  # every stage is listed, whatever the switches say, and one line of code
     is_quiz: bool = False  # the second step is a solution, which only the projector view reaches
@@ -89,36 +79,81 @@ class Scene:
         self.steps.append(step)
         return len(self.steps) - 1
 
-    def add(self, *stacked: Panel | None) -> None:
-        if panels := tuple(panel for panel in stacked if panel):
-            self.columns.append(panels)
+    def add(self, *stacked: Drawing | None) -> None:
+        """Panels that stay one above the other."""
+        if drawings := tuple(drawing for drawing in stacked if drawing):
+            self.drawings.append(drawings)
 
     def break_line(self) -> None:
-        self.columns.append(())
+        self.drawings.append(())
 
-    def blocks(self, narrow: Sequence[Panel] = ()) -> list[tuple[str, Block]]:
-        panels = [panel for column in self.columns for panel in column]
-        panels += narrow
-        return [(p.name, block) for p in panels for block in (p.heading, *p.blocks)]
+    def columns(self, screen: Screen) -> list[tuple[Column, ...]]:
+        """For each step, the panels that are drawn for it."""
+        drawn = [[drawing(screen) for drawing in stack] for stack in self.drawings]
 
-    def payload(self, language: str, for_phones: bool = True) -> dict[str, object]:
-        """Everything the player needs, as JSON values."""
-        narrow = [draw() for draw in self.for_phone if for_phones]
-        blocks = self.blocks(narrow)
-        layouts, chosen = self._layouts({panel.name: panel for panel in narrow})
-        drawn = [Node("g", {"data-panel": name}, [block.node]) for name, block in blocks]
+        def at(step: int) -> Iterator[Column]:
+            for stack in drawn:
+                own = (each.get(step) if isinstance(each, Mapping) else each for each in stack)
+                if (panels := tuple(filter(None, own))) or not stack:
+                    yield panels
+
+        return [tuple(at(step)) for step in range(len(self.steps))]
+
+    def layout(self, columns: Sequence[Column], close_up: tuple[str, ...], kind: str) -> Layout:
+        """A still shows all panels, and a desk does if they fit. Others show the `close_up`."""
+        usual = [p.name for column in columns for p in column if p.name not in self.apart]
+        if kind in ("desk", "still") and set(close_up).isdisjoint(self.apart):
+            whole = best_fit(columns, DESK, [OVERVIEW, *usual] if self.apart else ())
+            if kind == "still" or not close_up or whole.scale(DESK) >= 1:
+                return whole
+        names = [OVERVIEW, *(close_up or usual)]
+        if kind == "phone":
+            return arrange(columns, NARROW, names)
+        return best_fit(columns, PROJECTOR if kind == "projector" else DESK, names)
+
+    def picture(self, screen: Screen) -> dict[str, object]:
+        """Each block once, each layout of them once, and by step the layout for each screen."""
+        kinds = ("phone",) if screen.is_narrow else ("desk", "projector")
+        names: dict[Block, str] = {}
+        found: dict[object, int] = {}
+        layouts: list[Layout] = []
+        steps = []
+        for step, columns in zip(self.steps, self.columns(screen), strict=True):
+            names |= {b: p.name for column in columns for p in column for b in p.blocks}
+            for kind in kinds:
+                # In a quiz, the page must keep no room for the solution.
+                close_up = (self.steps[0] if self.is_quiz and kind == "desk" else step).panels
+                if (columns, close_up, kind) not in found:
+                    layout = self.layout(columns, close_up, kind)
+                    layouts += [layout] * (layout not in layouts)
+                    found[columns, close_up, kind] = layouts.index(layout)
+                steps.append((kind, found[columns, close_up, kind]))
+        used = {b: n for n, b in enumerate(dict.fromkeys(b for e in layouts for b in e.places))}
+        return {
+            "blocks": [[names[block], block.node.markup(screen.language)] for block in used],
+            "layouts": [
+                {
+                    "size": [round(layout.width), round(layout.height)],
+                    "places": [
+                        [used[b], round(x), round(y)] for b, (x, y) in layout.places.items()
+                    ],
+                }
+                for layout in layouts
+            ],
+            "steps": {kind: [n for own, n in steps if own == kind] for kind in kinds},
+        }
+
+    def payload(self, language: str, is_narrow: bool | None = None) -> dict[str, object]:
+        """Everything the player needs, as JSON values. An export is drawn for both widths."""
+        widths = (False, True) if is_narrow is None else (is_narrow,)
         lines = list(self.code)
         return {
             "language": LANGUAGE_TAGS[language],
             "title": self.title.text(language),
-            "svg": group([hatching(), *drawn]).markup(language),
-            "layouts": [
-                {
-                    "size": [layout.width, layout.height],
-                    "places": [layout.places.get(block) for _, block in blocks],
-                }
-                for layout in layouts
-            ],
+            "patterns": hatching().markup(language),
+            "pictures": {
+                "narrow" if own else "wide": self.picture(Screen(own, language)) for own in widths
+            },
             "steps": [
                 {
                     "name": step.name,
@@ -126,10 +161,9 @@ class Scene:
                     "caption": step.caption.html(language),
                     "question": step.question.html(language) if step.question else None,
                     "line": lines.index(step.line) if step.line in self.code else None,
-                    "layout": chosen[step.panels],
                     "detail": step.detail,
                     "positions": step.positions,
-                    "twin": step.twin,
+                    "counterpart": step.counterpart,
                     "opens": step.opens,
                     "choices": [(name.text(language), to) for name, to in step.choices],
                     "link": step.link and (step.link[0].text(language), step.link[1]),
@@ -153,59 +187,17 @@ class Scene:
             "words": {key: word.text(language) for key, word in _PLAYER_WORDS.items()},
         }
 
-    def as_json(self, language: str, for_phones: bool = True) -> str:
-        return json.dumps(
-            self.payload(language, for_phones), ensure_ascii=False, separators=(",", ":")
-        )
-
-    @cached_property
-    def _whole(self) -> Layout:
-        return best_fit(self.columns, DESK, self._names(()))
-
-    def _names(self, panels: tuple[str, ...]) -> tuple[str, ...]:
-        if panels or not self.apart:
-            return (*panels, OVERVIEW) if panels else ()
-        return (
-            OVERVIEW,
-            *(p.name for column in self.columns for p in column if p.name not in self.apart),
-        )
-
-    def on_a_desk(self, panels: tuple[str, ...], least_scale: float = COMFORTABLE_SCALE) -> Layout:
-        """The whole picture if it fits, and else a close-up of `panels`."""
-        if set(panels).isdisjoint(self.apart) and self._whole.scale(DESK) >= least_scale:
-            return self._whole
-        return best_fit(self.columns, DESK, self._names(panels))
-
-    def _layouts(
-        self, narrow: Mapping[str, Panel]
-    ) -> tuple[list[Layout], dict[tuple[str, ...], dict[str, int]]]:
-        """All layouts, and for each close-up the one to use on each kind of screen."""
-        layouts = [self._whole]
-        on_phone = [tuple(narrow.get(p.name, p) for p in column) for column in self.columns]
-
-        def kept(layout: Layout) -> int:
-            layouts.append(layout)
-            return len(layouts) - 1
-
-        chosen = {}
-        for panels in dict.fromkeys(step.panels for step in self.steps):
-            names = self._names(panels)
-            chosen[panels] = {
-                "desk": 0 if (desk := self.on_a_desk(panels)) is self._whole else kept(desk),
-                "projector": kept(best_fit(self.columns, PROJECTOR, names)),
-                "phone": kept(arrange(on_phone, PHONE_WIDTH, names)),
-            }
-            if self.is_quiz:  # or the page would keep room for the solution
-                chosen[panels]["desk"] = chosen[self.steps[0].panels]["desk"]
-        return layouts, chosen
+    def as_json(self, language: str, is_narrow: bool | None = None) -> str:
+        payload = self.payload(language, is_narrow)
+        return json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
 
 
-def still(caption: Message, *panels: Panel | None) -> Scene:
+def still(caption: Message, *drawings: Drawing | None) -> Scene:
     """A scene of one step."""
     scene = Scene(caption)
     scene.add_step(Step("figure", caption, caption))
-    for panel in panels:
-        scene.add(panel)
+    for drawing in drawings:
+        scene.add(drawing)
     return scene
 
 
@@ -219,6 +211,6 @@ def hatching() -> Node:
     }
     patterns = [
         Node("pattern", {"id": f"seqviz-{name}", **tile}, [path("M3 0V6", style)])
-        for name, style in (("hatch", "hatch"), ("wrong-hatch", "hatch astray"))
+        for name, style in (("hatch", "hatch"), ("wrong-hatch", "hatch harmed"))
     ]
     return Node("defs", children=patterns)

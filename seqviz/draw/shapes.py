@@ -1,11 +1,12 @@
-"""The parts that scenes are built from: cells, grids, strips and headings."""
+"""The parts that scenes are built from: cells, stripes and headings."""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from seqviz.draw.layout import Block, Panel
-from seqviz.draw.svg import Node, Span, group, label, rect, shortened, text_width
+from seqviz.draw.screen import Screen
+from seqviz.draw.svg import Node, Spans, clean, group, shortened, text_width
 from seqviz.draw.touch import touchable_token
 from seqviz.messages import Message
 
@@ -14,12 +15,9 @@ COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7
 POSITIVE, NEGATIVE = "#d9730d", "#2f7fd1"
 
 FONT = 15
-SMALL_FONT = 11
-TICK_FONT = 12
-TICK_HEIGHT = 17
+SMALL_FONT = 12
 GAP = 3
-WIDEST_GRID = 940
-NARROWEST_STRIPE = 4
+NARROWEST_STRIPE = 2.6
 
 
 def colour(b: int) -> str:
@@ -32,26 +30,13 @@ class Cell:
     sequence: int | None = None  # gives the colour
     style: str = ""  # "pad", "wrong", "plain" or "total"
     key: str = ""  # cells that share a key light up together
-    spans: tuple[Span, ...] = ()
+    spans: Spans = ()
     source: str = ""  # the panel whose cell with this key it flies in from
     heat: float | None = None  # from -1 to 1, on a scale centred on zero
     detail: str = ""  # the key of its detail, where that is not `key`
     vector: tuple[float, ...] = ()  # drawn in place of the text, each value like `heat`
-    token: tuple[int, int] | None = None  # the (b, t) of the input that it lets a learner change
-
-
-@dataclass(frozen=True)
-class Size:
-    """The room that one cell takes, gap included."""
-
-    width: float
-    height: float
-
-    @classmethod
-    def fitting(cls, texts: Iterable[str], rows: int, columns: int) -> "Size":
-        widest = max((text_width(text, FONT) for text in set(texts)), default=0)
-        width = min(max(widest + 13, 32), 124, max(WIDEST_GRID / max(columns, 1), 26))
-        return cls(round(width), 28 if rows <= 6 else 23 if rows <= 12 else 19)
+    # The (b, t) of the input that it lets a learner change, and its place among the grid's steps.
+    token: tuple[int, int, int] | None = None
 
 
 def number(value: float) -> str:
@@ -76,28 +61,35 @@ def listed(values: Sequence[object], most: int = 12) -> str:
     return "[" + ", ".join(map(str, shown)) + "]"
 
 
-def draw_cell(cell: Cell, x: float, y: float, size: Size) -> Node:
-    width, height = size.width - (GAP if size.width > 12 else 1), size.height - GAP
-    box = rect(x, y, width, height)
-    box.attributes["rx"] = 4 if width > 12 else 1
-    node = group([box], f"cell {cell.style}", cell.spans)
+def cell_in(
+    cell: Cell, x: float, y: float, width: float, height: float, font: int = FONT, spare: float = 0
+) -> Node:
+    """Its text leaves `spare` free on the right."""
+    node = Node("g", style=f"cell {cell.style}", spans=cell.spans)
+    paint, is_pad = "", "pad" in cell.style
     if cell.heat is not None:
-        box.attributes["fill"] = POSITIVE if cell.heat > 0 else NEGATIVE
-        box.attributes["fill-opacity"] = min(abs(cell.heat), 1.0) * 0.62
+        ink, opacity = POSITIVE if cell.heat > 0 else NEGATIVE, min(abs(cell.heat), 1.0) * 0.62
+        paint = f' fill="{ink}" fill-opacity="{opacity:.2f}"'
         node.style += " heat"
-    elif cell.sequence is not None and "pad" not in cell.style:
-        node.attributes["color"] = colour(cell.sequence)
+    elif cell.sequence is not None and not is_pad:
         node.style += " token"
+    if cell.sequence is not None:
+        node.attributes["color"] = colour(cell.sequence)
+    # Written at once, because most of a scene is cells.
+    node.written = (
+        f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" '
+        f'rx="{4 if width > 12 else 1}"{paint}/>'
+    )
     if cell.vector:
         node.style += " vector"
         node.children.append(_strip(cell.vector, x + 2.5, y + 2.5, width - 5, height - 5))
-    elif cell.text and width >= 18:
-        node.children.append(_cell_text(cell.text, x + width / 2, y + height / 2, width, height))
+    elif cell.text:
+        room = width - spare
+        node.written += _cell_text(cell.text, x + room / 2, y + height / 2, room, height, font)
     if "wrong" in cell.style:  # a folded corner, so that colour is not the only sign
-        corner = f"M{x + width - 9:g} {y:g}h9v9z"
-        node.children.append(Node("path", {"d": corner}, style="flag"))
-    if "pad" in cell.style or cell.sequence is not None:
-        node.attributes["data-kind"] = "pad" if "pad" in cell.style else "token"
+        node.written += f'<path class="flag" d="M{x + width - 7:g} {y:g}h7v7z"/>'
+    if is_pad or cell.sequence is not None:
+        node.attributes["data-kind"] = "pad" if is_pad else "token"
     for name, value in (("key", cell.key), ("source", cell.source), ("detail", cell.detail)):
         if value:
             node.attributes[f"data-{name}"] = value
@@ -111,124 +103,52 @@ def stripe(outline: str, heat: float) -> Node:
 
 
 def _strip(vector: Sequence[float], x: float, y: float, width: float, height: float) -> Node:
-    """One stripe a value. Where they do not all fit, the first ones and an ellipsis."""
-    nodes = []
-    if len(vector) * NARROWEST_STRIPE > width:
-        width -= 12
-        vector = vector[: max(1, int(width // NARROWEST_STRIPE))]
-        nodes.append(label(x + width + 6, y + height / 2 + 3, "…", "tick"))
-    pitch = width / len(vector)
-    for n, heat in enumerate(vector):
-        outline = f"M{x + n * pitch:.1f} {y:g}h{pitch:.1f}v{height:g}h{-pitch:.1f}z"
-        nodes.append(stripe(outline, heat))
-    return group(nodes, "strip")
-
-
-def _cell_text(text: str, x: float, y: float, width: float, height: float) -> Node:
-    text = "␣" if text == " " else text
-    room = width - 4
-    font = min(FONT, height - 4, max(SMALL_FONT, int(room / (text_width(text, 1) or 1))))
-    node = label(x, y + font * 0.35, shortened(text, font, room))
-    if font != FONT:
-        node.attributes["font-size"] = font
+    """One stripe a value, or as many of the first ones as fit."""
+    vector = vector[: max(1, int(width // NARROWEST_STRIPE))]
+    pitch, node = width / len(vector), Node("g", style="strip")
+    node.written = "".join(
+        f'<path d="M{x + n * pitch:.1f} {y:g}h{pitch:.1f}v{height:g}h{-pitch:.1f}z" '
+        f'fill="{POSITIVE if heat > 0 else NEGATIVE}" fill-opacity="{min(abs(heat), 1.0):.2g}"/>'
+        for n, heat in enumerate(vector)
+    )
     return node
 
 
-@dataclass(frozen=True)
-class Totals:
-    """One more column or row of a grid, such as `lengths`."""
-
-    name: str | Message
-    cells: Sequence[Cell]
+def _cell_text(text: str, x: float, y: float, width: float, height: float, font: int) -> str:
+    text = "␣" if text == " " else text
+    fitting = int((width - 2) / (text_width(text, 1) or 1))
+    font = max(SMALL_FONT, min(font, int(height) - 5, fitting))
+    size = "" if font == FONT else f' font-size="{font}"'
+    shown = clean(shortened(text, font, width - 2))
+    return f'<text x="{x:g}" y="{y + font * 0.35:.1f}"{size}>{shown}</text>'
 
 
 def ticks(axis: str, values: Iterable[int]) -> list[str]:
     return [str(n) if place else f"{axis}={n}" for place, n in enumerate(values)]
 
 
-def grid(
-    cells: Sequence[Sequence[Cell | None]],
-    size: Size,
-    rows: Sequence[str] = (),
-    columns: Sequence[str] = (),
-    *,
-    heading: str = "",
-    row_spans: tuple[Span, ...] = (),
-    side: Totals | None = None,
-    foot: Totals | None = None,
-) -> Block:
-    left = max((text_width(name, TICK_FONT) + 8 for name in rows), default=0)
-    top = TICK_HEIGHT
-    count = max([len(columns), *map(len, cells)])
-    width, height = left + count * size.width, top + len(cells) * size.height
-    middle = (size.width - GAP) / 2
-    nodes = [
-        label(left + c * size.width + middle, 11, name, "tick") for c, name in enumerate(columns)
-    ]
-    if heading:  # one name over all the columns
-        nodes.append(label((left + width - GAP) / 2, 11, heading, "tick"))
-    for r, name in enumerate(rows):
-        y = top + r * size.height + size.height / 2 + 3
-        nodes.append(label(left - 6, y, name, "tick end", row_spans))
-    for r, row in enumerate(cells):
-        for c, cell in enumerate(row):
-            if cell:
-                nodes.append(draw_cell(cell, left + c * size.width, top + r * size.height, size))
-    if foot:
-        for c, cell in enumerate(foot.cells):
-            nodes.append(draw_cell(cell, left + c * size.width, height + 2, size))
-        if side:
-            nodes.append(label(width + 3, height + size.height / 2 + 4, foot.name, "tick start"))
-        height += size.height + 2
-    if side:
-        names = (str(side.name), str(foot.name) if foot else "")
-        nodes.append(label(width + 3, 11, side.name, "tick start"))
-        for r, cell in enumerate(side.cells):
-            nodes.append(draw_cell(cell, width + 3, top + r * size.height, Size(44, size.height)))
-        width += 3 + max(44, *(text_width(name, TICK_FONT) + 2 for name in names))
-    return Block(group(nodes), round(width), height)
-
-
-def slices(
-    cells: Sequence[tuple[int, Cell]], size: Size, name: str, spans: tuple[Span, ...] = ()
-) -> list[Block]:
-    """A run of a flat tensor, with each cell's index above it and `name` below.
-
-    It comes in pieces, so that a long run can wrap.
-    """
-    most = max(1, int(348 // size.width))
-    blocks = []
-    for start in range(0, len(cells), most):
-        piece = cells[start : start + most]
-        width, bottom = len(piece) * size.width - GAP, TICK_HEIGHT - 3 + size.height
-        notes = [rect(0, bottom, width, 1.5, "rule"), label(width / 2, bottom + 14, name, "tick")]
-        nodes = []
-        for place, (index, cell) in enumerate(piece):
-            x = place * size.width
-            notes.append(label(x + (size.width - GAP) / 2, 10, str(index), "tick"))
-            nodes.append(draw_cell(cell, x, TICK_HEIGHT - 3, size))
-        blocks.append(Block(group([group(notes, "notes", spans), *nodes]), width, bottom + 17))
-    return blocks
-
-
 def panel(
+    screen: Screen,
     name: str,
     title: str | Message,
     note: str | Message,
     blocks: Block | Sequence[Block],
-    spans: tuple[Span, ...] = (),
+    spans: Spans = (),
 ) -> Panel:
     """`title` is usually a variable's name and `note` its shape, which `spans` may hold back."""
+    title, note = screen.say(title), screen.say(note)
+    title_width, note_width = 1.06 * text_width(title, FONT), text_width(note, 13)
+    is_long = title_width + 7 + note_width > screen.width
+    beside: dict[str, object] = {"x": 0, "dy": 17} if is_long else {"dx": 7}
     parts = [
         Node("tspan", text=title, style="title"),
-        Node("tspan", {"dx": 7}, text=note, style="note", spans=spans),
+        Node("tspan", beside, text=note, style="note", spans=spans),
     ]
-    # English is the wider of the two languages.
-    width = 1.08 * text_width(str(title), FONT) + 7 + text_width(str(note), 13)
-    heading = Block(Node("text", {"x": 0, "y": 14}, parts), round(width), 21)
-    return Panel(name, heading, [blocks] if isinstance(blocks, Block) else blocks)
+    width = max(title_width, note_width) if is_long else title_width + 7 + note_width
+    heading = Block(Node("text", {"x": 0, "y": 13}, parts), round(width), 36 if is_long else 19)
+    return Panel(name, [heading, *([blocks] if isinstance(blocks, Block) else blocks)], True)
 
 
-def picture(name: str, node: Node, width: float, height: float) -> Panel:
+def picture(name: str, block: Block) -> Panel:
     """A panel that is one drawing, with no heading."""
-    return Panel(name, Block(group([]), 0, 0), [Block(node, width, height)])
+    return Panel(name, [block])

@@ -3,11 +3,9 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from html import escape
-from itertools import groupby
 
 from seqviz.messages import Message
 
@@ -15,10 +13,20 @@ END = 10**6  # a step beyond any timeline
 
 # A CSS class and the steps, from the first up to but not including the second, that have it.
 Span = tuple[str, int, int]
+Spans = tuple[Span, ...]
 
 # An attribute, "transform" or "d", and each step at which the player moves it to a new value.
 Changes = tuple[str, list[tuple[int, str]]]
 
+# In em: the wider of Source Sans, which the app uses, and Arial, which exports use.
+_ADVANCES = (
+    ("ijl.,:;'!|I ", 0.27),
+    ("ftr()[]-", 0.35),
+    ("cksvxyz", 0.5),
+    ("w", 0.73),
+    ("m%✓✗∞", 0.87),
+    ("−<>=≠+", 0.59),
+)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -31,6 +39,7 @@ class Node:
     style: str = ""  # CSS classes
     spans: tuple[Span, ...] = ()
     changes: Changes | None = None
+    written: str = ""  # before the children: markup that no step or language changes
 
     def markup(self, language: str, step: int | None = None) -> str:
         """With `step`, a still of that step; without, the spans are left for the player."""
@@ -50,7 +59,11 @@ class Node:
         if style:
             written += f' class="{style.strip()}"'
         text = self.text if isinstance(self.text, str) else self.text.text(language)
-        inner = clean(text) if text else "".join([c.markup(language, step) for c in self.children])
+        inner = self.written + (
+            clean(text) if text else "".join([c.markup(language, step) for c in self.children])
+        )
+        if not inner and not attributes:
+            return ""
         return f"<{self.tag}{written}>{inner}</{self.tag}>" if inner else f"<{self.tag}{written}/>"
 
 
@@ -67,6 +80,7 @@ def _when(spans: tuple[Span, ...]) -> str:
     return " ".join(f"{name}:{start}:{stop}" for name, start, stop in spans)
 
 
+@lru_cache(maxsize=1024)
 def clean(text: str) -> str:
     return escape(_NOT_IN_XML.sub("\ufffd", text))
 
@@ -99,45 +113,12 @@ def path(outline: str, style: str, spans: tuple[Span, ...] = ()) -> Node:
     return Node("path", {"d": outline}, style=style, spans=spans)
 
 
-def appears(step: int) -> tuple[Span, ...]:
-    """Faint or unseen before `step`, and lit during it."""
-    return (("future", 0, step), ("lit", step, step + 1))
-
-
 def since(step: int) -> tuple[Span, ...]:
     return (("future", 0, step),)
 
 
-def lit(step: int) -> tuple[Span, ...]:
-    return (("lit", step, step + 1),)
-
-
 def only(start: int, stop: int) -> tuple[Span, ...]:
     return (("gone", 0, start), ("gone", stop, END))
-
-
-def during(name: str, flags: Iterable[object]) -> tuple[Span, ...]:
-    """The class `name` at each step whose flag is true."""
-    return _spans(name, tuple(map(bool, flags)))
-
-
-@lru_cache(maxsize=512)
-def _spans(name: str, flags: tuple[bool, ...]) -> tuple[Span, ...]:
-    spans, start = [], 0
-    for is_on, steps in groupby(flags):
-        stop = start + len(list(steps))
-        if is_on:
-            spans.append((name, start, stop))
-        start = stop
-    return tuple(spans)
-
-
-def varying(node: Node, name: str, values: Iterable[str]) -> Node:
-    """Give `node` one value of the attribute `name` for each step."""
-    runs = [(next(steps)[0], value) for value, steps in groupby(enumerate(values), lambda v: v[1])]
-    node.attributes[name] = runs[0][1]
-    node.changes = (name, runs[1:]) if runs[1:] else None
-    return node
 
 
 def kind(name: str, node: Node) -> Node:
@@ -152,18 +133,24 @@ def _advance(character: str) -> float:
         return 0.0
     if unicodedata.east_asian_width(character) in "WF" or character in "WM@…":
         return 1.0
-    if character in "iljtfrI.,:;'!|()[] ":
-        return 0.34
-    return 0.84 if character in "mw%" else 0.68 if character.isupper() else 0.56
+    for characters, advance in _ADVANCES:
+        if character in characters:
+            return advance
+    return 0.68 if character.isupper() else 0.56
 
 
 def text_width(text: str, size: float) -> float:
     """An estimate for a sans-serif face: the server cannot measure the browser's fonts."""
-    return size * sum(map(_advance, text[:200]))
+    return size * _ems(text[:200])
+
+
+@lru_cache(maxsize=4096)
+def _ems(text: str) -> float:
+    return sum(map(_advance, text))
 
 
 def shortened(text: str, size: float, room: float) -> str:
-    if text_width(text, size) <= room:
+    if text_width(text, size) <= room + 1:
         return text
     kept = text[:40]
     while len(kept) > 1 and text_width(kept + "…", size) > room:

@@ -5,11 +5,12 @@ A vector is a `Cell` that names it, with one stripe a value beside it or behind 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from math import ceil
 from typing import TypeVar
 
 from seqviz.draw.layout import Block
-from seqviz.draw.shapes import GAP, TICK_FONT, Cell, Size, draw_cell, stripe, typed_number
+from seqviz.draw.shapes import GAP, SMALL_FONT, Cell, cell_in, stripe, typed_number
 from seqviz.draw.svg import Node, group, label, path, text_width
 
 SLANT = 0.7  # how far the feature axis runs to the right for each step up
@@ -18,6 +19,18 @@ SHELF_GAP, GROUP_GAP = 5, 6
 KEY_WIDTH, KEY_HEIGHT = 56, 16
 
 Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Size:
+    """The room that a vector's name takes, gap included."""
+
+    width: float
+    height: float
+
+
+def draw_cell(cell: Cell, x: float, y: float, size: Size) -> Node:
+    return cell_in(cell, round(x, 1), round(y, 1), size.width - GAP, size.height - GAP)
 
 
 @dataclass(frozen=True)
@@ -53,7 +66,7 @@ def _receding(cell: Cell, x: float, y: float, size: Size, pitch: float) -> Node:
 
 
 def _widest(names: Sequence[str]) -> float:
-    return max((text_width(name, TICK_FONT) + 6 for name in names if name), default=0)
+    return max((text_width(name, SMALL_FONT) + 6 for name in names if name), default=0)
 
 
 def pieces(rows: Sequence[Item]) -> list[Sequence[Item]]:
@@ -83,19 +96,21 @@ def matrix(rows: Sequence[Row], size: Size, pitch: float) -> list[Block]:
 
 def block(
     cells: Sequence[Sequence[Cell]],
-    size: Size,
+    sizes: Sequence[Size],
     pitch: float,
     names: tuple[Sequence[str], Sequence[str], str],
-    limit: float,
+    limit: float | None,
 ) -> Block:
     """A grid whose cells reach back along the third axis, with its rows drawn apart like shelves.
 
-    `names` go along the three axes, and `limit` is the value that a full colour stands for.
+    `sizes` are the columns', and `names` go along the three axes. With `limit`, the value that a
+    full colour stands for, it has a key to its colours.
     """
     rows, columns, depth_name = names
-    depth = pitch * len(cells[0][0].vector)
+    depth, size = pitch * len(cells[0][0].vector), sizes[0]
     left, shelf = _widest(rows), depth + size.height - GAP + SHELF_GAP
-    right, bottom = left + len(columns) * size.width - GAP, len(rows) * shelf
+    *starts, end = accumulate((each.width for each in sizes), initial=left)
+    right, bottom = end - GAP, len(rows) * shelf
     back, top = depth * SLANT, depth + SHELF_GAP
     walls = [
         f"M{left:.1f} {top:.1f}l{back:.1f} {-depth:.1f}H{right + back:.1f}V{bottom - depth:.1f}"
@@ -108,13 +123,13 @@ def block(
         y = top + r * shelf
         nodes.append(label(left - 5, y + size.height / 2 + 3, rows[r], "tick end"))
         for c, cell in enumerate(row):
-            nodes.append(_receding(cell, left + c * size.width, y, size, pitch))
+            nodes.append(_receding(cell, starts[c], y, sizes[c], pitch))
     for c, name in enumerate(columns):
-        nodes.append(label(left + (c + 0.5) * size.width - GAP / 2, bottom + 15, name, "tick"))
+        nodes.append(label(starts[c] + (sizes[c].width - GAP) / 2, bottom + 15, name, "tick"))
     nodes.append(label(right + back / 2 + 7, bottom - depth / 2 + 13, depth_name, "tick start"))
-    key_width = _colour_key(nodes, left, bottom + 24, limit)
+    key_width = _colour_key(nodes, left, bottom + 24, limit) if limit else 0
     width = max(right + back / 2 + 3 + _widest([depth_name]), right + back + 1, left + key_width)
-    return Block(group(nodes), round(width), round(bottom + 22 + KEY_HEIGHT))
+    return Block(group(nodes), round(width), round(bottom + 22 + KEY_HEIGHT * bool(limit)))
 
 
 def _colour_key(nodes: list[Node], x: float, y: float, limit: float) -> float:

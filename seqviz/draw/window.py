@@ -1,10 +1,11 @@
 """The part of a large batch that is drawn cell by cell, and the overview of the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from seqviz.draw.layout import Block, Panel
 from seqviz.draw.scene import OVERVIEW
+from seqviz.draw.screen import Screen
 from seqviz.draw.shapes import colour, panel
 from seqviz.draw.svg import group, label, rect
 from seqviz.messages import msg
@@ -69,11 +70,11 @@ def _within(bounds: Bounds, count: int) -> range:
     return range(first, min(last + 1, count))
 
 
-def overview(window: Window) -> Panel | None:
+def overview(window: Window) -> Callable[[Screen], Panel] | None:
     """Each sequence as one bar, with a frame around what the other panels show."""
     if not window.is_needed:
         return None
-    width, count = 190, len(window.lengths)
+    width, count = 170, len(window.lengths)
     pitch, unit = min(128 / count, 22), width / window.total_steps
     height = pitch * count
     nodes = [rect(0, 4, width, height, "hatched")]
@@ -87,7 +88,8 @@ def overview(window: Window) -> Panel | None:
     shown = msg("Drawn: b {rows}, t {steps}", rows=_range(rows), steps=_range(steps))
     nodes.append(label(0, height + 19, shown, "tick start"))
     note = f"{count} × {window.total_steps}"
-    return panel(OVERVIEW, msg("Whole batch"), note, Block(group(nodes), width, height + 24))
+    drawn = Block(group(nodes), width, height + 24)
+    return lambda screen: panel(screen, OVERVIEW, msg("Whole batch"), note, drawn)
 
 
 def _range(values: range) -> str:

@@ -1,33 +1,28 @@
-"""Attention weights: as arcs that are as thick, or as cells that are as dark."""
+"""Attention weights as arcs that are as thick."""
 
 from collections.abc import Iterable
 
-from seqviz.draw.shapes import Size, colour
-from seqviz.draw.svg import Node, kind, path, rect
+from seqviz.draw.marks import Box
+from seqviz.draw.svg import Node, kind, path
 
 THICKEST = 7
+THINNEST_DRAWN = 0.01
 
 
-def arc(start: float, end: float, y: float, tallest: float, weight: float, style: str = "") -> Node:
-    """Over the tokens whose tops are at `y`. A token that reads itself gets a small loop."""
-    height = min(tallest, 12 + abs(end - start) / 7) * 4 / 3
-    left, right = (start - 9, start + 9) if start == end else (start, end)
+def arc(start: Box, end: Box, weight: float, *, is_harmful: bool = False) -> Node:
+    """Both boxes are in a track beside the tokens. A token that reads itself gets a small loop."""
+    (x0, y0), (x1, y1) = start.at(0.5, 1), end.at(0.5, 1)
+    rise = min(1, (12 + (abs(x1 - x0) + abs(y1 - y0)) / 7) / start.breadth) * 4 / 3
+    spread = 9 / start.length if start == end else 0
+    (cx0, cy0), (cx1, cy1) = start.at(0.5 - spread, 1 - rise), end.at(0.5 + spread, 1 - rise)
     node = path(
-        f"M{start:g} {y:g}C{left:g} {y - height:.0f} {right:g} {y - height:.0f} {end:g} {y:g}",
-        f"arc {style}",
+        f"M{x0:.0f} {y0:.0f}C{cx0:.0f} {cy0:.0f} {cx1:.0f} {cy1:.0f} {x1:.0f} {y1:.0f}",
+        "arc harmed" if is_harmful else "arc",
     )
     node.attributes["stroke-width"] = round(0.6 + THICKEST * weight, 1)
     return kind("wire", node)
 
 
-def weight_cell(x: float, y: float, size: Size, b: int, weight: float, is_astray: bool) -> Node:
-    """One cell of an attention matrix, in the row of a token of sequence `b`."""
-    style = "weight astray" if is_astray else "weight"
-    node = rect(x + 0.5, y + 0.5, size.width - 1, size.height - 1, style)
-    node.attributes |= {"color": colour(b), "fill-opacity": 0.12 + 0.88 * weight}
-    return kind("cell", node)
-
-
 def read_by(weights: Iterable[float]) -> list[tuple[int, float]]:
-    """The columns that get any weight at all."""
-    return [(column, weight) for column, weight in enumerate(weights) if weight > 0]
+    """The columns that get enough weight to be seen."""
+    return [(column, weight) for column, weight in enumerate(weights) if weight >= THINNEST_DRAWN]

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from seqviz.batch import Batch, Given
+from seqviz.draw.layout import Block
 from seqviz.draw.scene import Scene, Step
-from seqviz.draw.shapes import Cell, Size, grid, panel, shape, ticks
+from seqviz.draw.screen import Screen
+from seqviz.draw.shapes import Cell, panel, shape, ticks
+from seqviz.draw.table import table
 from seqviz.figures.tokens import rows_named
 from seqviz.messages import Message, joined, msg
 
@@ -112,23 +114,16 @@ def add_as_given(scene: Scene, batch: Batch) -> None:
     columns = range(width)[first : first + MOST_COLUMNS]
 
     tensors = {"input_ids": given.ids, "attention_mask": given.mask, **given.others}
-    texts = {str(tensor[b][t]) for tensor in tensors.values() for b in rows for t in columns}
-    fitting = replace(Size.fitting(texts, len(rows) * len(tensors), len(columns)), height=24)
 
     def cell(name: str, b: int, t: int) -> Cell:
         value = tensors[name][b][t]
         is_pad = value == IGNORE if name == "labels" else not given.mask[b][t]
         return Cell(str(value), b, "pad" * is_pad + " wrong" * ((name, b, t) in wrong))
 
-    blocks = [
-        grid(
-            [[cell(name, b, t) for t in columns] for name in tensors],
-            fitting,
-            [f"{name}[{b}]" for name in tensors],
-            ticks("t", columns),
-        )
-        for b in rows
-    ]
+    def block(screen: Screen, b: int) -> Block:
+        cells = [[cell(name, b, t) for t in columns] for name in tensors]
+        return table(screen, cells, [f"{name}[{b}]" for name in tensors], ticks("t", columns))
+
     note: Message | str = shape("BT", (size, width))
     if (len(rows), len(columns)) != (size, width):
         note = msg(
@@ -137,7 +132,10 @@ def add_as_given(scene: Scene, batch: Batch) -> None:
             rows=len(rows),
             columns=len(columns),
         )
-    scene.add(panel(PANEL, msg("As given"), note, blocks))
+    title, shape_note = msg("As given"), note
+    scene.add(
+        lambda screen: panel(screen, PANEL, title, shape_note, [block(screen, b) for b in rows])
+    )
     if given.is_left:
         note = msg(
             "You gave this batch padded on the left. “As given” shows it so; the other steps pad "

@@ -5,20 +5,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from seqviz.batch import Batch, format_value
-from seqviz.draw.layout import Block
-from seqviz.draw.shapes import Cell, Size, Totals, grid, number, slices, ticks, typed_number
-from seqviz.draw.svg import Span
-from seqviz.draw.touch import new_row_place, touchable_rows
+from seqviz.draw.fitting import Spacing, Track
+from seqviz.draw.grid import TOKENS, Grid
+from seqviz.draw.shapes import Cell, number, typed_number
+from seqviz.draw.svg import Spans
+from seqviz.draw.table import Run
+from seqviz.draw.timeline import State, View
 from seqviz.draw.window import Window
 from seqviz.messages import Message, msg, verbatim
-from seqviz.networks.digits import MAX_DIGITS
 from seqviz.tensors.packing import Packing
 
-CellAt = Callable[[int, int], Cell | None]
-Spans = tuple[Span, ...]
-
 LONGEST_QUOTE = 60
-FRAME_ROOM = "0000"  # a frame's strip is as wide as this text
+SIDE = "side"  # the column for a number beside each row, such as its length
+# Two such grids fit one above the other on a projector, and side by side if their rows are short.
+HALF = Spacing(widest_step=36, width=440, foot=(22, 22))
+MOST_ROOMY = 6  # rows
 
 
 def key(b: int, t: int) -> str:
@@ -36,11 +37,6 @@ def cell_cost(batch: Batch) -> int:
     return 1 + min(batch.features or 0, 6) // 3
 
 
-def most_tokens(batch: Batch) -> int | None:
-    """A longer row would not be drawn as it is."""
-    return MAX_DIGITS if batch.kind == "digits" else None
-
-
 def rows_named(rows: Sequence[int]) -> str:
     return ", ".join(map(str, rows[:8])) + (", …" if len(rows) > 8 else "")
 
@@ -49,7 +45,7 @@ def rows_named(rows: Sequence[int]) -> str:
 class Tokens:
     batch: Batch
     window: Window
-    also_fits: tuple[str, ...] = ()  # other texts that the same cells will hold
+    knows: Callable[[str], bool] | None = None  # a trained network's; other words are marked
 
     def places(self) -> Iterable[tuple[int, int]]:
         """The real tokens in view."""
@@ -71,13 +67,6 @@ class Tokens:
         scale = self.batch.largest_feature or 1
         return tuple(n / scale for n in value) if isinstance(value, tuple) else ()
 
-    @cached_property
-    def size(self) -> Size:
-        texts = [self.pad_text, *self.also_fits, *(self.text(b, t) for b, t in self.places())]
-        texts += ["0" * self.batch.longest] if self.batch.kind == "digits" else []
-        texts += [FRAME_ROOM] if self.batch.features else []
-        return Size.fitting(texts, len(self.window.rows), len(self.window.steps))
-
     def is_real(self, b: int, t: int) -> bool:
         return t < self.batch.lengths[b]
 
@@ -88,7 +77,13 @@ class Tokens:
         real, vector = self.is_real(b, t), self.vector(b, t) if text is None else ()
         if text is None:
             text = self.text(b, t) if real else self.pad_text
-        return Cell(text, b, "" if real else "pad", key(b, t), spans, source, vector=vector)
+        style = "pad" if not real else "unknown" if self.knows and not self.knows(text) else ""
+        return Cell(text, b, style, key(b, t), spans, source, vector=vector)
+
+    def typed(self, cell: Cell, b: int, t: int, column: int | None = None) -> Cell:
+        """`cell`, which the app lets a learner change if it is a real token."""
+        place = t - self.window.steps.start if column is None else column
+        return replace(cell, token=(b, t, place)) if self.is_real(b, t) else cell
 
     def number(self, value: float) -> str:
         """A state, of which the digit network's must be seen whole."""
@@ -99,55 +94,66 @@ class Tokens:
         text = self.number(value) if self.is_real(b, t) else typed_number(value)
         return self.cell(b, t, spans, source, text)
 
+    @property
+    def track(self) -> Track:
+        """Of one height in all grids, so that the rows of neighbours line up."""
+        height = 23 if len(self.window.rows) <= MOST_ROOMY else 18
+        return Track(TOKENS, (height, height))
+
     def grid(
         self,
-        cell: CellAt,
+        view: View[State],
+        cell: Callable[[int, int], Cell | None],
         order: Sequence[int] | None = None,
         *,
         batch_first: bool = True,
-        row_spans: Spans = (),
-        side: Totals | None = None,
-        foot: Totals | None = None,
-    ) -> Block:
+        is_editable: bool = False,
+        above: Sequence[Track] = (),
+    ) -> Grid[State]:
+        """A tensor, whose axes stay as they are on every screen."""
         rows, steps = self.in_view(order), self.window.steps
-        if batch_first:
-            cells = [[cell(b, t) for t in steps] for b in rows]
-            names, across = ticks("b", rows), ticks("t", steps)
-        else:
-            cells = [[cell(b, t) for b in rows] for t in steps]
-            names, across = ticks("t", steps), ticks("b", rows)
-        return grid(cells, self.size, names, across, row_spans=row_spans, side=side, foot=foot)
+        grid = Grid(
+            view,
+            rows,
+            steps,
+            [*above, self.track],
+            after=[SIDE],
+            time="across" if batch_first else "down",
+            spacing=HALF,
+        )
+        grid.name_lanes()
+        grid.number_steps()
+        for b in rows:
+            for t in steps:
+                own = cell(b, t)
+                grid.cell(b, t, self.typed(own, b, t) if own and is_editable else own)
+        if is_editable:
+            grid.editable(self.batch.lengths)
+        return grid
 
-    def input_grid(
-        self, cell: CellAt, *, batch_first: bool = True, side: Totals | None = None
-    ) -> Block:
-        """A `grid` of tokens from t = 0, whose rows the app lets a learner change."""
-
-        def marked(b: int, t: int) -> Cell | None:
-            drawn = cell(b, t)
-            return replace(drawn, token=(b, t)) if drawn and self.is_real(b, t) else drawn
-
-        block = self.grid(marked, batch_first=batch_first, side=side)
-        block.node.children.append(new_row_place(14, block.height + 7))
-        pitch = (self.size.width, 0) if batch_first else (0, self.size.height)
-        node = touchable_rows(block.node, self.batch.lengths, pitch, most_tokens(self.batch))
-        return Block(node, block.width, block.height + 12)
+    def real(self, b: int, t: int) -> Cell | None:
+        return self.cell(b, t) if self.is_real(b, t) else None
 
     def in_view(self, order: Sequence[int] | None = None) -> list[int]:
         rows = self.window.rows
         return list(rows) if order is None else [b for b in order if b in rows]
 
-    def strip(
-        self, packing: Packing, cell: Callable[[int, int], Cell], spans: Callable[[int], Spans]
-    ) -> list[Block]:
+    def runs(
+        self,
+        packing: Packing,
+        cell: Callable[[int, int], Cell],
+        spans: Callable[[int], Spans] = lambda _: (),
+    ) -> list[Run]:
         """`data`, cut into time steps. `spans` says when each step's labels show."""
-        blocks = []
-        for t in self.window.steps:
-            if t < len(packing.batch_sizes):
-                rows = self.in_view(packing.running(t))
-                cells = [(packing.index(b, t), cell(b, t)) for b in rows]
-                blocks += slices(cells, self.size, f"t={t}", spans(t))
-        return blocks
+        return [
+            Run(
+                f"t={t}",
+                [(packing.index(b, t), cell(b, t)) for b in self.in_view(packing.running(t))],
+                spans(t),
+            )
+            for t in self.window.steps
+            if t < len(packing.batch_sizes)
+        ]
 
     def addresses(self, packing: Packing) -> dict[str, Message]:
         details = {}

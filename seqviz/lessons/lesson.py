@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from seqviz.draw.scene import Scene
@@ -18,11 +19,12 @@ class Lesson(Generic[Result]):
     script: str  # runs as it stands, and gives the same numbers
     window: Window | None = None  # the part of the batch that is drawn
     by_hand: tuple[Function, ...] = ()  # from `core`, shown under "How it works"
+    files: tuple[Path, ...] = ()  # that the script loads from its own folder
 
-    def payload(self, language: str, for_phones: bool) -> str:
-        if (language, for_phones) not in self._payloads:
-            self._payloads[language, for_phones] = self.scene.as_json(language, for_phones)
-        return self._payloads[language, for_phones]
+    def payload(self, language: str, is_narrow: bool) -> str:
+        if (language, is_narrow) not in self._payloads:
+            self._payloads[language, is_narrow] = self.scene.as_json(language, is_narrow)
+        return self._payloads[language, is_narrow]
 
     @cached_property
     def _payloads(self) -> dict[tuple[str, bool], str]:

@@ -8,8 +8,10 @@ from collections.abc import Iterable
 from seqviz.batch import Batch
 from seqviz.listings.snippets import imports_for
 from seqviz.listings.source import source_of
+from seqviz.networks import reviewer
 from seqviz.networks.digits import digit_network
-from seqviz.networks.recurrent import DIGITS, Architecture, ids_in_use, token_vector
+from seqviz.networks.recurrent import DIGITS, SENTIMENT, Architecture, ids_in_use, token_vector
+from seqviz.networks.stored import load, spelling
 
 Code = tuple[dict[str, str], str]  # the lines that the player lights, by key, and the whole script
 
@@ -131,11 +133,29 @@ def embedding_lines(batch: Batch, architecture: Architecture) -> list[str]:
     return [*lines, "embedding = nn.Embedding.from_pretrained(vectors)" if is_table else _LOOKUP]
 
 
+def stored_lines(file: str) -> list[str]:
+    return [
+        f"\n{source_of(load, spelling)}\n",
+        "# Download the weights from the page, and put them beside this script.",
+        f'weights, known = load("{file}")',
+    ]
+
+
 def network_lines(batch: Batch, architecture: Architecture) -> list[str]:
     cell, hidden = architecture.cell, architecture.hidden
     if cell == DIGITS:
         both = "bidirectional=True" * architecture.bidirectional
         return [f"\n{source_of(digit_network)}\n", f"rnn = digit_network({both})"]
+    if cell == SENTIMENT:
+        return [
+            *stored_lines(reviewer.FILE),
+            f"\n{source_of(reviewer.reviewer_modules)}\n",
+            "lstm, head = reviewer_modules(weights)",
+            'ids = [known["<pad>"], *(known.get(spelling(w), known["<unk>"]) for w in words)]',
+            'vectors = weights["vectors"][ids]',
+            *["vectors[0] = 0  # as padding_idx does"] * architecture.zero_pad,
+            "embedding = nn.Embedding.from_pretrained(vectors)",
+        ]
     rest = options(
         num_layers=(architecture.layers, 1), bidirectional=(architecture.bidirectional, False)
     )
@@ -157,6 +177,7 @@ def network_lines(batch: Batch, architecture: Architecture) -> list[str]:
 def run_line(
     cell: str, source: str, output: str = "output", h: str = "h_n", h0: bool = False
 ) -> str:
+    cell = "lstm" if cell == SENTIMENT else cell
     is_lstm = cell == "lstm"
     state = f"({h}, {'c_n' if h == 'h_n' else '_'})" if is_lstm else h
     start = "" if not h0 else ", (h0, c0)" if is_lstm else ", h0"

@@ -7,8 +7,12 @@ import re
 from typing import Any
 
 MODULE_IMPORTS = {
+    "Callable": "from collections.abc import Callable",
+    "Any": "from typing import Any",
+    "Path": "from pathlib import Path",
     "NamedTuple": "from typing import NamedTuple",
     "crc32": "from zlib import crc32\n",
+    "np": "import numpy as np",
     "torch": "import torch",
     "F": "import torch.nn.functional as F",
     "Variable": "from torch.autograd import Variable",

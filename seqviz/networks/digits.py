@@ -1,13 +1,11 @@
 """The digit network: a real `nn.RNN` with `h = 10·h + x`, whose state spells what it has read."""
 
-import math
 from hashlib import sha512
 
 import torch
 from torch import nn
 
 from seqviz.batch import Batch
-from seqviz.messages import Message, msg
 
 MAX_DIGITS = 10  # more would not fit a cell; float64 is exact up to 15
 
@@ -26,34 +24,14 @@ def digit_of(token: str) -> int:
     """A digit is itself. Anything else gets its own, and never 0 or 9, which padding uses."""
     if len(token) == 1 and token in "0123456789":
         return int(token)
-    # Any byte would do. This one gives the opening example's "Yes" a 7 of its own.
+    # Any byte would do. Released links hold the digits that this one gives.
     return sha512(ascii(token).encode()).digest()[29] % 8 + 1
 
 
 def as_digits(batch: Batch, *, padding_first: bool) -> Batch:
     """A leading 0 changes no number, so padding that is read first is 9."""
-    scale = min(1, MAX_DIGITS / batch.longest)  # cutting at one length could remove all padding
     tokens = tuple(
-        tuple(batch.label(b, t) for t in range(min(MAX_DIGITS, math.ceil(length * scale))))
-        for b, length in enumerate(batch.lengths)
+        tuple(batch.label(b, t) for t in range(length)) for b, length in enumerate(batch.lengths)
     )
     digits = tuple(tuple(map(digit_of, row)) for row in tokens)
     return Batch("digits", digits, tokens, pad_id=9 if padding_first else 0)
-
-
-def digit_notes(given: Batch, digits: Batch) -> list[Message]:
-    """What the learner must be told of how `given` became `digits`."""
-    notes: list[Message] = []
-    if digits.kind != "digits":
-        return notes
-    if given.longest > MAX_DIGITS:
-        notes.append(
-            msg(
-                "The digit network spells at most {n} digits, so for it every row is shortened in "
-                "proportion.",
-                n=MAX_DIGITS,
-            )
-        )
-    if digits.pad_id and len(set(digits.lengths)) > 1:
-        notes.append(msg("Padding is 9 here, because a leading 0 would change no number."))
-    return notes

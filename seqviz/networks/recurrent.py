@@ -15,12 +15,16 @@ from torch.nn.utils.rnn import PackedSequence
 
 from seqviz.batch import Batch, InputError
 from seqviz.messages import msg, verbatim
-from seqviz.networks.digits import as_digits, digit_network
+from seqviz.networks import reviewer
+from seqviz.networks.digits import digit_network
 from seqviz.tools.trace.run import State
 
 CELLS: dict[str, type[nn.RNNBase]] = {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}
 DIGITS = "digits"
-CELL_NAMES = {DIGITS: msg("Digits")} | {key: verbatim(key.upper()) for key in CELLS}
+SENTIMENT = "sentiment"
+CELL_NAMES = {SENTIMENT: msg("Reviewer"), DIGITS: msg("Digits")} | {
+    key: verbatim(key.upper()) for key in CELLS
+}
 MAX_FEATURES = 1_024
 MAX_LOOP_STEPS = 4_096  # steps × layers × directions
 MAX_STATES = 300_000  # rows × steps × hidden × layers × directions
@@ -71,6 +75,7 @@ class Network:
     rnn: nn.RNNBase
     hx: State | None
     generator: torch.Generator  # for whatever the lesson draws next
+    head: nn.Linear | None = None  # the reviewer's: from a state to the logit of "positive"
 
 
 def ids_in_use(batch: Batch) -> list[int]:
@@ -130,16 +135,14 @@ def recurrent(width: int, architecture: Architecture, generator: torch.Generator
     return rnn
 
 
-def input_for(batch: Batch, architecture: Architecture, side: str = "right") -> Batch:
-    """The batch as this network reads it."""
-    if architecture.cell != DIGITS:
-        return batch
-    return as_digits(batch, padding_first=side == "left" or architecture.bidirectional)
-
-
 def build_network(batch: Batch, architecture: Architecture) -> Network:
     _check_work(batch, architecture)
     generator = seeded(architecture.seed)
+    if architecture.cell == SENTIMENT:
+        table = reviewer.vectors_for(list(batch.vocabulary), architecture.zero_pad)
+        lookup = Embedder(table.shape[1], False, torch.arange(len(table)), table)
+        lstm, head = reviewer.modules()
+        return Network(architecture, lookup, lstm, None, generator, head)
     embed = embedder(batch, architecture, generator)
     rnn = recurrent(embed.width, architecture, generator).requires_grad_(False)
     hx: State | None = None

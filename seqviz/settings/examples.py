@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from seqviz.messages import Message, msg
 
-DEFAULT_TEXT = "the cat sat\nYes\nwe like green tea"
+DEFAULT_TEXT = "the food was cold\nawful\nwe loved every minute of this lovely little film"
 # A tutorial's network is one plain layer, whatever was chosen before.
 _PLAIN = {"cell": "lstm", "layers": 1, "bidirectional": False, "h0": False, "raw_ids": False}
 _BERT = {"unit": "bert-base-chinese"}
@@ -22,7 +22,11 @@ class Example:
 
 
 EXAMPLES: dict[str, Example] = {
-    "sentences": Example(msg("Sentences"), DEFAULT_TEXT),
+    "reviews": Example(msg("Reviews"), DEFAULT_TEXT),
+    "sentences": Example(msg("Short sentences"), "the cat sat\nYes\nwe like green tea"),
+    "prompts": Example(
+        msg("Prompts"), "the food\nI really\nOnce upon a\nthe battery life of this phone is"
+    ),
     "characters": Example(msg("Words, by character"), "plum\nfig\napricot\nmango"),
     "chinese": Example(msg("Chinese"), "我爱学习\n好\n今天天气很好\n谢谢"),
     "ids": Example(msg("Token ids"), "12 7 33\n19\n5 9 41 8 2\n4 27"),

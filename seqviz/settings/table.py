@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from seqviz.batch import MAX_INTEGER, MAX_ROWS, MAX_STEPS
 from seqviz.messages import LANGUAGES
-from seqviz.networks.recurrent import CELLS, DIGITS, Architecture
+from seqviz.networks.recurrent import CELL_NAMES, SENTIMENT, Architecture
 from seqviz.reading.options import FORMATS, UNITS, Options
 from seqviz.settings.examples import DEFAULT_TEXT
 from seqviz.settings.fields import Choice, Flag, Kind, Range, Real, Text, Whole
@@ -17,7 +17,7 @@ from seqviz.tools.plan_batches.strategies import STRATEGIES
 
 T = TypeVar("T")
 
-LINK_FORMAT = 2
+LINK_FORMAT = 3
 COLLATES = ("default", "fixed", "longest", "sorted", "packed", "along", "tags", "concatenated")
 CASES = ("mean", "max", "conv", "attention", "loss")
 _FILL = Real(-1e9, 1e9)
@@ -61,7 +61,7 @@ class Settings:
     fill: float = _setting(0, _FILL)  # pad_packed_sequence's padding_value
     total_length: int | None = _setting(None, Whole(1, MAX_STEPS))
 
-    cell: str = _setting("lstm", Choice((*CELLS, DIGITS)))
+    cell: str = _setting(SENTIMENT, Choice(CELL_NAMES))
     embedding: int = _setting(7, Whole(1, 32))
     hidden: int = _setting(5, Whole(1, 32))
     layers: int = _setting(1, Whole(1, 3))
@@ -80,9 +80,10 @@ class Settings:
     at_pass: int = _setting(0, Whole(0, 5), "lstm")  # a row of h_n
 
     case: str = _setting("attention", Choice(CASES), "masks")
+    open_row: int | None = _setting(None, Whole(0, MAX_ROWS - 1), "masks")  # None: by its harm
     stride: int = _setting(1, Whole(1, 3), "masks")
 
-    row_length: int | None = _setting(None, Whole(1, 24), "concatenate")
+    row_length: int | None = _setting(None, Whole(1, MAX_STEPS), "concatenate")
 
     collate: str = _setting("longest", Choice(COLLATES), "dataloader")
     batch_size: int = _setting(2, Whole(1, MAX_ROWS), "dataloader")
@@ -148,8 +149,7 @@ class Settings:
 
     @property
     def architecture(self) -> Architecture:
-        if self.cell == DIGITS:
-            return Architecture(DIGITS, hidden=1, bidirectional=self.bidirectional)
+        """As asked for. `choose_network` says what can run on a batch."""
         return Architecture(
             self.cell,
             self.embedding,
@@ -161,6 +161,11 @@ class Settings:
             self.seed,
             one_stream=self.v == 1,
         )
+
+    @property
+    def has_trained_networks(self) -> bool:
+        """Links of earlier formats keep the numbers of the untrained ones."""
+        return self.v >= 3
 
     @property
     def plain_lstm(self) -> Architecture:
@@ -199,7 +204,9 @@ OLD_DEFAULTS: dict[int, dict[str, Any]] = {
         "hidden": 3,
         "at_t": 1,
         "case": "mean",
-    }
+        "cell": "lstm",
+    },
+    2: {"seqs": "the cat sat\nYes\nwe like green tea", "cell": "lstm"},
 }
 
 

@@ -19,6 +19,8 @@ def from_query(query: Mapping[str, str]) -> tuple[Settings, list[Message]]:
     values, complaints = read_values(query)
     if "step" in query and not query.keys() & {"v", "seqs"}:
         values["v"] = 1  # that format left `v` out of an untouched page's address
+    elif "v" not in query and query.keys() & KINDS.keys() - {"lang"}:
+        values["v"] = 2  # links without `v` were published under it
     return replace(defaults_of(values.get("v", DEFAULTS.v)), **values), complaints
 
 

@@ -11,10 +11,10 @@ from seqviz.core.transformer import (
     attention_weights,
     causal_mask,
     position_ids_for,
-    random_model,
     rotate,
     transformer,
 )
+from seqviz.networks.language_model import untrained_model
 
 lengths = st.lists(st.integers(1, 5), min_size=1, max_size=4)
 NEAR = {"atol": 1e-4, "rtol": 0}
@@ -53,7 +53,7 @@ def test_a_rotary_score_depends_on_distance_alone(shift):
 
 @given(lengths, st.booleans())
 def test_left_padding_with_position_ids_equals_alone(lengths, rotary):
-    model, x = random_model(8, 0, rotary), noise(len(lengths), 5, 8)
+    model, x = untrained_model(noise(20, 8), 0, rotary), noise(len(lengths), 5, 8)
     mask = (torch.arange(5) < torch.tensor(lengths)[:, None]).flip(1)
     output, _ = transformer(model, x, position_ids_for(mask), causal_mask(mask))
     expected = [alone(model, row[real]) for row, real in zip(x, mask, strict=True)]
@@ -62,7 +62,7 @@ def test_left_padding_with_position_ids_equals_alone(lengths, rotary):
 
 @given(lengths, st.booleans())
 def test_a_concatenated_row_equals_alone(lengths, rotary):
-    model, table = random_model(8, 1, rotary), noise(20, 8)
+    model, table = untrained_model(noise(20, 8), 1, rotary), noise(20, 8)
     sequences = list(torch.arange(sum(lengths)).split(lengths))
     row = concatenate(sequences)
     output, _ = transformer(

@@ -17,7 +17,7 @@ from seqviz.networks.recurrent import Architecture, build_network
 from seqviz.tensors.packing import pack
 from seqviz.tensors.padding import pad
 from tests.batches import MARKUP, SENTENCES, architectures, batches, sides
-from tests.lessons.helpers import cells, heats, value
+from tests.lessons.helpers import cells, drawings, heats, panel_names, value
 
 
 def whole_chain(batch, architecture=None, window=None):
@@ -27,8 +27,7 @@ def whole_chain(batch, architecture=None, window=None):
 
 def strips(scene, panel):
     """Place → its stripes, in drawing order."""
-    markup = [block.node.markup("en") for name, block in scene.blocks() if name == panel]
-    keyed = [e for m in markup for e in ElementTree.fromstring(m).iter() if e.get("data-key")]
+    keyed = [e for root in drawings(scene, panel) for e in root.iter() if e.get("data-key")]
     return {tuple(map(int, e.get("data-key").split(","))): heats(e) for e in keyed if heats(e)}
 
 
@@ -58,7 +57,7 @@ def test_each_stage_shows_torchs_vectors(batch, architecture):
         ids = [int(padding.padded[at]) for at in assert_drawn(scene, "table", x, padding.mask)]
         assert ids == sorted({int(padding.padded[at]) for at in places})
     else:
-        assert not {"ids", "table"} & {name for name, _ in scene.blocks()}
+        assert not {"ids", "table"} & panel_names(scene)
 
     indices = []
     for b, t in rows:
@@ -86,7 +85,7 @@ def test_every_shape_is_named_and_every_vector_has_somewhere_to_fly_from():
     said = " ".join(ElementTree.fromstring(to_svg(scene)).itertext())
     shapes = "B=2, T=3", "V=3, E=7", "B=2, T=3, E=7", "N=4, E=7", "N=4, 2H=6", "B=2, T=3, 2H=6"
     assert all(f"({shape})" in said for shape in shapes)
-    keys = {name: {key for key, _, _ in cells(scene, name)} for name, _ in scene.blocks()}
+    keys = {name: {key for key, _, _ in cells(scene, name)} for name in panel_names(scene)}
     real = {"0,0", "0,1", "0,2", "1,0"}
     assert keys["packed"] == keys["output"] == real
     assert keys["ids"] == keys["table"] == keys["x"] == keys["unpacked"] == real | {"1,1", "1,2"}
@@ -94,17 +93,17 @@ def test_every_shape_is_named_and_every_vector_has_somewhere_to_fly_from():
     assert flights == {"table", "x", "packed", "output"}
 
 
-def test_one_vector_goes_first_and_packing_takes_a_step_at_a_time():
+def test_packing_takes_a_step_at_a_time():
     scene = whole_chain(SENTENCES)
     steps = range(len(scene.steps))
-    assert [len(cells(scene, "x", at)) for at in steps[:3]] == [0, 1, 20]
+    assert [len(cells(scene, "x", at)) for at in steps[:3]] == [0, 0, 20]
     assert [len(cells(scene, "packed", at)) for at in steps[2:8]] == [0, 4, 7, 9, 10, 11]
 
 
 def test_what_is_left_out_is_said():
     batch = Batch.of([list(range(1, 21))] * 7 + [[1]])
     scene = whole_chain(batch, Architecture(embedding=32))
-    assert "Drawn: b 0–4, t 0–5" in to_svg(scene)
+    assert "Drawn: b 0–4, t 0–15" in to_svg(scene)
     assert "first 12 features" in str(scene.steps[2].caption)
     only_padding = Window(batch.lengths, 20, range(7, 8), range(3, 5), is_needed=True)
     scene = whole_chain(batch, window=only_padding)

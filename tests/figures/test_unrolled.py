@@ -15,8 +15,11 @@ from seqviz.networks.digits import MAX_DIGITS
 from seqviz.networks.recurrent import hidden_of
 from seqviz.settings.table import Settings
 from tests.batches import SENTENCES, batches, networks
-from tests.lessons import network
+from tests.figures import network
+from tests.lessons.helpers import run as run_script
 from tests.lessons.helpers import windowed
+from tests.pictures import SCREENS, markup, seen
+from tests.pictures import SENTENCES as REVIEWS
 
 DIGITS = Batch.of([[4, 5], [7], [1, 2, 3]])
 few = settings(max_examples=15)
@@ -27,7 +30,7 @@ def digit_scene(batch=DIGITS, **chosen):
 
 
 def spelled(scene, step):
-    return {place: network.text(cell) for place, cell in network.states(scene, step).items()}
+    return {place: cell.text for place, cell in network.states(scene, step).items()}
 
 
 def module_run(traced, is_packed):
@@ -47,7 +50,7 @@ def test_the_digit_network_is_a_real_rnn_that_spells_what_it_reads():
     assert [spelled(scene, "verdict")[0, 1, t] for t in range(3)] == ["7", "70", "700"]
     assert sorted(spelled(scene, "pack_forward.1").values()) == ["1", "12", "4", "45", "7"]
     from_padding = [
-        e.text for e in network.states(scene, "verdict")[0, 0, 2].iter() if e.get("class") == "bad"
+        e.text for e in network.states(scene, "verdict")[0, 0, 2].element.iter() if e.get("class") == "bad"
     ]
     assert from_padding == ["0"]
 
@@ -56,7 +59,8 @@ def test_packing_moves_the_same_tokens_and_counts_the_columns():
     scene = digit_scene(padding_side="left")
     left = [[(0, 2), (0, 0), (0, 1)], [(1, 1), (1, 2), (1, 0)], [(2, 0), (2, 1), (2, 2)]]
     assert network.tokens(scene, "verdict") == left
-    assert network.tokens(scene, "pack_verdict") == [left[2], [(0, 0), (0, 1)], [(1, 0)]]
+    assert network.tokens(scene, "pack_start") == [left[2], [(0, 0), (0, 1)], [(1, 0)]]
+    assert network.tokens(scene, "pack_verdict") == [[(0, 0), (0, 1)], [(1, 0)], left[2]]
     assert network.counts(scene, "verdict") == [3, 3, 3]
     assert network.counts(scene, "pack_verdict") == [3, 2, 1]
 
@@ -73,19 +77,19 @@ def test_padding_that_is_read_first_is_9_and_says_so():
     assert reverse == {(1, 2, 2): "3", (1, 2, 1): "32", (1, 0, 1): "5"}  # row 0 joins late
 
 
-def test_words_keep_their_digits_and_long_rows_are_shortened_aloud():
+def test_words_keep_their_digits_and_long_rows_go_to_another_network():
     alone, with_others = (digit_scene(b) for b in (Batch.of([["Yes"]]), SENTENCES))
     assert spelled(alone, "verdict")[0, 0, 0] == spelled(with_others, "verdict")[0, 1, 0] == "7"
-    assert "Yes7" in [network.text(element) for element, _, _ in network.parts(alone, "start")]
-    scene = digit_scene(Batch.of([[1, 2, 3, 4, 5] * 8, [7] * 12]))
-    assert network.results(scene, "verdict")[1] == ["7770000000", "777", "✗"]
-    assert f"at most {MAX_DIGITS} digits" in str(scene.notes[0])
+    assert seen(alone, "start").by_place()[0, 0].text == "Yes 7"
+    scene = digit_scene(Batch.of([[1, 2, 3, 4, 5] * 3, [7] * 12]))
+    assert [len(lane) for lane in network.tokens(scene, "pack_verdict")] == [15, 12]
+    assert f"{MAX_DIGITS} tokens at most" in str(scene.notes[0])
 
 
 def test_the_digit_network_unpacks():
     lesson = unpack.build(DIGITS, Settings(cell="digits"))
     assert lesson.result.last_column.flatten().tolist() == [0, 0, 123]
-    assert ">123<" in lesson.scene.payload("en")["svg"]
+    assert ">123<" in markup(lesson.scene.payload("en"))
 
 
 @few
@@ -105,7 +109,7 @@ def test_states_and_results_are_the_modules(case, chosen):
             p = run.passes - run.directions + direction
             for b, t in places:
                 said = re.search(
-                    r"is \[(.*?)\]", str(lesson.scene.details[drawn[p, b, t].get("data-key")])
+                    r"is \[(.*?)\]", str(lesson.scene.details[drawn[p, b, t].key])
                 )
                 h = output[b, t, direction * hidden :][:hidden].tolist()
                 assert eval(f"[{said[1].replace('−', '-')}]") == pytest.approx(h, abs=0.0051)
@@ -133,12 +137,12 @@ def test_stripes_are_shares_of_the_modules_gradient(batch, chosen):
 
 
 def test_yes_washes_out_in_the_picture():
-    lesson = why_pack.build(SENTENCES, Settings())
+    lesson = why_pack.build(SENTENCES, Settings(cell="lstm"))
     cells = network.states(lesson.scene, "verdict")
     yes = []
     for t in range(5):
         widths = {False: 0, True: 0}
-        for stripe in cells[0, 1, t].iter("path"):
+        for stripe in cells[0, 1, t].element.iter("path"):
             for width in re.findall(r"h([\d.]+)v", stripe.get("d")):
                 widths["padding" in stripe.get("class")] += float(width)
         yes.append(widths[False] / sum(widths.values()))
@@ -160,12 +164,7 @@ def test_the_backward_pass_is_autograds_through_the_module(batch, chosen):
         for b in rows:
             assert run.backward.inputs[b] == pytest.approx(norms[b].tolist(), abs=1e-5)
             assert not run.is_packed or run.padding_gradient(b) == 0
-        shown = network.parts(lesson.scene, step)
-        drawn = [
-            e.text.strip("<>%")
-            for e, _, classes in shown
-            if e.tag == "text" and "gradient" in classes
-        ]
+        drawn = [part.text.strip("<>%") for part in seen(lesson.scene, step).find("gradient")]
         shares = 100 * norms / norms.sum(dim=1, keepdim=True)
         places = [(b, t) for b in rows for t in lesson.window.steps if (0, b, t) in run.states]
         assert list(map(int, drawn)) == pytest.approx(
@@ -218,15 +217,79 @@ def test_the_equations_of_an_open_cell_add_up_to_the_trace(batch, chosen, unit):
 @pytest.mark.parametrize("lengths", [(7, 6, 11, 6), (20, 12, 7, 15, 3, 18, 9, 5)])
 def test_two_layers_in_both_directions_are_drawn_whole_and_named(lengths):
     lesson = lstm.build(
-        Batch.of([["w"] * n for n in lengths]), Settings(layers=2, bidirectional=True)
+        Batch.of([["w"] * n for n in lengths]), Settings(cell="lstm", layers=2, bidirectional=True)
     )
     assert not lesson.window.is_needed
     assert len(network.states(lesson.scene, "h_n")) == 4 * sum(lengths)
-    names = [each[-1] for each in network.results(lesson.scene, "h_n")]
-    assert names == [f"✓ h_n[{p}]" for p in range(4)] * len(lengths)
+    picture = seen(lesson.scene, "h_n")
+    assert picture.verdicts() == [False] * 4 * len(lengths)
+    assert all(f"h_n[{p}]" in " ".join(picture.texts()) for p in range(4))
 
 
 def test_a_batch_too_long_for_autograd_says_so():
     scene = lstm.build(Batch.of([[1] * 300, [2] * 4]), Settings()).scene
     assert "too long" in str(scene.details[scene.steps[scene.opens_on].detail])
     assert not any(step.name.startswith("back") for step in scene.steps)
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_a_token_stands_in_its_tensors_column_under_its_state(side, screen):
+    lesson = why_pack.build(REVIEWS, Settings(padding_side=side))
+    picture, is_down = seen(lesson.scene, "verdict", screen), screen == "phone"
+    names = ["pad", *REVIEWS.vocabulary]
+    lanes = picture.rows(picture.cells(), down=is_down)
+    assert [[cell.text for cell in lane] for lane in lanes] == [
+        [names[n] for n in row] for row in lesson.result.padding.padded.tolist()
+    ]
+    for (_, b, t), state in network.states(lesson.scene, "verdict", screen).items():
+        assert state.y == pytest.approx(lanes[b][t].y) if is_down else state.x == lanes[b][t].x
+
+
+def test_a_lane_carries_its_name_through_the_sort():
+    lesson = why_pack.build(REVIEWS, Settings())
+    for step, order in (("start", range(4)), ("pack_start", lesson.result.packing.order)):
+        picture = seen(lesson.scene, step)
+        names = sorted(picture.find("name"), key=lambda name: name.y)
+        assert [name.text for name in names] == [f"b={b}" for b in order]
+        for b, name in zip(order, names, strict=True):
+            assert picture.by_place()[b, 0].box[1] < name.y < picture.by_place()[b, 0].box[3]
+
+
+def test_the_cells_that_padding_has_changed_are_marked():
+    for side, is_harmed in (("right", lambda b, t: t >= SENTENCES.lengths[b]), ("left", lambda b, t: b != 2)):
+        scene = why_pack.build(SENTENCES, Settings(padding_side=side)).scene
+        for (_, b, t), state in network.states(scene, "verdict").items():
+            assert ("harmed" in state.classes) == is_harmed(b, t)
+        assert not seen(scene, "pack_verdict").find("harmed")
+
+
+def test_the_bars_of_batch_sizes_stand_on_one_floor():
+    picture = seen(why_pack.build(SENTENCES, Settings()).scene, "pack_verdict")
+    stacks = [[part for part in size.children if part.kind == "bar"] for size in picture.find("size")]
+    assert [len(stack) for stack in stacks] == [4, 3, 2, 1, 1]
+    assert len({max(bar.box[3] for bar in stack) for stack in stacks}) == 1
+    tops = [min(bar.box[1] for bar in stack) for stack in stacks]
+    assert tops[0] < tops[1] < tops[2] < tops[3] == tops[4]
+
+
+def test_the_reviewer_turns_awful_positive_and_packing_mends_it():
+    lesson = why_pack.build(REVIEWS, Settings())
+    ran, _ = run_script(lesson)
+    positive = ran["head"](ran["lstm"](ran["x"])[0]).sigmoid()[..., 0].clamp(0.01, 0.99)
+    for (_, b, t), state in network.states(lesson.scene, "verdict").items():
+        assert state.text == f"{positive[b, t]:.0%}"
+    assert network.results(lesson.scene, "verdict")[1] == ["positive", "negative", "✗"]
+    assert network.results(lesson.scene, "pack_verdict")[1] == ["negative", "negative", "✓"]
+    assert "“awful” is negative alone, and positive in this batch" in seen(lesson.scene, "verdict").step["caption"]
+
+
+@pytest.mark.parametrize(("step", "loss"), [("back_end", "h_n"), ("pad_back_end", "h_padded")])
+def test_the_lit_loss_is_the_one_whose_gradient_is_drawn(step, loss):
+    assert seen(lstm.build(SENTENCES, Settings()).scene, step).line == f"{loss}.sum().backward()"
+
+
+@pytest.mark.parametrize(("cell", "biases"), [("lstm", 8), ("gru", 6), ("rnn", 4), ("digits", 0)])
+def test_an_open_cells_formulas_have_the_modules_biases(cell, biases):
+    [inset] = lstm.build(SENTENCES, Settings(cell=cell)).scene.payload("en")["insets"]
+    assert inset["wide"]["svg"].count("+ b_") == biases

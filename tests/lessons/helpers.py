@@ -1,12 +1,16 @@
 """Reading a scene back from its SVG, and running a lesson's script."""
 
+import re
+from contextlib import chdir
 from xml.etree import ElementTree
 
 from hypothesis import strategies as st
 
 from seqviz.batch import Batch
+from seqviz.draw.screen import Screen
 from seqviz.draw.shapes import NEGATIVE, POSITIVE
 from seqviz.draw.window import MAX_DRAWN_STEPS
+from seqviz.networks.stored import FOLDER
 
 NEAR = {"atol": 1e-5, "rtol": 1e-4}
 
@@ -23,8 +27,35 @@ def windowed(draw, source):
     return longer, {"rows": (b, b + 2), "steps": (t, t + 1)}
 
 
-def cells(scene, panel, step=-1):
-    """(key, text, classes) of the cells that `panel` shows at `step`, in drawing order."""
+def drawings(scene, panel, step=None):
+    """The SVG of `panel`, in or out of a close-up: at `step`, or at the last step that has it."""
+    found = {
+        at: [ElementTree.fromstring(f"<g>{b.node.markup('en', at)}</g>") for b in each.blocks]
+        for at, columns in enumerate(_columns(scene))
+        for column in columns
+        for each in column
+        if each.name == panel and step in (None, at)
+    }
+    assert found or step is not None, f"the scene has no panel {panel!r}"
+    return found[max(found)] if found else []
+
+
+_drawn = (None, [])
+
+
+def _columns(scene):
+    global _drawn
+    if _drawn[0] is not scene:
+        _drawn = (scene, scene.columns(Screen()))
+    return _drawn[1]
+
+
+def panel_names(scene):
+    return {each.name for columns in _columns(scene) for column in columns for each in column}
+
+
+def cells(scene, panel, step=None):
+    """(key, text, classes) of the cells that `panel` shows, in drawing order."""
 
     def visible(element):
         classes = element.get("class", "").split()
@@ -34,10 +65,7 @@ def cells(scene, panel, step=-1):
             for child in element:
                 yield from visible(child)
 
-    step %= len(scene.steps)
-    blocks = [block.node.markup("en", step) for name, block in scene.blocks() if name == panel]
-    assert blocks, f"the scene has no panel {panel!r}"
-    return [cell for block in blocks for cell in visible(ElementTree.fromstring(block))]
+    return [cell for root in drawings(scene, panel, step) for cell in visible(root)]
 
 
 def by_place(found):
@@ -57,7 +85,11 @@ def value(text):
 
 
 def run(lesson):
-    assert all(line in lesson.script for line in lesson.scene.code.values())
+    """Its script, in the folder of the files that come with it."""
+    shown = [line for lines in lesson.scene.code.values() for line in lines.split("\n")]
+    assert all(line in lesson.script for line in shown)
     names = {}
-    exec(lesson.script, names)
+    with chdir(FOLDER):
+        exec(lesson.script, names)
+    assert set(re.findall(r'load\("(.*?)"', lesson.script)) == {file.name for file in lesson.files}
     return names, lesson.result

@@ -32,7 +32,7 @@ def test_every_comment_is_translated_and_the_program_is_the_same(name):
         for code in (lesson.script, source_of(*lesson.by_hand)):
             assert in_english(code_in(code, "zh")) == []
             assert program(code_in(code, "zh")) == program(code)
-        assert in_english("\n".join(lesson.scene.payload("zh", for_phones=False)["code"])) == []
+        assert in_english("\n".join(lesson.scene.payload("zh", is_narrow=False)["code"])) == []
 
 
 def test_a_users_text_is_left_alone():

@@ -9,9 +9,11 @@ import pytest
 
 from seqviz.batch import Batch
 from seqviz.draw.export import to_svg
-from seqviz.draw.layout import PROJECTOR, READABLE_SCALE
+from seqviz.draw.layout import DESK, MARGIN, PROJECTOR
+from seqviz.draw.screen import NARROW
 from seqviz.draw.window import MAX_DRAWN_CELLS
 from seqviz.lessons import (
+    audit,
     concatenate,
     dataloader,
     generate,
@@ -26,14 +28,14 @@ from seqviz.lessons import (
 from seqviz.settings.table import Settings
 from tests.batches import MARKUP
 from tests.lessons.helpers import heats
-from tests.lessons.network import step_of
+from tests.pictures import CHARACTERS, SCREENS, SENTENCES, markup, seen
 
 LESSONS = {
     "walkthrough": (walkthrough, {}),
     "why_pack": (why_pack, {}),
     "pad": (pad, {}),
     "pack": (pack, {}),
-    "lstm": (lstm, {"hidden": 8, "layers": 2}),
+    "lstm": (lstm, {"cell": "lstm", "hidden": 8, "layers": 2}),
     "unpack": (unpack, {}),
     "masks": (masks, {"case": "conv"}),
     "attention": (masks, {"case": "attention"}),
@@ -41,6 +43,7 @@ LESSONS = {
     "mean": (masks, {"case": "mean"}),
     "generate": (generate, {}),
     "concatenate": (concatenate, {}),
+    "audit": (audit, {}),
     "dataloader": (dataloader, {"batch_size": 8}),
 }
 STEP_NAMES = {
@@ -56,8 +59,7 @@ STEP_NAMES = {
     "concatenate": "padded rows starts positions mask labels check check.no_mask layouts",
     "dataloader": "dataset draw.0 items.0 collate.0",
 }
-# These take only tokens, and shorten a large batch instead of drawing a window of it.
-LANGUAGE_MODELS = ("generate", "concatenate")
+LANGUAGE_MODELS = ("generate", "concatenate")  # they take only tokens
 
 
 def scene_of(name, batch, **window):
@@ -67,29 +69,19 @@ def scene_of(name, batch, **window):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_scene_stays_within_its_budget_whatever_window_is_asked_for(name):
-    batch = Batch.of([[f"word{b}{t}" for t in range(64)] for b in range(32)])
-    payload = scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).payload("en")
-    assert 0 < payload["svg"].count('class="cell') <= MAX_DRAWN_CELLS
+    batch = Batch.of([[f"word{b}{t}" for t in range(64 - b % 2)] for b in range(32)])
+    payload = scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).payload("en", is_narrow=False)
+    assert 0 < markup(payload).count('class="cell') <= MAX_DRAWN_CELLS
     assert len(json.dumps(payload, ensure_ascii=False)) < 1_100_000
-    assert (
-        "shortened" in payload["notes"]
-        if name in LANGUAGE_MODELS
-        else "Whole batch" in payload["svg"]
-    )
+    assert "Whole batch" in markup(payload)
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_markup_in_tokens_stays_text(name):
     scene = scene_of(name, Batch.of([MARKUP[:6], [*MARKUP[6:], "\x07"]]))
-    drawn = {
-        element.text
-        for element in ElementTree.fromstring(
-            to_svg(scene, step=-1 if name != "walkthrough" else step_of(scene, "unpack"))
-        ).iter()
-    }
-    starts = tuple(text[:-1] for text in drawn if text and len(text) > 3 and text.endswith("…"))
-    is_drawn = [token in drawn or token.startswith(starts) for token in MARKUP]
-    assert name in ("unpack", "why_pack") or all(is_drawn)
+    drawn = {each.text for each in ElementTree.fromstring(markup(scene.payload("en"))).iter()}
+    assert set(MARKUP) <= drawn
+    assert ElementTree.fromstring(to_svg(scene)).tag.endswith("svg")
     payload = scene.payload("en")
     for text in [*payload["details"].values(), *(s["caption"] for s in payload["steps"])]:
         assert set(re.findall(r"<[^>]*>", text)) <= {"<code>", "</code>"}
@@ -101,7 +93,7 @@ def test_markup_in_tokens_stays_text(name):
     "name", [name for name in LESSONS if name not in ("unpack", "why_pack", *LANGUAGE_MODELS)]
 )
 def test_a_frame_is_drawn_as_a_vector(name):
-    svg = scene_of(name, Batch.of([[[0.2, -0.8], [0.4, 0.0]], [[-0.6, 0.8]]])).payload("en")["svg"]
+    svg = markup(scene_of(name, Batch.of([[[0.2, -0.8], [0.4, 0.0]], [[-0.6, 0.8]]])).payload("en"))
     strips = {
         tuple(heats(element))
         for element in ElementTree.fromstring(svg).iter()
@@ -110,7 +102,7 @@ def test_a_frame_is_drawn_as_a_vector(name):
     assert {(0.25, -1), (0.5, 0), (-0.75, 1)} <= strips and ",…" not in svg
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", STEP_NAMES)
 def test_step_names_are_stable_because_links_hold_them(name):
     steps = scene_of(name, Batch.of([["a"]])).steps
     released = STEP_NAMES[name].split()
@@ -122,13 +114,20 @@ def test_step_names_are_stable_because_links_hold_them(name):
 @pytest.mark.parametrize("name", ["pad", "pack", "dataloader", "walkthrough", "lstm"])
 def test_a_scene_of_frames_stays_within_its_budget_too(name, features):
     batch = Batch.of([[[0.37, -0.61, 1.0, *[0.53] * (features - 3)]] * 64] * 32)
-    assert len(scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).as_json("en")) < 1_100_000
+    assert len(scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).as_json("en", False)) < 1_100_000
 
 
-@pytest.mark.parametrize("name", ["attention", "masks", "generate", "concatenate"])
-def test_a_rooms_sentences_fit_the_projector(name):
-    rows = ["students shout sentences like this", "Yes", "why is padding bad", "no idea"]
-    payload = scene_of(name, Batch.of([row.split() for row in rows])).payload("en")
-    for step in payload["steps"]:
-        width, height = payload["layouts"][step["layout"]["projector"]]["size"]
-        assert min(PROJECTOR[0] / width, PROJECTOR[1] / height) >= READABLE_SCALE
+@pytest.mark.parametrize("batch", [SENTENCES, CHARACTERS], ids=["English", "Chinese"])
+@pytest.mark.parametrize("name", LESSONS)
+def test_real_sentences_are_drawn_whole_within_each_screen(name, batch):
+    lesson, settings = LESSONS[name]
+    built = lesson.build(batch, Settings(**settings))
+    assert not built.window.is_needed
+    widths = {"desk": DESK[0], "projector": PROJECTOR[0], "phone": NARROW + 2 * MARGIN}
+    for screen in SCREENS:
+        pictures = [seen(built.scene, at, screen) for at in range(len(built.scene.steps))]
+        assert max(picture.size[0] for picture in pictures) <= widths[screen]
+        texts = {text for picture in pictures for text in picture.texts()}
+        assert not [text for text in texts if text.endswith("…")]
+        rows = batch.tokens[-1:] if name == "attention" else batch.tokens  # the others are thumbnails
+        assert {token for row in rows for token in row} <= texts

@@ -4,20 +4,20 @@ The player then shows no detail and no code at all, which the browser tests hold
 """
 
 import re
-from collections import defaultdict
 from html import unescape
-from xml.etree import ElementTree
 
 import pytest
 
 from seqviz.batch import Batch
 from seqviz.draw.scene import Scene, Step
-from seqviz.draw.shapes import Cell, Size, grid, panel
+from seqviz.draw.shapes import Cell, panel
 from seqviz.draw.svg import since
+from seqviz.draw.table import table
 from seqviz.lessons.pack.round_trip import round_trip_scene
 from seqviz.messages import verbatim
 from seqviz.tensors.packing import pack
 from tests.lessons.every_lesson import NAMES, ROWS, built
+from tests.pictures import SCREENS, payload_of, seen
 
 
 def words(text):
@@ -26,45 +26,28 @@ def words(text):
     return f" {' '.join(found)} "
 
 
-def in_sight(element, index, is_ahead=False):
-    """Texts and classes at a step, as the player's style sheets leave them with answers hidden."""
-    spans = (span.split(":") for span in element.get("data-when", "").split())
-    classes = {name for name, start, stop in spans if int(start) <= index < int(stop)}
-    classes |= set(element.get("class", "").split())
-    is_held_back = (is_ahead and "held" in classes) or {"preview", "later"} <= classes
-    if classes & {"gone", "unseen", "future"} or is_held_back:
-        return
-    is_ahead = is_ahead or "ahead" in classes
-    yield element.text or "", set() if is_ahead else classes
-    for child in element:
-        yield from in_sight(child, index, is_ahead)
-
-
-def shown(step, payload, blocks, at, picture_at, said):
+def shown(step, scene, picture_at, said):
     """The parts of `step`'s answer that can be seen, on any kind of screen."""
-    layouts = [payload["layouts"][n]["places"] for n in payload["steps"][at]["layout"].values()]
+    payload, marks = payload_of(scene), set()
     texts = [said, payload["notes"], *(each["stage"] for each in payload["steps"])]
-    marks, panels = set(), defaultdict(list)
-    for block, *places in zip(blocks, *layouts, strict=True):
-        if any(places):
-            parts = list(in_sight(block, picture_at))
-            panels[block.get("data-panel")] += [text for text, _ in parts]
-            marks.update(*(classes for _, classes in parts))
-    seen = "|".join(map(words, [*texts, *map(" ".join, panels.values())]))
-    found = [str(text) for text in step.answer if words(text) in seen]
+    for screen in SCREENS:
+        picture = seen(scene, picture_at, screen, hides_answers=True)
+        panels = {part.panel for part in picture.parts}
+        texts += [" ".join(picture.texts(panel)) for panel in panels]
+        marks.update(*(part.classes for part in picture.parts if "ahead" not in part.classes))
+    in_sight = "|".join(map(words, texts))
+    found = [str(text) for text in step.answer if words(text) in in_sight]
     return found + [mark for mark in step.answer_marks if mark in marks]
 
 
 def faults(scene):
-    payload = scene.payload("en")
-    blocks = ElementTree.fromstring(payload["svg"]).findall("g")
     stops = [n for n, step in enumerate(scene.steps) if not step.is_passing]
     for at, step in enumerate(scene.steps):
         if step.question and at:  # a scene opens with its first step shown
             before = max(stop for stop in stops if stop < at)
-            if leaks := shown(step, payload, blocks, at, before, step.question):
+            if leaks := shown(step, scene, before, step.question):
                 yield f"{step.name} gives away {leaks}"
-            if not shown(step, payload, blocks, at, at, step.caption):
+            if not shown(step, scene, at, step.caption):
                 yield f"{step.name} never shows an answer that it declares"
 
 
@@ -93,5 +76,5 @@ def test_the_check_finds_a_leak(declared, note, drawn_at, expected):
     steps = [Step("a", text, text), Step("b", text, text, question=text, **declared)]
     scene = Scene(text, steps=steps)
     cells = [Cell(number, style="wrong", spans=since(drawn_at)) for number in "43"]
-    scene.add(panel("sizes", "sizes", note, grid([cells], Size(30, 30))))
+    scene.add(lambda screen: panel(screen, "sizes", "sizes", note, table(screen, [cells])))
     assert list(faults(scene)) == expected

@@ -15,7 +15,8 @@ def imported(script):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_pages_script_needs_only_torch(name):
-    """Each lesson's own tests run its script. A plan's figures follow from NumPy's shuffle."""
-    allowed = {"torch", "numpy"} if name == "batching" else {"torch"}
+    """Each lesson's own tests run its script. A plan's figures follow from NumPy's shuffle,
+    and trained weights are in its format."""
     for lesson in built(name):
+        allowed = {"torch", "numpy"} if name == "batching" or lesson.files else {"torch"}
         assert set(imported(lesson.script)) - sys.stdlib_module_names == allowed

@@ -5,7 +5,7 @@ from torch.testing import assert_close
 
 from seqviz.batch import Batch
 from seqviz.lessons import masks, unpack
-from seqviz.settings.table import Settings
+from seqviz.settings.table import LINK_FORMAT, Settings
 
 EDITS = [
     ([["the", "cat"], ["Yes"]], [["the", "cat"], ["Aha", "a", "new", "word"], ["zebra"]]),
@@ -26,11 +26,11 @@ def test_an_untouched_row_keeps_its_state(texts, cell):
 @pytest.mark.parametrize("texts", EDITS)
 @pytest.mark.parametrize("case", ["mean", "max", "conv", "attention", "loss"])
 def test_an_untouched_row_keeps_its_masked_result(texts, case):
-    results = [masks.build(Batch.of(rows), Settings(case=case)).result for rows in texts]
+    results = [masks.build(Batch.of(rows), Settings(v=2, case=case)).result for rows in texts]
     assert_close(*(result.masked[0, :2] for result in results))
 
 
 def test_a_format_1_link_keeps_its_weights_until_its_text_is_edited():
     old = Settings(v=1)
     assert old.changed(hidden=5, seqs=old.seqs).architecture.one_stream
-    assert old.changed(seqs="new words").v == 2
+    assert old.changed(seqs="new words").v == LINK_FORMAT

@@ -1,24 +1,27 @@
 """The tensors of the feature scene. A token has one key in all of them, so it lights everywhere."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from torch import Tensor
 
 from seqviz.draw.layout import Block, Panel
-from seqviz.draw.shapes import GAP, Cell, Size, draw_cell, grid, ticks
-from seqviz.draw.svg import Node, group, label, path, rect, shortened, text_width
-from seqviz.draw.vectors import GROUP_GAP, Row, block, matrix, pieces
+from seqviz.draw.marks import CELL_PADDING, LONGEST_WORD
+from seqviz.draw.screen import Screen
+from seqviz.draw.shapes import GAP, SMALL_FONT, Cell, ticks
+from seqviz.draw.svg import Node, Spans, group, label, path, rect, text_width
+from seqviz.draw.table import table
+from seqviz.draw.vectors import GROUP_GAP, SLANT, Row, Size, block, draw_cell, matrix, pieces
 from seqviz.draw.window import Window
-from seqviz.figures.tokens import Spans, key
+from seqviz.figures.tokens import key
 from seqviz.messages import Message
 from seqviz.tensors.packing import Packing
 from seqviz.tensors.padding import Padding
 
-MOST_ROWS, MOST_STEPS, MOST_FEATURES = 5, 6, 12
-FONT = 13  # what a cell of HEIGHT writes in; it is still 11 px on a phone
-HEIGHT, WIDEST = 20, 48
+MOST_ROWS, MOST_STEPS, MOST_FEATURES = 5, 16, 12
+HEIGHT, NARROWEST, ROW_NAMES = 20, 30, 30
 DEEPEST, TALLEST_BLOCK, WIDEST_STRIP = 52, 300, 77
 MODULE_WIDTH = 46
 
@@ -38,7 +41,7 @@ def titled(name: str, title: str, note: str | Message, blocks: Sequence[Block]) 
     """The shape goes under the name, because a wide heading would push the panels apart."""
     lines = [label(0, 14, title, "title"), label(0, 31, note, "note")]
     width = max(1.22 * text_width(title, 15), text_width(str(note), 13))
-    return Panel(name, Block(group(lines), round(width), 38), blocks)
+    return Panel(name, [Block(group(lines), round(width), 38), *blocks], has_heading=True)
 
 
 @dataclass(frozen=True)
@@ -88,17 +91,16 @@ class Panels:
             return "" if batch.features else batch.label(b, t - self.padding.start(b))
         return str(self.id_at(place)) if batch.kind == "ids" else "pad"
 
-    def _fitting(self, texts: Sequence[str], least: int) -> Size:
-        widest = max(text_width(text, FONT) for text in texts)
-        return Size(round(min(max(widest + 8, least), WIDEST)), HEIGHT)
+    @staticmethod
+    def _fitting(texts: Iterable[str]) -> Size:
+        widest = min(max(text_width(text, 1) for text in texts), LONGEST_WORD) * SMALL_FONT
+        return Size(round(max(widest + CELL_PADDING + GAP, NARROWEST)), HEIGHT)
 
     @cached_property
     def size(self) -> Size:
-        return self._fitting([self.name(place) for place in self.places], 32)
+        return self._fitting(map(self.name, self.places))
 
     def _cell(self, place: Place, text: str, spans: Spans, source: str = "") -> Cell:
-        # Shortened here, or the cell would make the text too small for a phone.
-        text = shortened(text, FONT, WIDEST - 7.5)
         style = "" if self.is_real(place) else "pad"
         return Cell(text, place[0], style, key(*place), spans, source)
 
@@ -114,10 +116,10 @@ class Panels:
             )
         return [[cell((b, t)) for b in rows] for t in steps], ticks("t", steps), ticks("b", rows)
 
-    def ids(self, when: When) -> Block:
+    def ids(self, screen: Screen, when: When) -> Block:
         texts = {place: str(self.id_at(place)) for place in self.places}
         cells, rows, columns = self._laid_out(lambda at: self._cell(at, texts[at], when(at)))
-        return grid(cells, self._fitting(list(texts.values()), 30), rows, columns)
+        return table(screen, cells, rows, columns)
 
     def table(self, x: Vectors, when: When) -> list[Block]:
         """The embedding's rows that the window uses, each with the keys of all its uses."""
@@ -136,7 +138,9 @@ class Panels:
     def _pitch(self) -> float:
         return min(16, WIDEST_STRIP / self.most_features)
 
-    def block(self, vectors: Vectors, when: When, source: str) -> Block:
+    def blocks(self, screen: Screen, vectors: Vectors, when: When, source: str) -> list[Block]:
+        """One block, or where that is too wide, one for each run of its columns."""
+
         def cell(place: Place) -> Cell:
             named = self._cell(place, self.name(place), when(place), source)
             return replace(named, vector=vectors.heat(place))
@@ -144,7 +148,22 @@ class Panels:
         cells, rows, columns = self._laid_out(cell)
         depth = min(DEEPEST, TALLEST_BLOCK / len(rows) - HEIGHT)
         pitch = min(13, depth / self.most_features)
-        return block(cells, self.size, pitch, (rows, columns, vectors.axis), vectors.limit)
+        sizes = [self._fitting(row[c].text for row in cells) for c in range(len(columns))]
+        room = screen.width - ROW_NAMES - SLANT * pitch * vectors.drawn - 14
+        starts = [0]
+        for c in range(1, len(sizes)):
+            if sum(size.width for size in sizes[starts[-1] : c + 1]) > room:
+                starts.append(c)
+        return [
+            block(
+                [row[start:stop] for row in cells],
+                sizes[start:stop],
+                pitch,
+                (rows, columns[start:stop], vectors.axis),
+                vectors.limit if stop == len(sizes) else None,
+            )
+            for start, stop in pairwise([*starts, len(sizes)])
+        ]
 
     def packed_places(self, packing: Packing) -> list[Place]:
         steps, rows = self.window.steps, self.window.rows

@@ -1,24 +1,26 @@
 """Id → embedding row → padded block → packed rows → the network's rows → unpacked block."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from torch import Tensor
 from torch.nn.utils.rnn import pad_packed_sequence
 
+from seqviz.draw.layout import Panel
 from seqviz.draw.scene import Scene, Step
-from seqviz.draw.shapes import listed, panel, shape, typed_number
-from seqviz.draw.svg import appears, lit, since
+from seqviz.draw.shapes import listed, shape, typed_number
+from seqviz.draw.svg import Spans
+from seqviz.draw.timeline import Timeline, View
 from seqviz.draw.window import Window, overview
 from seqviz.figures.features.panels import (
     MOST_FEATURES,
     Panels,
     Place,
     Vectors,
-    When,
     narrowed,
     titled,
 )
-from seqviz.figures.tokens import Spans, key, quoted
+from seqviz.figures.tokens import key, quoted
 from seqviz.listings.script import table_rows
 from seqviz.messages import Message, joined, msg, verbatim
 from seqviz.networks.recurrent import Network, run_packed
@@ -32,8 +34,10 @@ MOST_LISTED = 32
 def embedding_scene(padding: Padding, x: Tensor, window: Window) -> Scene:
     """The first stages alone. `x` is `padding.padded` with its feature axis."""
     inputs = _inputs(padding, x if padding.batch_first else x.transpose(0, 1))
-    story = _Story(Scene(TITLE), Panels(padding, narrowed(window, padding.side), inputs.drawn))
-    story.embed(inputs, packs=False)
+    story = _Story(
+        Timeline(Scene(TITLE)), Panels(padding, narrowed(window, padding.side), inputs.drawn)
+    )
+    story.embed(inputs)
     return story.finished()
 
 
@@ -44,8 +48,8 @@ def features_scene(packing: Packing, network: Network, window: Window) -> Scene:
     inputs = _inputs(padding, network.embed(padding.padded))
     states = _scaled(padding, unpacked, "2H" if network.rnn.bidirectional else "H")
     panels = Panels(padding, narrowed(window, padding.side), max(inputs.drawn, states.drawn))
-    story = _Story(Scene(TITLE, detail_lines=2), panels)
-    story.embed(inputs, packs=True)
+    story = _Story(Timeline(Scene(TITLE, detail_lines=2)), panels)
+    story.embed(inputs)
     story.pack(packing, inputs)
     story.run(packing, inputs, states, type(network.rnn).__name__)
     story.unpack(states)
@@ -69,17 +73,32 @@ def _numbers(vectors: Vectors, place: Place) -> str:
 class _Story:
     """Each stage adds its steps, its panels, and its part of every token's detail."""
 
-    scene: Scene
+    timeline: Timeline[str]  # of the steps' names
     panels: Panels
+
+    @property
+    def scene(self) -> Scene:
+        return self.timeline.scene
+
+    def _is_reached(self, name: str) -> Callable[[str], bool]:
+        """Whether a step is the one called `name`, or comes after it."""
+        order = {step: n for n, step in self.timeline.states.items()}
+        return lambda step: order[step] >= order[name]
+
+    def _draw(self, draw: Callable[[View[str]], Panel], since: str) -> None:
+        self.timeline.draw(draw, lambda step: self._is_reached(since)(step) or None)
+
+    def _arrives(self, view: View[str], name: str) -> Spans:
+        return view.once(self._is_reached(name)) + view.when("lit", name.__eq__)
 
     @property
     def _followed(self) -> Place:
         """The token that goes first, and whose numbers show while nothing is pointed at."""
         return min(self.panels.places, key=lambda place: not self.panels.is_real(place))
 
-    def _step(self, name: str, stage: Message, caption: Message, *panels: str) -> int:
+    def _step(self, name: str, stage: Message, caption: Message, *panels: str) -> None:
         detail = key(*self._followed) if self.scene.steps or not self._has_ids else ""
-        return self.scene.add_step(Step(name, stage, caption, "", panels, detail=detail))
+        self.timeline.add(name, Step(name, stage, caption, "", panels, detail=detail))
 
     @property
     def _has_ids(self) -> bool:
@@ -105,8 +124,7 @@ class _Story:
             return caption
         return joined([caption, msg("The first {n} features are drawn.", n=MOST_FEATURES)], " ")
 
-    def embed(self, x: Vectors, *, packs: bool) -> None:
-        """With `packs`, the steps that follow take one time step each out of the block."""
+    def embed(self, x: Vectors) -> None:
         scene, panels, padding = self.scene, self.panels, self.panels.padding
         scene.add(overview(panels.window))
         for b, t in panels.places:
@@ -117,30 +135,32 @@ class _Story:
                 self._tell((b, t), msg("id {n}", n=panels.id_at((b, t))))
             self._tell((b, t), verbatim(f"x[{where}] = {_numbers(x, (b, t))}", code=True))
         if self._has_ids:
-            arrives = self._look_up(x, stacked=packs and not panels.window.is_needed)
+            self._look_up(x)
         else:
-            arrives = self._as_given(x)
-        pack_at = len(scene.steps) - panels.window.steps.start
+            self._as_given(x)
 
-        def when(place: Place) -> Spans:
-            is_packed = packs and panels.is_real(place)
-            return arrives(place) + (lit(pack_at + place[1]) if is_packed else ())
+        def block(view: View[str]) -> Panel:
+            packing = {t: view.when("lit", f"pack.{t}".__eq__) for t in panels.window.steps}
 
-        drawn = panels.block(x, when, "table" if self._has_ids else "")
-        scene.add(titled("x", "x", self._shape(x), [drawn]))
+            def when(place: Place) -> Spans:
+                return packing[place[1]] if panels.is_real(place) else ()
 
-    def _as_given(self, x: Vectors) -> When:
+            drawn = panels.blocks(view.screen, x, when, "table" if self._has_ids else "")
+            return titled("x", "x", self._shape(x), drawn)
+
+        self._draw(block, "embed")
+
+    def _as_given(self, x: Vectors) -> None:
         caption = msg(
             "Each step is already a vector, so there is no embedding: `x` is a block of {shape}, "
             "and padding fills whole vectors.",
             shape=self._shape(x),
         )
         self._step("embed", msg("Block"), self._with_limit(caption, x), "x")
-        return lambda _: ()
 
-    def _look_up(self, x: Vectors, *, stacked: bool) -> When:
-        """The ids and the table. Returns when each vector arrives in the block."""
-        scene, panels, followed = self.scene, self.panels, self._followed
+    def _look_up(self, x: Vectors) -> None:
+        """The ids and the table."""
+        panels, followed = self.panels, self._followed
         caption = msg(
             "`padded` holds one id a step, {shape}. An id only names a token; a network needs "
             "features to compute with.",
@@ -158,35 +178,35 @@ class _Story:
             caption = joined([caption, aside], " ")
         elif rows > len(set(map(panels.id_at, panels.places))):
             caption = joined([caption, msg("Only the rows in use are drawn.")], " ")
-        row_at = self._step("row", msg("One row"), caption, "ids", "table")
+        self._step("row", msg("One row"), caption, "ids", "table")
         caption = msg(
             "Every id gives way to its vector, the padding's too. The grid gains depth: "
             "`x` is {shape}.",
             shape=self._shape(x),
         )
-        block_at = self._step("embed", msg("Block"), self._with_limit(caption, x), "table", "x")
+        self._step("embed", msg("Block"), self._with_limit(caption, x), "table", "x")
 
-        def picked(place: Place) -> Spans:
-            return lit(row_at) if place == followed else (("dim", row_at, row_at + 1),)
+        def picked(view: View[str], is_picked: bool) -> Spans:
+            return view.when("lit" if is_picked else "dim", "row".__eq__)
 
-        def row_picked(place: Place) -> Spans:
-            return picked(followed if panels.id_at(place) == panels.id_at(followed) else place)
+        def ids(view: View[str]) -> Panel:
+            drawn = panels.ids(view.screen, lambda place: picked(view, place == followed))
+            return titled("ids", "padded", self._shape(), [drawn])
 
-        def arrives(place: Place) -> Spans:
-            return appears(row_at) if place == followed else since(block_at)
+        def table(view: View[str]) -> Panel:
+            drawn = panels.table(
+                x, lambda at: picked(view, panels.id_at(at) == panels.id_at(followed))
+            )
+            note = shape("VE", (rows, x.width)) if rows else shape("E", (x.width,))
+            return titled("table", "embedding", note, drawn)
 
-        headed = panel if stacked else titled
-        ids = headed("ids", "padded", self._shape(), [panels.ids(picked)])
-        note = shape("VE", (rows, x.width)) if rows else shape("E", (x.width,))
-        table = headed("table", "embedding", note, panels.table(x, row_picked))
-        for column in [(ids, table)] if stacked else [(ids,), (table,)]:
-            scene.add(*column)
-        return arrives
+        self._draw(ids, "ids")
+        self._draw(table, "ids")
 
     def pack(self, packing: Packing, x: Vectors) -> None:
-        places, at = self.panels.packed_places(packing), {}
+        places, steps = self.panels.packed_places(packing), self.panels.window.steps
         packed_shape = shape(("N", x.axis), (packing.offsets[-1], x.width))
-        for t in self.panels.window.steps:
+        for t in steps:
             caption = msg(
                 "Packing moves whole vectors and leaves the padding behind. Step {t} fills "
                 "`data[{start}:{stop}]`, of {shape} in all.",
@@ -195,11 +215,16 @@ class _Story:
                 stop=packing.offsets[t + 1],
                 shape=packed_shape,
             )
-            at[t] = self._step(f"pack.{t}", msg("Pack"), caption, "x", "packed")
+            self._step(f"pack.{t}", msg("Pack"), caption, "x", "packed")
         for place in places:
             self._tell(place, verbatim(f"packed.data[{packing.index(*place)}]", code=True))
-        rows = self.panels.packed(packing, x, lambda place: appears(at[place[1]]))
-        self.scene.add(titled("packed", "packed.data", packed_shape, rows))
+
+        def packed(view: View[str]) -> Panel:
+            arrivals = {t: self._arrives(view, f"pack.{t}") for t in steps}
+            rows = self.panels.packed(packing, x, lambda place: arrivals[place[1]])
+            return titled("packed", "packed.data", packed_shape, rows)
+
+        self._draw(packed, f"pack.{steps[0]}")
 
     def run(self, packing: Packing, x: Vectors, states: Vectors, name: str) -> None:
         output_shape = shape(("N", states.axis), (packing.offsets[-1], states.width))
@@ -210,13 +235,11 @@ class _Story:
             before=x.named_width,
             after=states.named_width,
         )
-        at = self._step(
-            "run", verbatim(name), self._with_limit(caption, states), "packed", "output"
-        )
+        self._step("run", verbatim(name), self._with_limit(caption, states), "packed", "output")
         for place in self.panels.packed_places(packing):
             self._tell(place, verbatim(f"output.data[{packing.index(*place)}]", code=True))
-        rows = self.panels.output(packing, states, lambda _: since(at), name)
-        self.scene.add(titled("output", "output.data", output_shape, rows))
+        rows = self.panels.output(packing, states, lambda _: (), name)
+        self._draw(lambda _: titled("output", "output.data", output_shape, rows), "run")
 
     def unpack(self, states: Vectors) -> None:
         caption = msg(
@@ -224,14 +247,18 @@ class _Story:
             "{shape}.",
             shape=self._shape(states),
         )
-        at = self._step("unpack", msg("Unpack"), caption, "output", "unpacked")
+        self._step("unpack", msg("Unpack"), caption, "output", "unpacked")
         for b, t in self.panels.places:
             if not self.panels.is_real((b, t)):
                 self._tell((b, t), msg("not packed"))
             numbers = _numbers(states, (b, t))
             self._tell((b, t), verbatim(f"unpacked[{b}, {t}] = {numbers}", code=True))
-        drawn = self.panels.block(states, lambda _: since(at), "output")
-        self.scene.add(titled("unpacked", "unpacked", self._shape(states), [drawn]))
+
+        def unpacked(view: View[str]) -> Panel:
+            drawn = self.panels.blocks(view.screen, states, lambda _: (), "output")
+            return titled("unpacked", "unpacked", self._shape(states), drawn)
+
+        self._draw(unpacked, "unpack")
 
     def finished(self) -> Scene:
         self.scene.opens_on = len(self.scene.steps) - 1

@@ -1,5 +1,6 @@
 """A cell, opened: pipes as thick as their values, gates as valves, and the equations."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
@@ -10,7 +11,7 @@ from seqviz.figures.tokens import pass_name
 from seqviz.figures.unrolled.run import Run
 from seqviz.messages import Message, joined, msg, verbatim
 
-WIDE, NARROW, EQUATIONS = 560, 356, 390  # widths
+WIDE, NARROW, EQUATIONS = 536, 340, 376  # widths
 TOP, MIDDLE, OUT, GATE, BUS, TOKEN, HEIGHT = 44, 116, 142, 192, 234, 252, 278  # from above
 
 Equation = tuple[int, str, str]  # its beat, then in symbols and in numbers
@@ -20,7 +21,7 @@ def _from(beat: int) -> tuple[Span, ...]:
     return (("later", 0, beat),)
 
 
-def _reading(x: float, y: float, text: str | Message, beat: int, anchor: str = "middle") -> Node:
+def _value(x: float, y: float, text: str | Message, beat: int, anchor: str = "middle") -> Node:
     return label(x, y, text, f"reading {anchor}", _from(beat))
 
 
@@ -66,8 +67,13 @@ def _bus(right: float) -> list[Node]:
     ]
 
 
+def _term(source: str, gate: str) -> str:
+    """One of the two numbers that a gate adds up: that of the input, or that of the state."""
+    return f"(W_{source}{gate}·{'x' if source == 'i' else 'h'} + b_{source}{gate})"
+
+
 def _gate_equation(name: str, squash: str, beat: int = 0) -> Equation:
-    symbols = f"{name} = {squash}(W_i{name}·x + W_h{name}·h)"
+    symbols = f"{name} = {squash}({_term('i', name)} + {_term('h', name)})"
     return beat, symbols, f"{squash}({{x_{name}}} + {{h_{name}*}}) = {{{name}}}"
 
 
@@ -94,11 +100,11 @@ def _lstm(width: float, is_projected: bool) -> tuple[list[Node], list[Equation]]
         valve(out, OUT, "o"),
         plus(g, TOP, _from(1)),
         _squash(out, 88, "tanh", 2),
-        _reading(0, TOP - 19, "c {old}", 0, "start"),
-        _reading((f + g) / 2, TOP - 19, msg("kept {value}", value="{kept}"), 1),
-        _reading(g - 14, 86, msg("added {value}", value="{added}"), 1, "end"),
-        _reading(width, TOP - 19, "c′ {c}", 1, "end"),
-        _reading(width, OUT + 28, "{h}" if is_projected else "h′ {h}", 2, "end"),
+        _value(0, TOP - 19, "c {old}", 0, "start"),
+        _value((f + g) / 2, TOP - 19, msg("kept {value}", value="{kept}"), 1),
+        _value(g - 14, 86, msg("added {value}", value="{added}"), 1, "end"),
+        _value(width, TOP - 19, "c′ {c}", 1, "end"),
+        _value(width, OUT + 28, "{h}" if is_projected else "h′ {h}", 2, "end"),
     ]
     return nodes, [
         *(_gate_equation(name, "tanh" if name == "g" else "σ") for name in "figo"),
@@ -131,23 +137,23 @@ def _gru(width: float) -> tuple[list[Node], list[Equation]]:
         valve(n, MIDDLE, "rest"),
         plus(n, TOP, _from(2)),
         label((z + n) / 2, MIDDLE + 16, "1 − z", "tick"),
-        label(reset, GATE - VALVE - 7, "r·(W_hn·h)", "tick", _from(1)),
-        _reading(0, TOP - 19, "h {old}", 0, "start"),
-        _reading((z + n) / 2, TOP - 19, msg("kept {value}", value="{kept}"), 2),
-        _reading(n - 14, 86, msg("added {value}", value="{added}"), 2, "end"),
-        _reading(width, TOP - 19, "h′ {h}", 2, "end"),
+        label(reset, GATE - VALVE - 7, "r·(…)", "tick", _from(1)),
+        _value(0, TOP - 19, "h {old}", 0, "start"),
+        _value((z + n) / 2, TOP - 19, msg("kept {value}", value="{kept}"), 2),
+        _value(n - 14, 86, msg("added {value}", value="{added}"), 2, "end"),
+        _value(width, TOP - 19, "h′ {h}", 2, "end"),
     ]
     return nodes, [
         _gate_equation("z", "σ"),
         _gate_equation("r", "σ"),
-        (1, "n = tanh(W_in·x + r·(W_hn·h))", "tanh({x_n} + {r}·{h_n*}) = {n}"),
+        (1, f"n = tanh({_term('i', 'n')} + r·{_term('h', 'n')})", "tanh({x_n} + {r}·{h_n*}) = {n}"),
         (2, "h′ = z·h + (1 − z)·n", "{z}·{old*} + {rest}·{n*} = {h}"),
     ]
 
 
 def _plain(width: float, squash: str, is_digits: bool) -> tuple[list[Node], list[Equation]]:
     weight, total, out, y = round(width * 0.2), round(width * 0.5), round(width * 0.76), 92
-    by_h, by_x = ("× 10", "× 1") if is_digits else ("× W_hh", "× W_ih")
+    by_h, by_x = ("× 10", "× 1") if is_digits else ("W, b", "W, b")
     nodes = [
         pipe(f"M0 {y}H{weight}", "old"),
         pipe(f"M{weight} {y}H{total}", "h_h"),
@@ -161,12 +167,12 @@ def _plain(width: float, squash: str, is_digits: bool) -> tuple[list[Node], list
         label(total, GATE + 5, by_x, "reading middle"),
         plus(total, y, _from(1)),
         _squash(out, y, squash, 1),
-        _reading(0, y - 24, "h {old}", 0, "start"),
-        _reading(total - 18, y + 32, "{h_h}", 0, "end"),
-        _reading(total + 16, 152, "{x_h}", 0, "start"),
-        _reading(width, y - 24, "h′ {h}", 1, "end"),
+        _value(0, y - 24, "h {old}", 0, "start"),
+        _value(total - 18, y + 32, "{h_h}", 0, "end"),
+        _value(total + 16, 152, "{x_h}", 0, "start"),
+        _value(width, y - 24, "h′ {h}", 1, "end"),
     ]
-    h, x = ("10·h", "x") if is_digits else ("W_hh·h", "W_ih·x")
+    h, x = ("10·h", "x") if is_digits else (_term("h", "h"), _term("i", "h"))
     return nodes, [
         (0, h, "{h_h}"),
         (0, x, "{x_h}"),
@@ -191,7 +197,9 @@ def _equations(equations: Sequence[Equation], is_narrow: bool) -> list[Node]:
 
 
 @cache
-def _drawing(mode: str, is_digits: bool, is_projected: bool, is_narrow: bool) -> Block:
+def _drawing(
+    mode: str, is_digits: bool, is_projected: bool, has_bias: bool, is_narrow: bool
+) -> Block:
     draw: Mapping[str, Callable[[float], tuple[list[Node], list[Equation]]]] = {
         "LSTM": lambda width: _lstm(width, is_projected),
         "GRU": _gru,
@@ -200,6 +208,8 @@ def _drawing(mode: str, is_digits: bool, is_projected: bool, is_narrow: bool) ->
     }
     width = NARROW if is_narrow else WIDE
     nodes, equations = draw[mode](width)
+    if not has_bias:
+        equations = [(n, re.sub(r" \+ b_\w+", "", symbols), rest) for n, symbols, rest in equations]
     drawn = group([*nodes, *_equations(equations, is_narrow)])
     lines = sum(beat == 0 for beat, _, _ in equations)
     if is_narrow:
@@ -226,8 +236,8 @@ _BEATS = {
         Beat(
             msg("State"),
             msg(
-                "The output valve lets part of the memory out as the state `h`. Padding goes "
-                "through all of this like any token."
+                "The output valve lets part of the memory out as the state `h`. Only packing "
+                "keeps padding out of all this."
             ),
         ),
     ),
@@ -254,8 +264,8 @@ _PLAIN_BEATS = (
     Beat(
         msg("State"),
         msg(
-            "Their sum, through the activation, is the new state. Padding goes through this like "
-            "any token."
+            "Their sum, through the activation, is the new state. Only packing keeps padding "
+            "out of this."
         ),
     ),
 )
@@ -283,7 +293,7 @@ def open_cells(runs: Sequence[Run], unit: int, *, offers_units: bool = False) ->
     title = msg("Inside the cell at “{token}” · {where}", token="{at}", where="{where}")
     if rnn.hidden_size > 1:
         title = joined([title, msg("unit {unit} of {n}", unit=unit, n=rnn.hidden_size)])
-    look = (rnn.mode, first.is_digits, bool(rnn.proj_size))
+    look = (rnn.mode, first.is_digits, bool(rnn.proj_size), rnn.bias)
     next_unit = {msg("Next unit"): {"at_unit": (unit + 1) % rnn.hidden_size}}
     return Inset(
         title,

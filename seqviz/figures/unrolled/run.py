@@ -43,7 +43,8 @@ class Run:
     shares: dict[Place, list[float]]  # by column; none for a batch that is too long
     backward: Backward | None
     is_gathered: bool = False
-    astray: frozenset[Place] = field(default_factory=frozenset)  # changed by padding
+    harmed: frozenset[Place] = field(default_factory=frozenset)  # changed by padding
+    head: nn.Linear | None = None  # the reviewer's
 
     @property
     def is_digits(self) -> bool:
@@ -80,6 +81,28 @@ class Run:
     def wrong_rows(self) -> list[int]:
         top = zip(*self.is_wrong[-self.directions :], strict=True)
         return [b for b, flags in enumerate(top) if any(flags)]
+
+    def positive(self, states: Tensor) -> list[float]:
+        """How positive the reviewer finds a text that has led to each of `states`."""
+        assert self.head
+        return self.head(states).sigmoid().flatten().tolist()  # type: ignore[no-any-return]
+
+    @cached_property
+    def positive_so_far(self) -> dict[Place, float]:
+        found = self.positive(torch.tensor(list(self.states.values()))) if self.states else []
+        return dict(zip(self.states, found, strict=True))
+
+    @cached_property
+    def opinions(self) -> list[tuple[float, float]]:
+        """By sequence: how positive it is in this batch, and alone."""
+        return list(zip(self.positive(self.result[-1]), self.positive(self.alone[-1]), strict=True))
+
+    @property
+    def turned_rows(self) -> list[int]:
+        """Those that are positive in this batch and negative alone, or the other way round."""
+        return [
+            b for b, (found, alone) in enumerate(self.opinions) if (found > 0.5) != (alone > 0.5)
+        ]
 
     def padding_gradient(self, b: int) -> float:
         """The share of a sequence's gradient that goes to its padding."""
@@ -119,6 +142,8 @@ def run_both_ways(
     side: str = "right",
     gather: bool = False,
     unit: int = 0,
+    head: nn.Linear | None = None,
+    with_shares: bool = True,
     with_backward: bool = False,
 ) -> tuple[Run, Run]:
     """The padded run and the packed run. `x` is (B, T, E), padded on the right."""
@@ -130,8 +155,10 @@ def run_both_ways(
         output, state = rnn(inputs, given if len(given) == 2 else given[0])
         return output, hidden_of(state)
 
-    solos = [h_n(x[b : b + 1, :n], slice(b, b + 1))[1] for b, n in enumerate(packing.batch.lengths)]
-    alone = torch.cat(solos, dim=1)
+    each_alone = [
+        h_n(x[b : b + 1, :n], slice(b, b + 1))[1] for b, n in enumerate(packing.batch.lengths)
+    ]
+    alone = torch.cat(each_alone, dim=1)
 
     def run(is_packed: bool, placement: Placement, grid: Tensor, result: Tensor) -> Run:
         rows = slice(window.rows.start, window.rows.stop)
@@ -143,12 +170,12 @@ def run_both_ways(
         states, insides = _cells(rnn, run_rnn(rnn, packed, start)[2], order, window, unit)
         arguments = (rnn, grid[rows], counts, start, window)
         has_graph = longest * len(alone) <= MAX_GRAPH_STEPS
-        needs_shares = has_graph and packing.batch.kind != "digits"  # digits speak for themselves
+        is_digits = packing.batch.kind == "digits"  # they speak for themselves
+        needs_shares = has_graph and with_shares and not is_digits
         made_of = shares(*arguments, list(states)) if needs_shares else {}
         flow = backward(*arguments) if has_graph and with_backward else None
-        return Run(
-            packing, rnn, is_packed, placement, result, alone, states, insides, made_of, flow
-        )
+        found = (result, alone, states, insides, made_of, flow)
+        return Run(packing, rnn, is_packed, placement, *found, head=head)
 
     placement = Placement.padded(packing.batch.lengths, side)
     in_order = Placement(placement.lengths, packing.rank, [0] * len(x))
@@ -159,7 +186,7 @@ def run_both_ways(
     if gather:
         result = _gathered(output, result, placement)
     padded = run(False, placement, grid, result)
-    return replace(padded, is_gathered=gather, astray=_astray(padded, packed)), packed
+    return replace(padded, is_gathered=gather, harmed=_harmed(padded, packed)), packed
 
 
 def _initial(rnn: nn.RNNBase, x: Tensor, hx: State | None) -> Values:
@@ -199,22 +226,23 @@ def _cells(
     return states, insides
 
 
-def _astray(padded: Run, packed: Run) -> frozenset[Place]:
+def _harmed(padded: Run, packed: Run) -> frozenset[Place]:
     """The steps on padding, and those whose state is not what the packed run has there."""
     placement, states = padded.placement, packed.states
-    twins: Mapping[Place, list[float] | None] = {
+    when_packed: Mapping[Place, list[float] | None] = {
         (p, b, t): states.get((p, b, placement.token(b, t))) for p, b, t in padded.states
     }
     tolerance = 0 if padded.is_digits else 1e-4
     return frozenset(
         (p, b, t)
-        for (p, b, t), twin in twins.items()
+        for (p, b, t), right in when_packed.items()
         if placement.is_padding(b, t)
         or (
-            placement.starts[b] > 0  # the twin is outside the window, and padding came first
-            if twin is None
+            placement.starts[b]
+            > 0  # its packed state is outside the window, and padding came first
+            if right is None
             else any(
-                abs(x - y) > tolerance for x, y in zip(padded.states[p, b, t], twin, strict=True)
+                abs(x - y) > tolerance for x, y in zip(padded.states[p, b, t], right, strict=True)
             )
         )
     )

@@ -3,14 +3,22 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
 from textwrap import indent
+from types import CodeType
 from typing import Any
 
+import torch
 from torch import nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from seqviz.listings.snippets import imports_for
 from seqviz.messages import Message, msg
+
+_IMPORTS: dict[str, Any] = {
+    "torch": torch,
+    "nn": nn,
+    "pack_padded_sequence": pack_padded_sequence,
+    "pad_packed_sequence": pad_packed_sequence,
+}
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,9 @@ class Stage:
     name: str
     code: str
     fixed: str = ""  # only for a stage that leaks
+    kind: str = ""  # of its leak, as an audit names it
+    output: str = "h"
+    time: int | None = 1  # the output's axis of positions; None once it is pooled
 
     def text(self, fixes: Collection[str]) -> str:
         return self.fixed if self.name in fixes else self.code
@@ -45,28 +56,38 @@ class Model:
         body = "\n".join(stage.text(fixes) for stage in self.stages)
         return indent(f"def forward(self, x, mask):\n{indent(body, '    ')}", "    ")
 
-    def last_lines(self, fixes: Collection[str]) -> list[int]:
-        """Of each stage, in the compiled source."""
-        sizes = (stage.text(fixes).count("\n") + 1 for stage in self.stages)
-        return list(accumulate(sizes, initial=self.head.count("\n") + 2))[1:]
-
 
 @cache
 def compiled(model: Model, fixes: tuple[str, ...]) -> type[nn.Module]:
     """Only this file's own text is compiled, never a visitor's."""
     source = f"{model.head}\n{model.forward(fixes)}"
-    names: dict[str, Any] = {}
-    exec(imports_for(f"torch\n{source}"), names)
+    names = dict(_IMPORTS)
     exec(compile(source, "<model>", "exec"), names)
     found: type[nn.Module] = names[model.name]
     return found
 
 
-_CONV1 = Stage("conv1", "h = self.conv1(x.mT).tanh()")
+@cache
+def _compiled_stage(text: str) -> CodeType:
+    return compile(text.replace("return ", "h = "), "<stage>", "exec")
+
+
+def run_stage(text: str, variables: dict[str, Any]) -> dict[str, Any]:
+    """The variables after one stage's `text`. What it returns is `h`."""
+    after = dict(variables)
+    exec(_compiled_stage(text), _IMPORTS, after)
+    return after
+
+
+_CONV1 = Stage("conv1", "h = self.conv1(x.mT).tanh()", time=2)
 _CONV2 = Stage(
-    "conv2", "h = self.conv2(h).tanh()", "h = h * mask[:, None, :]\nh = self.conv2(h).tanh()"
+    "conv2",
+    "h = self.conv2(h).tanh()",
+    "h = h * mask[:, None, :]\nh = self.conv2(h).tanh()",
+    "convolution",
+    time=2,
 )
-_CLASSIFY = Stage("classify", "return self.classify(h)")
+_CLASSIFY = Stage("classify", "return self.classify(h)", time=None)
 
 MODELS = {
     "tagger": Model(
@@ -86,6 +107,7 @@ MODELS = {
                 "    batch_first=True, enforce_sorted=False)\n"
                 "h, _ = self.lstm(h)\n"
                 "h, _ = pad_packed_sequence(h, batch_first=True)",
+                "recurrence",
             ),
             Stage("tag", "return self.tag(h)"),
         ),
@@ -103,6 +125,8 @@ MODELS = {
                 "max",
                 "h = h.amax(2)",
                 "h = h.masked_fill(~mask[:, None], -torch.inf)\nh = h.amax(2)",
+                "max",
+                time=None,
             ),
             _CLASSIFY,
         ),
@@ -120,12 +144,16 @@ MODELS = {
                 "attend",
                 "a, _ = self.attend(h, h, h)",
                 "a, _ = self.attend(h, h, h,\n    key_padding_mask=~mask)",
+                "attention",
+                output="a",
             ),
             Stage("feed", "h = self.feed(h + a).tanh()"),
             Stage(
                 "mean",
                 "h = h.mean(1)",
                 "h = (h * mask[..., None]).sum(1)\nh = h / mask.sum(1, keepdim=True)",
+                "mean",
+                time=None,
             ),
             _CLASSIFY,
         ),

@@ -1,176 +1,175 @@
-"""Layers from top to bottom, positions across, and red where a sample differs from alone."""
+"""Layers from top to bottom, each sample's positions across, and red where it differs from alone."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from seqviz.draw.fitting import Spacing, Track
+from seqviz.draw.grid import TOKENS, Grid
+from seqviz.draw.heat_map import cell_box, square, squares
 from seqviz.draw.layout import Panel
-from seqviz.draw.shapes import GAP, Cell, Size, colour, draw_cell, picture
-from seqviz.draw.svg import Node, Span, during, group, label, path, rect
-from seqviz.draw.touch import new_row_place, touchable_rows, touchable_token
-from seqviz.figures.language_model import MOST_TOKENS
+from seqviz.draw.marks import Box, Mark, cell_mark, text_mark
+from seqviz.draw.shapes import colour, picture
+from seqviz.draw.svg import Node, group, label, path
+from seqviz.draw.timeline import View
 from seqviz.figures.tokens import Tokens
-from seqviz.messages import Message, msg, verbatim
-from seqviz.tools.audit.report import Layer, amount
+from seqviz.lessons.audit.run import Compared
+from seqviz.messages import msg
+from seqviz.tools.audit.report import amount
 
-PANEL = "layers"
-CELL, LINE, LETTER = 24, 16, 7.85
+LINE, LETTER = 15, 7.3  # of code
 SHADES = 4
-NARROWEST = 8  # below this, one cell stands for several positions
+MOST_SQUARES = 16  # past this, one square stands for several positions
+VERDICT = "verdict"
 
-Moment = tuple[int, int]  # a version of the model, and the last row that is shown
+
+@dataclass(frozen=True)
+class State:
+    version: int  # of the model
+    layer: int  # the last one that is shown
 
 
 @dataclass(frozen=True)
 class Row:
-    """One layer, in each version of the model."""
+    """One layer of one version of the model."""
 
-    texts: Sequence[str]
-    layers: Sequence[Layer]
-
-
-@dataclass(frozen=True)
-class Picture:
-    rows: Sequence[Row]
-    moments: Sequence[Moment]
-    samples: Sequence[int]
-    tokens: Tokens | None = None
-    pads_left: bool = False
-    is_narrow: bool = False
-
-    @property
-    def left(self) -> float:
-        lines = (line for row in self.rows for text in row.texts for line in text.split("\n"))
-        return 0 if self.is_narrow else LETTER * max(map(len, lines)) + 22
-
-    @property
-    def lane(self) -> float:
-        """The width of one sample, and the gap after it."""
-        count = len(self.samples)
-        return 356 / count if self.is_narrow else min(260, max(900 - self.left, 560) / count)
-
-    @property
-    def width(self) -> float:
-        return self.lane - (8 if self.is_narrow else 14)
-
-    def panel(self) -> Panel:
-        nodes, y = [self._header()], 50.0 if self.tokens else 20.0
-        right = self.left + self.lane * len(self.samples)
-        for n, row in enumerate(self.rows):
-            lines = LINE * max(text.count("\n") + 1 for text in row.texts)
-            height = (
-                lines + CELL + 20
-                if self.is_narrow
-                else max(lines + 10, CELL + (20 if self.tokens else 12))
-            )
-            top = y + height - CELL - 8 if self.is_narrow else y + (height - CELL) / 2
-            band = rect(0, y, right + (0 if self.is_narrow else 112), height, "band")
-            band.spans = during("focus", (shown == n for _, shown in self.moments))
-            results = [self._lane(row, place, b, top) for place, b in enumerate(self.samples)]
-            words = []
-            for version, layer in enumerate(row.layers):
-                own = row.texts[version].split("\n")
-                span = LINE * len(own)
-                start = top - 8 - span if self.is_narrow else y + (height - span) / 2
-                words.append(self._text(row, version, start))
-                # On a phone the verdict shares a line with the code.
-                shortest = start + 12 + LINE * own.index(min(own, key=len))
-                x, line = (right - 8, shortest) if self.is_narrow else (right, top + 17)
-                results.append(self._verdict(layer, version, x, line))
-            ahead = during("future", (shown < n for _, shown in self.moments))
-            nodes += [band, *words, group(results, spans=ahead)]
-            y += height
-        return picture(PANEL, group(nodes), right + (0 if self.is_narrow else 112), y)
-
-    def _in(self, version: int) -> tuple[Span, ...]:
-        return during("gone", (own != version for own, _ in self.moments))
-
-    def _header(self) -> Node:
-        starts = [self.left + place * self.lane for place in range(len(self.samples))]
-        nodes = [
-            label(x, 12, f"b={b}", "tick start") for x, b in zip(starts, self.samples, strict=True)
-        ]
-        if not self.tokens:
-            return group(nodes)
-        batch = self.tokens.batch
-        size = Size(self.width / batch.longest, CELL + GAP)
-        for b, x in enumerate(starts):
-            for t in range(batch.longest):
-                cell = group([draw_cell(self.tokens.cell(b, t), x + t * size.width, 19, size)])
-                nodes.append(touchable_token(cell, b, t) if self.tokens.is_real(b, t) else cell)
-        if not self.is_narrow:
-            nodes.append(label(6, 36, "def forward(self, x, mask):", "source"))
-            nodes.append(new_row_place(starts[-1] + self.lane + 8, 31))
-        return touchable_rows(group(nodes), batch.lengths, (size.width, 0), MOST_TOKENS)
-
-    def _text(self, row: Row, version: int, top: float) -> Node:
-        lines = row.texts[version].split("\n")
-        is_fixed, leaks = row.texts[version] != row.texts[0], row.layers[version].leak
-        look = "source" + " bad" * bool(leaks) + " mended" * is_fixed + " narrow" * self.is_narrow
-        x = 4 if self.is_narrow else 16
-        nodes = [label(x, top + 12 + n * LINE, line, look) for n, line in enumerate(lines)]
-        return group(nodes, spans=self._in(version))
-
-    def _verdict(self, layer: Layer, version: int, x: float, y: float) -> Node:
-        said: Message = msg("✓ as alone") if not self.is_narrow else verbatim("✓")
-        if layer.worst:
-            said = verbatim(f"✗ {amount(layer.worst)}")
-            if layer.leak and not self.is_narrow:
-                said = msg("✗ {amount}, a leak", amount=amount(layer.worst))
-        look = "reading" + " bad" * bool(layer.worst) + " end" * self.is_narrow
-        return label(x, y, said, look, self._in(version))
-
-    def _lane(self, row: Row, place: int, b: int, y: float) -> Node:
-        longest = max(map(len, row.layers[0].errors.values()))
-        share = math.ceil(longest * NARROWEST / self.width)
-        errors = [_binned(layer.errors[b], share) for layer in row.layers]
-        count, total = len(errors[0]), math.ceil(longest / share)
-        size, x = Size(self.width / total, CELL + GAP), self.left + place * self.lane
-        first, worst = (total - count) * self.pads_left, max(layer.worst for layer in row.layers)
-        nodes = []
-        for column in range(total):
-            t, left = column - first, x + column * size.width
-            nodes.append(
-                draw_cell(Cell("", None, "plain" if 0 <= t < count else "pad"), left, y, size)
-            )
-            if 0 <= t < count and any(each[t] for each in errors):
-                shades = [_shade(errors[version][t], worst) for version, _ in self.moments]
-                harm = rect(left, y, size.width - (GAP if size.width > 12 else 1), CELL, "harm")
-                harm.attributes |= {"rx": 4 if size.width > 12 else 1, "data-at": f"{b},{t}"}
-                for shade in sorted(set(shades) - {0}):
-                    harm.spans += during(f"shade{shade}", (each == shade for each in shades))
-                nodes.append(harm)
-        for version, layer in enumerate(row.layers):
-            if layer.leak and layer.leak.is_from_padding and b in layer.leak.rows:
-                nodes += self._arrow(row, b, x, y, self._in(version))
-        return Node("g", {"color": colour(b), "data-layer": row.layers[0].name}, nodes)
-
-    def _arrow(self, row: Row, b: int, x: float, y: float, spans: tuple[Span, ...]) -> list[Node]:
-        """From the padding that the layer was given, into the sample's nearest cell."""
-        given = row.layers[0] if not row.layers[0].is_pooled else self.rows[0].layers[0]
-        longest = max(map(len, given.errors.values()))
-        real = len(given.errors[b]) / longest
-        if real == 1:
-            return []
-        side = -1 if self.pads_left else 1
-        edge = x + self.width * (1 - real if self.pads_left else real) - GAP / 2
-        reach = max(7, min(20, self.width / longest / 2))
-        start, end = edge + side * reach, edge - side * reach
-        low = y - 2 if row.layers[0].is_pooled else y + 4
-        outline = f"M{start:g} {low:g}C{start:g} {y - 13:g} {end:g} {y - 13:g} {end:g} {y + 3:g}"
-        if row.layers[0].is_pooled:
-            outline, end = f"M{start:g} {y - 16:g}V{y + 3:g}", start
-        head = f"M{end - 4:g} {y - 2:g}l4 6l4 -6"
-        return [path(outline + head, "inflow", spans)]
-
-
-def _binned(errors: list[float], share: int) -> list[float]:
-    return [max(errors[start : start + share]) for start in range(0, len(errors), share)]
+    text: str
+    compared: Compared
+    is_fixed: bool = False
+    is_from_padding: bool = True  # its leak, if it has one
 
 
 def _shade(error: float, worst: float) -> int:
-    return (
-        min(SHADES, 1 + int(SHADES * error / worst))
-        if 0 < error < math.inf
-        else SHADES * (error > 0)
+    if 0 < error < math.inf:
+        return min(SHADES, 1 + int(SHADES * error / worst))
+    return SHADES * (error > 0)
+
+
+def words_panel(versions: Sequence[Sequence[Row]], tokens: Tokens, view: View[State]) -> Panel:
+    """The input, with the harm that the last layer in sight has done at each token."""
+    window = tokens.window
+    spacing = Spacing(widest_step=70, height=0 if len(window.rows) > 3 else 100)
+    grid = Grid(view, window.rows, window.steps, spacing=spacing)
+    grid.name_lanes()
+    grid.editable(window.lengths)
+
+    def is_harmed(b: int, t: int, state: State) -> bool:
+        compared = versions[state.version][state.layer].compared
+        return bool(compared.errors[b][0 if compared.is_pooled else t])
+
+    def draw(b: int, t: int, box: Box) -> Node:
+        node = cell_mark(tokens.typed(tokens.cell(b, t), b, t)).draw(box)
+        if tokens.is_real(b, t):
+            node.children.append(box.rect("harm shade1", 4, view.only(partial(is_harmed, b, t))))
+        return node
+
+    for b in window.rows:
+        for t in window.steps:
+            grid.put(b, t, cell_mark(tokens.cell(b, t))._replace(draw=partial(draw, b, t)))
+    return picture("words", grid.block())
+
+
+def layers_panel(
+    versions: Sequence[Sequence[Row]], samples: Sequence[int], pads_left: bool, view: View[State]
+) -> Panel:
+    """A view is one version of the model. On a phone, each layer's code is above its samples."""
+    rows, is_narrow = versions[view.state.version], view.screen.is_narrow
+    longest = max(len(errors) for row in rows for errors in row.compared.errors.values())
+    heights = [LINE * len(row.text.split("\n")) for row in rows]
+    tracks = [Track(f"code {n}", (size, size), (3, 3)) for n, size in enumerate(heights)]
+    tracks += [
+        Track(f"row {n}", (max(size, 24), max(size + 4, 30))) for n, size in enumerate(heights)
+    ]
+    grid = Grid(
+        view,
+        range(len(rows)),
+        samples,
+        [*tracks, Track(TOKENS, (22, 22))],
+        before=["code"],
+        after=[VERDICT],
+        time="across",
+        spacing=Spacing((6, 10), step_gap=10, widest_step=190, height=230),
+        lanes_are_sequences=False,
     )
+    grid.band(lambda state: ([state.layer], None))
+    for b in samples:
+        grid.caption(b, f"b={b}", spills=True)
+    for n, row in enumerate(rows):
+        track = TOKENS if is_narrow else f"row {n}"
+        shown = view.once(lambda state, n=n: state.layer >= n)  # type: ignore[misc]
+        code = Mark(partial(_code, row), room=LETTER * max(map(len, row.text.split("\n"))))
+        if is_narrow:
+            grid.put(n, samples[0], code._replace(room=0), f"code {n}")
+        else:
+            grid.put(n, "code", code, track)
+        for b in samples:
+            real = len(rows[0].compared.errors[b]) if row.compared.is_pooled else None
+            draw = partial(_positions, row, b, longest, real, pads_left)
+            grid.put(
+                n, b, Mark(lambda box, draw=draw: group([draw(box)], spans=shown), room=34), track
+            )  # type: ignore[misc]
+        worst, text = row.compared.worst, "✓"
+        if worst:
+            text = f"✗ {amount(worst)}"
+        if worst and row.compared.leaks and not is_narrow:
+            text = view.screen.say(msg("✗ {amount}, a leak", amount=amount(worst)))
+        grid.put(n, VERDICT, text_mark(text, "verdict start" + " bad" * bool(worst), shown), track)
+    return picture("layers", grid.block())
+
+
+def _code(row: Row, box: Box) -> Node:
+    lines = row.text.split("\n")
+    look = "source narrow" + " bad" * bool(row.compared.leaks) + " mended" * row.is_fixed
+    top = box.y + (box.height - LINE * len(lines)) / 2 + 11.5
+    return group([label(box.x, top + n * LINE, text, look) for n, text in enumerate(lines)])
+
+
+def _positions(
+    row: Row, b: int, longest: int, real: int | None, pads_left: bool, slot: Box
+) -> Node:
+    """A square for each position. `real` is the sample's length, where the layer has pooled it."""
+    errors, share = row.compared.errors[b], math.ceil(longest / MOST_SQUARES)
+    shades = [
+        _shade(max(errors[n : n + share]), row.compared.worst) for n in range(0, len(errors), share)
+    ]
+    total = math.ceil(longest / share)
+    size = (1, 1 if row.compared.is_pooled else total)
+    first = (size[1] - len(shades)) * pads_left
+    box = Box(slot.x, slot.middle[1] - 8, slot.width, 20)
+    outlines = {
+        "hatched": "".join(square(0, n) for n in range(size[1]) if not 0 <= n - first < len(shades))
+    }
+    for n, shade in enumerate(shades):
+        look = f"harm shade{shade}" if shade else "sound"
+        outlines[look] = outlines.get(look, "") + square(0, first + n)
+    padding = outlines.pop("hatched")
+    nodes = [squares(box, size, [path(outline, look) for look, outline in outlines.items()])]
+    if padding:
+        ends = (0, first - 1) if pads_left else (len(shades), total - 1)
+        nodes.append(
+            cell_box(box, size, 0, ends[0])
+            .to(cell_box(box, size, 0, ends[1]))
+            .grown(-1)
+            .rect("hatched slot")
+        )
+    tokens = (real or len(errors)) / longest
+    if b in row.compared.leaks and row.is_from_padding and tokens < 1:
+        nodes.append(
+            _inflow(
+                box, 1 - tokens if pads_left else tokens, -1 if pads_left else 1, real is not None
+            )
+        )
+    return Node("g", {"color": colour(b), "data-sample": b}, nodes)
+
+
+def _inflow(box: Box, edge: float, side: int, is_pooled: bool) -> Node:
+    """From the padding that the layer was given, into the sample's nearest position."""
+    x, y = box.at(edge, 0)
+    start, end = x + side * 6, x - side * 5
+    outline = (
+        f"M{start:.1f} {y + 5:g}C{start:.1f} {y - 9:g} {end:.1f} {y - 9:g} {end:.1f} {y + 3:g}"
+    )
+    if is_pooled:
+        outline, end = f"M{start:.1f} {y - 9:g}V{y + 3:g}", start
+    return path(f"{outline}M{end - 3:.1f} {y - 1:g}l3 5l3 -5", "inflow")

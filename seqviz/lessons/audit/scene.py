@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from seqviz.batch import Batch
 from seqviz.draw.scene import Scene, Step
-from seqviz.draw.window import choose_window
+from seqviz.draw.timeline import Timeline
+from seqviz.draw.window import Window, overview
 from seqviz.figures.tokens import Tokens, rows_named
 from seqviz.lessons.audit.models import Model
-from seqviz.lessons.audit.picture import Picture, Row
-from seqviz.lessons.audit.run import Audited
+from seqviz.lessons.audit.picture import Row, State, layers_panel, words_panel
+from seqviz.lessons.audit.run import Audited, Compared
 from seqviz.messages import Message, joined, msg, verbatim
 from seqviz.tools.audit.advice import ADVICE
 from seqviz.tools.audit.report import Layer, Report, amount
@@ -21,42 +23,44 @@ _LEGEND = msg(
     "Red is where a sequence's values in the batch differ from its values alone; a stronger red is "
     "further off, within a layer. An arrow is padding getting in."
 )
+_ZEROS = msg(
+    "This convolution is sound: the padding is zeros here, which the kernel also reads alone. On "
+    "the page of masks it is a pad token's vector."
+)
 
 
-def audit_scene(
-    batch: Batch, model: Model, audits: Sequence[Audited], notes: Sequence[Message]
-) -> Scene:
+def audit_scene(batch: Batch, window: Window, model: Model, audits: Sequence[Audited]) -> Scene:
     last = len(model.stages) - 1
-    scene = Scene(TITLE, details={"legend": _LEGEND}, notes=notes, opens_on=last)
+    scene = Scene(TITLE, details={"legend": _LEGEND}, opens_on=last)
     scene.switches = [
         {name: msg("{name} as written", name=name), f"{name}_fixed": msg("Fix {name}", name=name)}
         for name in model.leaky
     ]
-    moments = []
+    timeline = Timeline[State](scene)
     for version, audit in enumerate(audits):
         positions = tuple(name + "_fixed" * (name in audit.fixes) for name in model.leaky)
-        for n, stage in enumerate(model.stages):
-            caption = _caption(audit.layers[n], stage.name in audit.fixes)
-            if n == last:
-                caption = _conclusion(model, audit)
+        for n, (stage, layer) in enumerate(zip(model.stages, audit.layers, strict=True)):
+            caption = _caption(layer, stage.kind, is_fixed=stage.name in audit.fixes)
+            if stage.name == "conv1" and not layer.worst:
+                caption = _ZEROS
+            elif n == last:
+                caption = _conclusion(model, audit, audits[0])
             name = f"{'_'.join(audit.fixes) or 'written'}.{stage.name}"
-            scene.add_step(
-                Step(
-                    name,
-                    verbatim(stage.name),
-                    caption,
-                    detail="legend",
-                    positions=positions,
-                    twin=stage.name,
-                )
-            )
-            moments.append((version, n))
-    rows = [
-        Row([stage.text(audit.fixes) for audit in audits], [audit.layers[n] for audit in audits])
-        for n, stage in enumerate(model.stages)
+            step = Step(name, verbatim(stage.name), caption, detail="legend", positions=positions)
+            timeline.add(State(version, n), replace(step, counterpart=stage.name))
+    versions = [
+        [
+            Row(stage.text(audit.fixes), layer, stage.name in audit.fixes)
+            for stage, layer in zip(model.stages, audit.layers, strict=True)
+        ]
+        for audit in audits
     ]
-    tokens = Tokens(batch, choose_window(batch.lengths, 1))
-    return _with_picture(scene, Picture(rows, moments, range(batch.size), tokens))
+    scene.add(overview(window))
+    timeline.draw(partial(words_panel, versions, Tokens(batch, window)))
+    scene.break_line()
+    samples = window.rows[:MOST_SAMPLES]
+    timeline.draw(partial(layers_panel, versions, samples, False), lambda state: state.version)
+    return scene
 
 
 def report_scene(report: Report) -> Scene:
@@ -69,29 +73,28 @@ def report_scene(report: Report) -> Scene:
         scene.notes = [
             msg("{n} of the {total} samples are drawn.", n=len(drawn), total=len(samples))
         ]
-    rows = []
-    for n, layer in enumerate(report.layers):
-        caption = report.summary if n == last else _caption(layer)
-        scene.add_step(Step(f"layer.{n}", msg("Layers"), caption, detail="legend"))
-        name = (
-            layer.name if len(layer.name) <= LONGEST_NAME else f"…{layer.name[1 - LONGEST_NAME :]}"
-        )
-        rows.append(Row([f"{name}\n{layer.leak.where}" if layer.leak else name], [layer]))
+    timeline, rows = Timeline[State](scene), [_row(layer) for layer in report.layers]
+    for n, (layer, row) in enumerate(zip(report.layers, rows, strict=True)):
+        caption = _caption(row.compared, layer.leak.kind if layer.leak else "")
+        caption = report.summary if n == last else caption
+        timeline.add(State(0, n), Step(f"layer.{n}", msg("Layers"), caption, detail="legend"))
     pads_left = any(report.placing.starts) and not report.placing.is_concatenated
-    moments = [(0, n) for n in range(len(rows))]
-    return _with_picture(scene, Picture(rows, moments, drawn, pads_left=pads_left))
-
-
-def _with_picture(scene: Scene, picture: Picture) -> Scene:
-    scene.add(picture.panel())
-    scene.for_phone.append(replace(picture, is_narrow=True).panel)
+    timeline.draw(partial(layers_panel, [rows], drawn, pads_left))
     return scene
 
 
-def _caption(layer: Layer, is_fixed: bool = False) -> Message:
-    if layer.leak:
-        said = msg("A leak, for b = {rows}.", rows=rows_named(layer.leak.rows))
-        return joined([said, ADVICE[layer.leak.kind][0]], " ")
+def _row(layer: Layer) -> Row:
+    name = layer.name if len(layer.name) <= LONGEST_NAME else f"…{layer.name[1 - LONGEST_NAME :]}"
+    if not (leak := layer.leak):
+        return Row(name, Compared(layer.errors, layer.is_pooled, ()))
+    compared = Compared(layer.errors, layer.is_pooled, leak.rows)
+    return Row(f"{name}\n{leak.where}", compared, is_from_padding=leak.is_from_padding)
+
+
+def _caption(layer: Compared, kind: str, *, is_fixed: bool = False) -> Message:
+    if layer.leaks:
+        said = msg("A leak, for b = {rows}.", rows=rows_named(layer.leaks))
+        return joined([said, ADVICE[kind][0]], " ")
     if layer.worst:
         return msg(
             "This layer only passes on what came from above: it is off by up to {amount}.",
@@ -102,12 +105,24 @@ def _caption(layer: Layer, is_fixed: bool = False) -> Message:
     return msg("So far, every sequence has the values that it has alone.")
 
 
-def _conclusion(model: Model, audit: Audited) -> Message:
-    pairs = zip(model.stages, audit.layers, strict=True)
-    if not (leaking := [stage.name for stage, layer in pairs if layer.leak]):
-        return audit.report.summary
+def _conclusion(model: Model, audit: Audited, as_written: Audited) -> Message:
+    output, pairs = audit.layers[-1], zip(model.stages, audit.layers, strict=True)
+    count, leaking = len(output.errors), [stage.name for stage, layer in pairs if layer.leaks]
+    if not output.worst:
+        return msg("Each of the {n} samples gets the same output in the batch as alone.", n=count)
+    summary = msg(
+        "Batching changes the output of {harmed} of {n} samples, by up to {amount}.",
+        harmed=sum(map(any, output.errors.values())),
+        n=count,
+        amount=amount(output.worst),
+    )
     said = msg(
         "It gets in at `{names}`. Switch a fix on, or step back to see why.",
         names=", ".join(leaking),
     )
-    return joined([audit.report.summary, said], " ")
+    if output.worst > as_written.layers[-1].worst:
+        said = msg(
+            "That is more than before: the two leaks partly cancelled. Fix `{names}` too.",
+            names=", ".join(leaking),
+        )
+    return joined([summary, said], " ")

@@ -1,14 +1,17 @@
 """An epoch's batches under each batching strategy, side by side."""
 
-from seqviz.draw.layout import Block
+from functools import partial
+
+from seqviz.draw.layout import Block, Panel
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import COLOURS, panel
-from seqviz.draw.svg import Node, group, label, lit, path, rect, since
+from seqviz.draw.svg import Node, group, label, path, rect
+from seqviz.draw.timeline import Timeline, View
 from seqviz.lessons.batching.run import KEYS, Comparison, Figures, SampledBatch
 from seqviz.messages import Message, msg, verbatim
 
 TITLE = msg("Batching: how much of your data set is padding?")
-WIDTH, HEIGHT, GAP = 142, 176, 3
+WIDTH, HEIGHT, GAP = 131, 176, 3
 DRAWN_BATCHES = 8
 
 NAMES: dict[str, Message] = {key: verbatim(key) for key in KEYS} | {"global": msg("global maximum")}
@@ -44,11 +47,11 @@ def _measures(figures: Figures) -> dict[str, str]:
 def epoch_scene(comparison: Comparison) -> Scene:
     scene = Scene(TITLE)
     longest = max(1, comparison.figures["global"].sample[0].width)
-    advice = comparison.recommendation
-    for key in KEYS:
+    advice, timeline = comparison.recommendation, Timeline[int](scene)  # a place in KEYS
+    for place, key in enumerate(KEYS):
         figures = comparison.figures.get(key)
         if figures is None:
-            scene.add_step(Step(key, NAMES[key], comparison.failures[key]))
+            timeline.add(place, Step(key, NAMES[key], comparison.failures[key]))
             continue
         caption = msg(
             "{how} leaves {padding} padding; the largest batch has {largest} cells.",
@@ -56,28 +59,26 @@ def epoch_scene(comparison: Comparison) -> Scene:
             **{name: _measures(figures)[name] for name in ("padding", "largest")},
         )
         question = msg("How much padding will this strategy leave?")
-        at = scene.add_step(
-            Step(
-                key,
-                NAMES[key],
-                caption,
-                "",
-                (key,),
-                question,
-                answer=[_measures(figures)["padding"]],
-            )
-        )
-        nodes = _batches(scene, key, figures, longest)
-        for row, (name, value) in enumerate(_measures(figures).items()):
-            y = HEIGHT + 24 + 20 * row
-            nodes.append(label(0, y, MEASURES[name], "note"))
-            nodes.append(label(WIDTH, y, value, "end title" if name == "padding" else "end"))
-        chosen = lit(at) + (lit(len(KEYS)) if key == advice.strategy else ())
-        nodes.append(rect(0, HEIGHT + 92, WIDTH, 3, "marker", chosen))
-        drawn = Block(group(nodes, spans=since(at)), WIDTH, HEIGHT + 96)
-        scene.add(panel(key, NAMES[key], "", drawn))
-    scene.opens_on = scene.add_step(Step("advice", msg("Advice"), advice.reason))
+        answer = [_measures(figures)["padding"]]
+        timeline.add(place, Step(key, NAMES[key], caption, "", (), question, answer=answer))
+        bands, is_advised = _batches(scene, key, figures, longest), key == advice.strategy
+        timeline.draw(partial(_strategy, key, figures, bands, is_advised))
+    scene.opens_on = timeline.add(len(KEYS), Step("advice", msg("Advice"), advice.reason))
     return scene
+
+
+def _strategy(
+    key: str, figures: Figures, bands: list[Node], is_advised: bool, view: View[int]
+) -> Panel:
+    place, nodes = KEYS.index(key), list(bands)
+    for row, (name, value) in enumerate(_measures(figures).items()):
+        y = HEIGHT + 24 + 20 * row
+        nodes.append(label(0, y, MEASURES[name], "tick start"))
+        nodes.append(label(WIDTH, y, value, "end title" if name == "padding" else "end medium"))
+    chosen = view.when("lit", lambda at: at == place or (at == len(KEYS) and is_advised))
+    nodes.append(rect(0, HEIGHT + 92, WIDTH, 3, "marker", chosen))
+    drawn = Block(group(nodes, spans=view.once(lambda at: at >= place)), WIDTH, HEIGHT + 96)
+    return panel(view.screen, key, NAMES[key], "", drawn)
 
 
 def _batches(scene: Scene, key: str, figures: Figures, longest: int) -> list[Node]:

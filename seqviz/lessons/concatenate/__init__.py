@@ -3,19 +3,24 @@
 from seqviz.batch import Batch
 from seqviz.core import concatenation as core
 from seqviz.core.samplers import best_fit_rows
-from seqviz.figures.language_model import as_prompts
+from seqviz.draw.window import choose_window
 from seqviz.lessons.concatenate.run import Concatenation, run_concatenation
 from seqviz.lessons.concatenate.scene import concatenation_scene
 from seqviz.lessons.concatenate.script import concatenation_script
 from seqviz.lessons.lesson import Lesson
+from seqviz.networks.language_model import as_prompts
 from seqviz.settings.table import Settings
 
-MOST_ROWS = 8
+MOST_CELLS, MOST_STEPS = 160, 24
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Concatenation]:
-    batch, notes = as_prompts(batch, MOST_ROWS)
-    result = run_concatenation(batch, settings.row_length, settings.seed)
+    batch = as_prompts(batch)
+    result = run_concatenation(batch, settings)
+    window = choose_window(
+        batch.lengths, 1, settings.rows, settings.steps, budget=MOST_CELLS, most_steps=MOST_STEPS
+    )
     lines, script = concatenation_script(result, settings.seed)
+    scene = concatenation_scene(result, window, lines)
     by_hand = (core.concatenate, core.block_mask, best_fit_rows)
-    return Lesson(result, concatenation_scene(result, lines, notes), script, by_hand=by_hand)
+    return Lesson(result, scene, script, window, by_hand, result.model.files[:1])

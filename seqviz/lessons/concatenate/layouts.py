@@ -1,18 +1,25 @@
 """Three layouts without padding side by side, and what each costs."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate
 
-from seqviz.draw.layout import BLOCK_GAP, Block, Panel
-from seqviz.draw.shapes import listed, panel, slices
-from seqviz.draw.svg import group, kind, label, rect
-from seqviz.draw.window import choose_window
+from seqviz.draw.layout import Block, Panel
+from seqviz.draw.marks import CELL_PADDING
+from seqviz.draw.screen import WIDE
+from seqviz.draw.shapes import GAP, SMALL_FONT, cell_in, listed, panel
+from seqviz.draw.svg import group, kind, label, rect, text_width
+from seqviz.draw.table import RUN_GAP, Run, flat
+from seqviz.draw.timeline import Timeline, View
 from seqviz.figures.tokens import Tokens
+from seqviz.lessons.concatenate.picture import State
 from seqviz.lessons.concatenate.run import Concatenation
 from seqviz.messages import Message, msg, verbatim
 from seqviz.tensors.packing import pack
 
-PANELS = ("by_time", "by_row", "jagged", "cost")
-BAR, NAMES, STRIP = 120, 210, 1000
+BAR, NAMES = 80, 206
+SQUARES = 400  # the width of a layout that is drawn without its words
 
 
 def costs(result: Concatenation) -> list[tuple[Message, int, int | None]]:
@@ -28,40 +35,85 @@ def costs(result: Concatenation) -> list[tuple[Message, int, int | None]]:
     ]
 
 
-def layout_panels(result: Concatenation) -> list[Panel]:
-    batch, packing = result.batch, pack(result.batch)
-    tokens = Tokens(batch, choose_window(batch.lengths, 1))
-    # Each layout stays on one line, unless its cells would be too narrow to read.
-    room = STRIP - BLOCK_GAP[0] * max(batch.size, batch.longest)
-    size = replace(tokens.size, width=min(tokens.size.width, max(40, room // sum(batch.lengths))))
+def draw_layouts(
+    timeline: Timeline[State],
+    result: Concatenation,
+    tokens: Tokens,
+    is_shown: Callable[[State], bool | None],
+) -> None:
+    """Where three lines of words would not fit, the batch names the colours of three of squares."""
+    batch, window = result.batch, tokens.window
+    offsets = [0, *accumulate(batch.lengths)]
 
-    def end_to_end(order: list[int]) -> tuple[list[Block], list[int]]:
-        blocks, starts = [], [0]
-        for b in order:
-            cells = [(starts[-1] + t, tokens.cell(b, t)) for t in range(batch.lengths[b])]
-            blocks += slices(cells, size, f"b={b}")
-            starts.append(starts[-1] + len(cells))
-        return blocks, starts
+    def end_to_end(order: Sequence[int]) -> list[Run]:
+        starts = dict(
+            zip(order, accumulate((batch.lengths[b] for b in order), initial=0), strict=False)
+        )
+        return [
+            Run(
+                f"b={b}",
+                [(starts[b] + t, tokens.cell(b, t)) for t in window.steps[: window.length(b)]],
+            )
+            for b in order
+            if b in window.rows
+        ]
 
-    by_time = []
-    for t in range(batch.longest):
-        cells = [(packing.index(b, t), tokens.cell(b, t)) for b in packing.running(t)]
-        by_time += slices(cells, size, f"t={t}")
-    by_row = [block for row in result.rows for block in end_to_end(row)[0]]
-    values, offsets = end_to_end(list(range(batch.size)))
-    return [
-        panel("by_time", "PackedSequence.data", msg("by time step"), by_time),
-        panel(
-            "by_row", "input_ids", msg("by sequence, in rows of {n}", n=result.row_length), by_row
+    by_row = [run for row in result.rows for run in end_to_end(row)]
+    layouts: list[tuple[str, str | Message, str | Message, list[Run]]] = [
+        (
+            "by_time",
+            "PackedSequence.data",
+            msg("by time step"),
+            tokens.runs(pack(batch), tokens.cell),
         ),
-        panel("jagged", msg("A jagged tensor"), f"offsets = {listed(offsets, 7)}", values),
-        cost_panel(result),
+        ("by_row", "input_ids", msg("by sequence, in rows of {n}", n=result.row_length), by_row),
+        (
+            "jagged",
+            msg("A jagged tensor"),
+            f"offsets = {listed(offsets, 7)}",
+            end_to_end(range(batch.size)),
+        ),
     ]
+    words = sum(
+        text_width(tokens.text(*at), SMALL_FONT) + CELL_PADDING + RUN_GAP for at in tokens.places()
+    )
+    has_words = words <= WIDE - NAMES - 2 * BAR - 120
+
+    def layout(n: int, view: View[State]) -> Panel:
+        name, title, note, runs = layouts[n]
+        drawn = (
+            flat(view.screen, runs)
+            if has_words
+            else _squares(runs, min(SQUARES, view.screen.width))
+        )
+        return panel(view.screen, name, title, note, drawn)
+
+    def key_to_colours(view: View[State]) -> Panel:
+        return panel(
+            view.screen, "sequences", "sequences", "", tokens.grid(view, tokens.real).block()
+        )
+
+    if not has_words:
+        timeline.draw(key_to_colours, is_shown)
+        timeline.scene.break_line()
+    timeline.scene.add(*(timeline.drawing(partial(layout, n), is_shown) for n in range(3)))
+    timeline.draw(partial(_costs_panel, result), is_shown)
 
 
-def cost_panel(result: Concatenation, is_narrow: bool = False) -> Panel:
+def _squares(runs: Sequence[Run], width: float) -> Block:
+    count, nodes, x = sum(len(run.cells) for run in runs), [], 0.0
+    pitch = min(22, (width - GAP * len(runs)) / max(count, 1))
+    for run in runs:
+        for _, cell in run.cells:
+            nodes.append(cell_in(replace(cell, text=""), round(x, 1), 0, round(pitch - 1, 1), 22))
+            x += pitch
+        x += GAP
+    return Block(group(nodes), x, 22)
+
+
+def _costs_panel(result: Concatenation, view: View[State]) -> Panel:
     """Each name stands beside its bars, or on a phone above them."""
-    left, line, drop = (0, 46, 18) if is_narrow else (NAMES, 24, 0)
+    left, line, drop = (0, 46, 18) if view.screen.is_narrow else (NAMES, 24, 0)
     table = costs(result)
     most = [max(row[1] for row in table), max(row[2] or 0 for row in table)]
     nodes = [
@@ -81,6 +133,7 @@ def cost_panel(result: Concatenation, is_narrow: bool = False) -> Panel:
                     label(x + width + 6, y + drop, f"{count:,}"),
                 ]
     return panel(
+        view.screen,
         "cost",
         msg("What each costs"),
         "",

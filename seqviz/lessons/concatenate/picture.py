@@ -1,248 +1,241 @@
 """Tokens move from the padded grid into rows; under one row, what keeps its sequences apart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
+from enum import IntEnum, auto
+from functools import cached_property
 
+from seqviz.draw.fitting import Spacing, Track
+from seqviz.draw.grid import TOKENS, BoxAt, Grid
+from seqviz.draw.heat_map import heat_map
 from seqviz.draw.layout import Block, Panel
-from seqviz.draw.placement import Placement
-from seqviz.draw.shapes import GAP, Cell, Size, colour, draw_cell, panel, picture
-from seqviz.draw.svg import (
-    Node,
-    Span,
-    during,
-    group,
-    label,
-    path,
-    rect,
-    rounded,
-    shortened,
-    varying,
-)
-from seqviz.draw.touch import new_row_place, touchable_rows, touchable_token
-from seqviz.draw.window import choose_window
-from seqviz.figures.arcs import arc, read_by, weight_cell
-from seqviz.figures.language_model import MOST_TOKENS, TOLERANCE
+from seqviz.draw.marks import Mark, line, text_mark
+from seqviz.draw.matrix import Matrix
+from seqviz.draw.shapes import Cell, colour, panel, shape
+from seqviz.draw.svg import Node, group, path
+from seqviz.draw.timeline import View
+from seqviz.figures.arcs import arc, read_by
 from seqviz.figures.tokens import Tokens, key
-from seqviz.lessons.concatenate.run import Concatenation, Reading
+from seqviz.lessons.concatenate.run import Concatenation, Output
 from seqviz.messages import Message, msg
+from seqviz.networks.language_model import TOLERANCE
 
-ROW, MATRIX = "row", "matrix"
-# What has been added to the picture so far.
-PADDED, ROWS, STARTS, POSITIONS, MASK, LABELS, CHECK = range(7)
-TOKEN, LINE = 28, 36
-TOP, STARTS_Y, POSITIONS_Y, LABELS_Y, CHECK_Y, HEIGHT = 52, 108, 160, 224, 288, 322
+PADDED, ROWS, ROW, MATRIX = "padded", "rows", "row", "matrix"
+MOST_COLUMNS, MOST_ROWS = 48, 8  # that are drawn of the concatenated rows
+
+ARCS = Track("arcs", (22, 40), (1, 1))
+STARTS = Track("starts", (15, 16), (3, 8), "cu_seqlens")
+POSITIONS = Track("positions", (20, 26), (3, 8), "position_ids")
+LABELS = Track("labels", (20, 26), (6, 14), "labels")
+NEXT = Track("next", (20, 26), (2, 2), msg("next word"))
+ALONE = Track("alone", (18, 22), (2, 3), msg("alone"))
+VERDICTS = Track("verdicts", (16, 18))
+
+
+class Stage(IntEnum):
+    PADDED = auto()
+    ROWS = auto()
+    STARTS = auto()
+    POSITIONS = auto()
+    MASK = auto()
+    LABELS = auto()
+    CHECK = auto()
+    LAYOUTS = auto()
 
 
 @dataclass(frozen=True)
-class Moment:
-    shown: int
+class State:
+    stage: Stage
     has_mask: bool = True
     restarts: bool = True
     hides_firsts: bool = True  # the label of each sequence's first token is -100
+
+    @property
+    def guards(self) -> tuple[bool, bool]:
+        return self.has_mask, self.restarts
 
 
 @dataclass(frozen=True)
 class Picture:
     result: Concatenation
-    moments: Sequence[Moment]
-    is_narrow: bool = False
+    tokens: Tokens
 
-    @property
-    def pitch(self) -> int:
-        return max(42, min(84, (344 if self.is_narrow else 650) // self.result.row_length))
+    @cached_property
+    def places(self) -> list[tuple[int, int]]:
+        return self.result.places(0)[:MOST_COLUMNS]
 
-    def x(self, column: float) -> float:
-        return 6 + (column + 0.5) * self.pitch
+    def padded(self, view: View[State]) -> Panel:
+        batch, drawn = self.result.batch, self.tokens.grid(view, self.tokens.cell, is_editable=True)
+        note = shape("BT", (batch.size, batch.longest))
+        return panel(view.screen, PADDED, "padded", note, drawn.block())
 
-    def cell(self, cell: Cell, x: float, y: float) -> Node:
-        return draw_cell(cell, x - (self.pitch - GAP) / 2, y, Size(self.pitch, TOKEN + GAP))
+    def rows(self, view: View[State]) -> Panel:
+        result, tokens = self.result, self.tokens
+        rows = range(len(result.rows))[:MOST_ROWS]
+        columns = range(result.row_length)[:MOST_COLUMNS]
+        grid = Grid(view, rows, columns, [tokens.track], time="across", lanes_are_sequences=False)
+        grid.number_steps("")
+        for r in rows:
+            grid.name(r, str(r))
+            places = result.places(r)
+            for n in columns:
+                filler = Cell(tokens.pad_text, style="pad")
+                grid.cell(
+                    r, n, tokens.cell(*places[n], source=PADDED) if n < len(places) else filler
+                )
+        note: str | Message = str((len(result.rows), result.row_length))
+        if (len(rows), len(columns)) != (len(result.rows), result.row_length):
+            note = msg(
+                "{shape}; {rows} rows and {columns} columns are drawn",
+                shape=note,
+                rows=len(rows),
+                columns=len(columns),
+            )
+        return panel(view.screen, ROWS, "input_ids", note, grid.block())
 
-    def unless(self, test: Callable[[Moment], object]) -> tuple[Span, ...]:
-        return during("gone", (not test(moment) for moment in self.moments))
+    def row(self, view: View[State]) -> Panel:
+        """Each stage adds a track. Beside the matrix, the tokens stand alone."""
+        stage, result = view.state.stage, self.result
+        grid = Grid(
+            view,
+            [0],
+            range(len(self.places)),
+            [ARCS, Track(TOKENS, (22, 28)), STARTS, POSITIONS, LABELS, NEXT, ALONE, VERDICTS],
+            time="down" if view.screen.is_narrow else "across",
+            spacing=Spacing(widest_step=70, height=300),
+            lanes_are_sequences=False,
+        )
+        for n, (b, t) in enumerate(self.places):
+            grid.cell(0, n, self.tokens.typed(self.tokens.cell(b, t, source=ROWS), b, t, n))
+        grid.editable(result.batch.lengths)
+        grid.over(0, self._boundaries)
+        if stage >= Stage.MASK:
+            grid.put(0, 0, Mark(lambda _: group([]), 0, 22, 10), ARCS.name)
+            grid.under(
+                0, lambda at: [view.showing(lambda s: s.guards, lambda g: self._arcs(g, at))]
+            )
+        if stage != Stage.MASK:
+            self._add_guards(grid, stage)
+        if stage == Stage.CHECK:
+            self._add_outputs(grid)
+        note: str | Message = ""
+        if len(self.places) < result.filled(result.rows[0]):
+            note = msg("its first {n} tokens", n=len(self.places))
+        elif len(result.rows) > 1:
+            note = msg("the first of {n} rows; each is read by itself", n=len(result.rows))
+        return panel(view.screen, ROW, "input_ids[0]", note, grid.block())
 
-    def since(self, shown: int) -> tuple[Span, ...]:
-        """Once the one row is looked at, a part waits faintly for its turn."""
-        return self.unless(lambda m: m.shown > ROWS) + during(
-            "later", (m.shown < shown for m in self.moments)
+    def _boundaries(self, at: BoxAt) -> Iterator[Node]:
+        for n, (_, t) in enumerate(self.places):
+            if n and not t:
+                box = at(TOKENS, n).grown(1.5)
+                yield path(line(box.at(0, 0), box.at(0, 1)), "sign")
+
+    def _add_guards(self, grid: Grid[State], stage: Stage) -> None:
+        result = self.result
+        is_shown = {
+            # A phone has room for these or for the outputs.
+            STARTS: stage < Stage.CHECK or not grid.view.screen.is_narrow,
+            POSITIONS: stage >= Stage.POSITIONS,
+            LABELS: stage >= Stage.LABELS,
+        }
+        for n, (b, t) in enumerate(self.places):
+            if is_shown[STARTS]:
+                grid.put(0, n, self._start(n, is_first=not t), STARTS.name)
+
+            def position(state: State, n: int = n, b: int = b, t: int = t) -> Cell:
+                given = result.outputs[state.guards].position_ids[n]
+                return Cell(str(given), b, "wrong" * (given != t), key(b, t))
+
+            def label(state: State, n: int = n, b: int = b, t: int = t) -> Cell:
+                given = result.labels[state.hides_firsts][n]
+                if given < 0:
+                    return Cell(str(given).replace("-", "−"), style="pad")
+                # The row's own first label is never predicted, so it does no harm.
+                return Cell(self.tokens.text(b, t), b, "wrong" * bool(n and not t), key(b, t))
+
+            for track, look in ((POSITIONS, position), (LABELS, label)):
+                if is_shown[track]:
+                    grid.show(0, n, look, track.name)
+
+    def _start(self, n: int, *, is_first: bool) -> Mark:
+        """Where a sequence starts, and under the last token, where the row ends."""
+        total = self.result.filled(self.result.rows[0])
+        texts = [str(n)] * is_first + [str(total)] * (n == total - 1)
+        marks = [
+            text_mark(text, "reading " + ("start" if text == str(n) else "end")) for text in texts
+        ]
+        return Mark(
+            lambda box: group([mark.draw(box) for mark in marks]),
+            room=sum(mark.room + 4 for mark in marks),
         )
 
-    def row_panel(self) -> Panel:
-        batch = self.result.batch
-        tokens = Tokens(batch, choose_window(batch.lengths, 1))
-        nodes = [
-            *self._tokens(tokens),
-            self._starts(),
-            self._positions(),
-            self._labels(tokens),
-            self._check(),
-        ]
-        nodes += [self._arcs(way, reading) for way, reading in self.result.readings.items()]
-        rows = touchable_rows(group(nodes), batch.lengths, (self.pitch, 0), MOST_TOKENS)
-        width = self.x(self.result.row_length - 0.5) + 8
-        height = max(HEIGHT, self._grid_top + batch.size * LINE + 14)
-        return picture(ROW, rows, width, height)
+    def _add_outputs(self, grid: Grid[State]) -> None:
+        result = self.result
+        for n, (b, _) in enumerate(self.places):
 
-    @property
-    def _grid_top(self) -> int:
-        return TOP + len(self.result.rows) * LINE + 44
+            def output(state: State) -> Output:
+                return result.outputs[state.guards]
 
-    def _tokens(self, tokens: Tokens) -> list[Node]:
-        """The rows wait above the padded grid, and the real tokens move up into them."""
-        result, batch = self.result, self.result.batch
-        placement, real, scenery = Placement.concatenated(batch.lengths, result.rows), [], []
-        for b, t in product(range(batch.size), range(batch.longest)):
-            in_grid = (self.x(t), self._grid_top + b * LINE)
-            if not tokens.is_real(b, t):
-                scenery.append(self.cell(tokens.cell(b, t), *in_grid))
-                continue
-            in_row = (self.x(placement.starts[b] + t), TOP + placement.rows[b] * LINE)
-            scenery += [self._slot(*in_grid), self._slot(*in_row)]
-            last = CHECK if placement.rows[b] == 0 else ROWS
-            node = group(
-                [self.cell(tokens.cell(b, t), 0, 0)],
-                spans=during("unseen", (m.shown > last for m in self.moments)),
-            )
-            places = (in_grid if moment.shown == PADDED else in_row for moment in self.moments)
-            varying(node, "transform", (f"translate({x:g} {y:g})" for x, y in places))
-            real.append(touchable_token(node, b, t))
-        scenery += [
-            self.cell(Cell(tokens.pad_text, style="pad"), self.x(column), TOP + r * LINE)
-            for r, row in enumerate(result.rows)
-            for column in range(result.filled(row), result.row_length)
-        ]
-        scenery += [
-            label(6, TOP - 10, f"input_ids ({len(result.rows)}, {result.row_length})", "title"),
-            label(6, self._grid_top - 10, f"padded (B={batch.size}, T={batch.longest})", "title"),
-            new_row_place(14, self._grid_top + batch.size * LINE + 4),
-        ]
-        return [group(scenery, spans=self.unless(lambda m: m.shown <= ROWS)), *real]
+            def word(state: State, n: int = n, b: int = b) -> Cell:
+                found = output(state).words[n]
+                return Cell(found, b, "wrong" * (found != result.words_alone[n]))
 
-    def _slot(self, x: float, y: float) -> Node:
-        return rounded(x, y + TOKEN / 2, self.pitch - GAP, TOKEN, "slot", 4)
+            def is_wrong(state: State, n: int = n) -> bool:
+                return output(state).gaps[n] > TOLERANCE
 
-    def _named(self, y: float, name: str | Message, parts: list[Node], shown: int) -> Node:
-        return group([label(6, y - 6, name, "reading"), *parts], "preview", self.since(shown))
+            def gap(state: State, n: int = n) -> tuple[str, str]:
+                off = output(state).gaps[n]
+                text = f"✗ {off:.1f}" if off >= 0.05 else "✗"
+                return (text, "verdict bad") if is_wrong(state, n) else ("✓", "verdict")
 
-    def _starts(self) -> Node:
-        parts = []
-        for start in self.result.tensors["cu_seqlens"].tolist():
-            x = self.x(start - 0.5)
-            parts += [
-                path(f"M{x:g} {TOP - 2}v{TOKEN + 10}M{x:g} {STARTS_Y}v6", "sign"),
-                label(x, STARTS_Y + 20, str(start), "spelled"),
-            ]
-        return self._named(STARTS_Y, "cu_seqlens", parts, STARTS)
+            if result.model.is_trained:
+                grid.show(0, n, word, NEXT.name)
+                grid.cell(0, n, Cell(result.words_alone[n], style="plain"), ALONE.name)
+                grid.verdict(0, n, is_wrong, VERDICTS.name)
+            else:
+                grid.write(0, n, gap, VERDICTS.name)
 
-    def _positions(self) -> Node:
-        parts = []
-        for restarts in (True, False):
-            given = self.result.readings[True, restarts].position_ids
-            cells = [
-                self.cell(
-                    Cell(str(position), b, "wrong" * (position != t), key(b, t)),
-                    self.x(n),
-                    POSITIONS_Y,
-                )
-                for n, ((b, t), position) in enumerate(zip(self.result.places, given, strict=True))
-            ]
-            parts.append(
-                group(cells, spans=during("gone", (m.restarts != restarts for m in self.moments)))
-            )
-        return self._named(POSITIONS_Y, "position_ids", parts, POSITIONS)
-
-    def _labels(self, tokens: Tokens) -> Node:
-        """Under each token, the label one to its right: what it is trained to predict."""
-        parts, places = [], self.result.places
-        labels = self.result.tensors["labels"][0].tolist()
-        for hides in (True, False):
-            cells = []
-            for n, (b, t) in enumerate(places[1:]):
-                cell = Cell(tokens.text(b, t), b, "wrong" * (t == 0), key(b, t))
-                if hides and t == 0:
-                    cell = Cell(str(labels[n + 1]).replace("-", "−"), style="pad")
-                cells.append(self.cell(cell, self.x(n), LABELS_Y))
-            parts.append(
-                group(cells, spans=during("gone", (m.hides_firsts != hides for m in self.moments)))
-            )
-        return self._named(LABELS_Y, msg("`labels[1:]`: what each must predict"), parts, LABELS)
-
-    def _check(self) -> Node:
-        parts = []
-        for way, reading in self.result.readings.items():
-            marks = [
-                label(
-                    self.x(n),
-                    CHECK_Y + 16,
-                    f"✗ {gap:.1f}" if gap >= 0.05 else "✗",
-                    "reading middle bad",
-                )
-                if gap > TOLERANCE
-                else label(self.x(n), CHECK_Y + 16, "✓", "reading middle")
-                for n, gap in enumerate(reading.gaps)
-            ]
-            # A phone scrolls to the first output that changes.
-            for mark in [each for each in marks if "bad" in each.style][:1]:
-                mark.style += " focus"
-            parts.append(group(marks, spans=self._only(way)))
-        return self._named(CHECK_Y, msg("Its output, against its sequence alone"), parts, CHECK)
-
-    def _only(self, way: tuple[bool, bool]) -> tuple[Span, ...]:
-        return during(
-            "gone", ((moment.has_mask, moment.restarts) != way for moment in self.moments)
-        )
-
-    def _arcs(self, way: tuple[bool, bool], reading: Reading) -> Node:
+    def _arcs(self, guards: tuple[bool, bool], at: BoxAt) -> Node:
         """What each sequence's last token reads. Without the mask, one is enough to see."""
-        places, row, (has_mask, _) = self.result.places, self.result.rows[0], way
-        readers = []
-        for b in row if has_mask else row[1:2]:
-            last = places.index((b, self.result.batch.lengths[b] - 1))
-            arcs = [
-                arc(
-                    self.x(last),
-                    self.x(n),
-                    TOP - 1,
-                    TOP - 8,
-                    weight,
-                    "astray" * (places[n][0] != b),
-                )
-                for n, weight in read_by(reading.weights[last])
-            ]
-            readers.append(Node("g", {"color": colour(b)}, arcs))
-        return group(
-            [group(readers, spans=self.unless(lambda m: m.shown >= MASK))], spans=self._only(way)
+        places, row, readers = self.places, self.result.rows[0], []
+        first, end = (at(ARCS.name, n) for n in (0, len(places) - 1))
+        if first.is_stacked or (not first.is_down and first.y != end.y):
+            return group([])  # an arc would cross other cells
+        for b in row if guards[0] else row[1:2]:
+            if (last_token := (b, self.result.batch.lengths[b] - 1)) in places:
+                last = places.index(last_token)
+                arcs = [
+                    arc(at(ARCS.name, last), at(ARCS.name, n), weight, is_harmful=places[n][0] != b)
+                    for n, weight in read_by(self.result.outputs[guards].attention[last])
+                ]
+                readers.append(Node("g", {"color": colour(b)}, arcs))
+        return group(readers)
+
+    def matrix(self, view: View[State]) -> Panel:
+        places, screen = self.places, view.screen
+        cells = [replace(self.tokens.cell(b, t), key="") for b, t in places]
+        room = (min(screen.width, 66 + 30 * len(places), 460), 200)
+        matrix = Matrix(
+            cells, room, least_height=13 if len(places) <= 18 else 8, names_columns=False
         )
 
-    def matrix_panel(self) -> Panel:
-        batch, places = self.result.batch, self.result.places
-        size, left = min(30, 256 // len(places)), 50
-        side = size * len(places)
+        def weights(guards: tuple[bool, bool]) -> Node:
+            rows = [
+                row[: len(places)] for row in self.result.outputs[guards].attention[: len(places)]
+            ]
+            allowed = [[float(weight > 0) for weight in row] for row in rows]
+            paper = heat_map(matrix.box, allowed, lambda *_: "paper", darkest=1)
+            paper.style = "cleared"
+            ink = lambda q, k: colour(places[q][0]) if places[q][0] == places[k][0] else None  # noqa: E731
+            return group([paper, heat_map(matrix.box, rows, ink)])
+
         nodes = [
-            rect(left, 18, side, side, "hatched"),
-            label(left + side / 2, 11, msg("the token that is read"), "tick"),
+            matrix.box.rect("hatched"),
+            matrix.names(),
+            view.showing(lambda s: s.guards, weights),
         ]
-        for n, (b, t) in enumerate(places if size >= 13 else ()):
-            nodes.append(
-                label(
-                    left - 5,
-                    22 + (n + 0.5) * size,
-                    shortened(batch.label(b, t), 12, left - 6),
-                    "tick end",
-                )
-            )
-        for way, reading in self.result.readings.items():
-            cells = []
-            for q, row in enumerate(reading.weights):
-                for k, weight in read_by(row):
-                    x, y, is_astray = left + k * size, 18 + q * size, places[q][0] != places[k][0]
-                    share = weight_cell(x, y, Size(size, size), places[q][0], weight, is_astray)
-                    cells += [rect(x, y, size, size, "badge"), share]
-            nodes.append(group(cells, spans=self._only(way)))
-        waiting = during("later", (moment.shown < MASK for moment in self.moments))
-        block = Block(group(nodes, "preview", waiting), left + side, side + 20)
-        drawn = panel(MATRIX, msg("Attention"), msg("hatched: not allowed"), block)
-        return replace(
-            drawn,
-            heading=replace(drawn.heading, node=group([drawn.heading.node], "preview", waiting)),
+        drawn = Block(group(nodes), matrix.width, matrix.height)
+        return panel(
+            screen, MATRIX, msg("What each token reads"), msg("hatched: not allowed"), drawn
         )

@@ -1,25 +1,27 @@
 """From a padded grid to full rows, the three safeguards, and each of them switched off."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import listed
-from seqviz.figures.language_model import TOLERANCE
-from seqviz.figures.tokens import key, quoted
-from seqviz.lessons.concatenate import layouts
+from seqviz.draw.timeline import Timeline
+from seqviz.draw.window import Window, overview
+from seqviz.figures.tokens import Tokens, key, quoted
+from seqviz.lessons.concatenate.layouts import draw_layouts
 from seqviz.lessons.concatenate.picture import (
-    CHECK,
-    MASK,
     MATRIX,
+    MOST_COLUMNS,
+    MOST_ROWS,
     ROW,
-    Moment,
     Picture,
+    Stage,
+    State,
 )
 from seqviz.lessons.concatenate.run import Concatenation
 from seqviz.messages import Message, joined, msg, msg_n, verbatim
+from seqviz.networks.language_model import TOLERANCE
 
 TITLE = msg("Concatenate: what “packing” means for a language model")
 SWITCHES = [
@@ -29,54 +31,55 @@ SWITCHES = [
 ]
 
 
-def concatenation_scene(
-    result: Concatenation, code: Mapping[str, str], notes: Sequence[Message]
-) -> Scene:
-    scene = Scene(TITLE, code, switches=SWITCHES, notes=notes, apart=layouts.PANELS, is_story=True)
-    moments = []
-    for shown, (name, stage, caption) in enumerate(_building(result)):
-        step = Step(name, stage, caption, name, (ROW,) if shown < MASK else (ROW, MATRIX))
-        scene.add_step(_asking(result, step))
-        moments.append(Moment(shown))
+def concatenation_scene(result: Concatenation, window: Window, code: Mapping[str, str]) -> Scene:
+    scene = Scene(TITLE, code, switches=SWITCHES, notes=result.model.notes, is_story=True)
+    timeline = Timeline[State](scene)
+    for stage, (name, chip, caption) in zip(Stage, _building(result), strict=False):
+        close_up = {Stage.MASK: (ROW, MATRIX), Stage.LABELS: (ROW,)}.get(stage, ())
+        timeline.add(State(stage), _asking(result, Step(name, chip, caption, name, close_up)))
 
-    def add_check(flags: tuple[bool, ...]) -> None:
+    def add_check(flags: tuple[bool, ...]) -> int:
         positions = tuple(list(switch)[not on] for switch, on in zip(SWITCHES, flags, strict=True))
         off = [position for position, on in zip(positions, flags, strict=True) if not on]
-        moments.append(Moment(CHECK, *flags))
+        state = State(Stage.CHECK, *flags)
         step = Step(
             ".".join(["check", *off]),
             msg("Switch one off"),
-            _verdict(result, moments[-1]),
-            "run",
-            (ROW, MATRIX),
+            _verdict(result, state),
+            ".".join(off) or "run",
+            (ROW,),
             positions=positions,
             is_passing=len(off) > 1,
         )
-        scene.add_step(_asking(result, step))
+        return timeline.add(state, _asking(result, step))
 
     every = sorted(product((True, False), repeat=3), key=lambda flags: (flags.count(False), flags))
-    scene.opens_on = len(scene.steps)
-    for flags in every[:4]:
-        add_check(flags)
+    scene.opens_on, *_ = [add_check(flags) for flags in every[:4]]
     caption = msg(
         "Three layouts drop the padding. A `PackedSequence` goes by time step, and the other two "
         "by sequence. A dense mask gives the right answer, but saves no work."
     )
-    scene.add_step(Step("layouts", msg("Three layouts"), caption, "jagged", layouts.PANELS))
-    moments.append(Moment(CHECK))
+    timeline.add(State(Stage.LAYOUTS), Step("layouts", msg("Three layouts"), caption, "jagged"))
     for flags in every[4:]:  # only the switches lead to these
         add_check(flags)
 
-    picture, narrow = Picture(result, moments), Picture(result, moments, is_narrow=True)
-    scene.add(picture.row_panel())
-    scene.add(picture.matrix_panel())
-    *strips, cost = layouts.layout_panels(result)
-    scene.add(*strips)
-    scene.add(cost)
-    scene.for_phone += [narrow.row_panel, partial(layouts.cost_panel, result, is_narrow=True)]
-    for r, row in enumerate(result.rows):
-        places = [(b, t) for b in row for t in range(result.batch.lengths[b])]
-        for n, (b, t) in enumerate(places):
+    def during(first: Stage, last: Stage) -> Callable[[State], bool | None]:
+        return lambda state: first <= state.stage <= last or None
+
+    tokens = Tokens(result.batch, window, result.model.knows)
+    picture = Picture(result, tokens)
+    if whole_batch := overview(window):
+        timeline.draw(lambda view: whole_batch(view.screen), during(Stage.PADDED, Stage.ROWS))
+    timeline.draw(picture.padded, during(Stage.PADDED, Stage.ROWS))
+    timeline.draw(
+        picture.row, lambda s: s.stage if Stage.STARTS <= s.stage <= Stage.CHECK else None
+    )
+    has_others = len(result.rows) > 1
+    timeline.draw(picture.rows, during(Stage.ROWS, Stage.POSITIONS if has_others else Stage.ROWS))
+    timeline.draw(picture.matrix, during(Stage.MASK, Stage.CHECK))
+    draw_layouts(timeline, result, tokens, during(Stage.LAYOUTS, Stage.LAYOUTS))
+    for r in range(len(result.rows))[:MOST_ROWS]:
+        for n, (b, t) in enumerate(result.places(r)[:MOST_COLUMNS]):
             token = quoted(result.batch, b, t)
             scene.details[key(b, t)] = msg(
                 "{token}: `sequences[{b}][{t}]` ↔ `input_ids[{r}, {n}]`",
@@ -98,18 +101,18 @@ def _asking(result: Concatenation, step: Step) -> Step:
     questions: dict[str, tuple[Message, str | Message, tuple[str, ...]]] = {
         "starts": (
             msg("At which columns does each sequence begin and end?"),
-            listed(result.tensors["cu_seqlens"].tolist()),
+            listed(result.cu_seqlens),
             (),
         ),
         "positions": (
             msg("Which position must each token get?"),
-            " ".join(map(str, result.readings[True, True].position_ids)),
+            " ".join(map(str, result.outputs[True, True].position_ids)),
             (),
         ),
         "check.no_mask": (
             msg("With only a causal mask, what does {first} read?", first=first),
             step.caption,
-            ("astray",),
+            ("harmed",),
         ),
         "check.run_on": (
             msg("Next: the mask again, but positions run on. Will {first} notice?", first=first),
@@ -169,7 +172,7 @@ def _building(result: Concatenation) -> list[tuple[str, Message, Message]]:
             msg(
                 "Now one row holds several sequences. `cu_seqlens`, {starts}, says where each "
                 "begins and ends.",
-                starts=listed(result.tensors["cu_seqlens"].tolist()),
+                starts=listed(result.cu_seqlens),
             ),
         ),
         (
@@ -189,14 +192,14 @@ def _building(result: Concatenation) -> list[tuple[str, Message, Message]]:
             "labels",
             apart,
             msg(
-                "Each token learns to predict the next. At the end of a sequence there is no "
-                "next, so that label is −100: ignore."
+                "Each token learns to predict the next label. Nothing should predict a sequence's "
+                "first token, so that label is −100: ignore."
             ),
         ),
     ]
 
 
-def _verdict(result: Concatenation, moment: Moment) -> Message:
+def _verdict(result: Concatenation, state: State) -> Message:
     batch, row = result.batch, result.rows[0]
     if len(row) == 1:
         return msg(
@@ -205,14 +208,14 @@ def _verdict(result: Concatenation, moment: Moment) -> Message:
         )
     last, first = quoted(batch, row[0], batch.lengths[row[0]] - 1), quoted(batch, row[1], 0)
     faults = []
-    if not moment.has_mask:
+    if not state.has_mask:
         faults.append(
             msg(
                 "With only a causal mask, the sequence of {first} reads the one before it.",
                 first=first,
             )
         )
-    if not moment.restarts:
+    if not state.restarts:
         faults.append(
             msg(
                 "If positions run on, {first} is at position {n}, not 0.",
@@ -220,7 +223,7 @@ def _verdict(result: Concatenation, moment: Moment) -> Message:
                 n=batch.lengths[row[0]],
             )
         )
-    if not moment.hides_firsts:
+    if not state.hides_firsts:
         faults.append(
             msg(
                 "Without −100, {last} is trained to predict {first}, which has nothing to do with "
@@ -233,7 +236,7 @@ def _verdict(result: Concatenation, moment: Moment) -> Message:
         return msg(
             "With all three, every token gets the output that it gets alone. Switch one off."
         )
-    gaps = result.readings[moment.has_mask, moment.restarts].gaps
+    gaps = result.outputs[state.guards].gaps
     if wrong := sum(gap > TOLERANCE for gap in gaps):
         faults.append(msg("That changes {wrong} of {n} outputs.", wrong=wrong, n=len(gaps)))
     return joined(faults, " ")

@@ -1,39 +1,28 @@
 """The lines that the player lights, and the script to take away."""
 
 from seqviz.core.concatenation import block_mask, concatenate
-from seqviz.figures.language_model import MODEL_SOURCE, WIDTH, architecture
+from seqviz.lessons.concatenate.code import read_row
 from seqviz.lessons.concatenate.run import Concatenation
-from seqviz.listings.script import Code, embedding_lines, pad_call, with_script
-from seqviz.listings.source import source_of
+from seqviz.listings.language_model import model_lines
+from seqviz.listings.script import Code, pad_call, whole_script
+from seqviz.listings.source import body_of, source_of
+
+JAGGED = "jagged = torch.nested.nested_tensor(sequences, layout=torch.jagged)"
+_COMPARISON = """for name, found in [("right", output), ("no mask", no_mask), ("run on", run_on)]:
+    gaps = (found - alone).abs().amax(dim=2)[0]
+    print(name, [names[i] for i in model.logits(found[0]).argmax(dim=1)], gaps.round(decimals=2))
+print(row, jagged.offsets())"""
 
 
 def concatenation_script(result: Concatenation, seed: int) -> Code:
+    body, padded = body_of(read_row), f"padded = {pad_call(result.batch)}"
     before = [
-        *embedding_lines(result.batch, architecture(seed)),
-        f"\n\n{MODEL_SOURCE}\n\n{source_of(concatenate, block_mask)}\n",
-        f"model = random_model({WIDTH}, seed={seed})",
-        f"chosen = [sequences[b] for b in {result.rows[0]}]",
+        padded,
+        *model_lines(result.model, seed),
+        f"\n\n{source_of(concatenate, block_mask)}\n",
+        f"chosen = [prompts[b] for b in {result.rows[0]}]",
     ]
-    lines = {
-        "padded": f"padded = {pad_call(result.batch)}",
-        "rows": "row = concatenate(chosen)",
-        "starts": 'cu_seqlens = row["cu_seqlens"]',
-        "positions": 'position_ids = row["position_ids"]',
-        "mask": "allowed = block_mask(cu_seqlens)",
-        "labels": 'targets = row["labels"][:, 1:]',
-        "run": 'output, _ = transformer(model, embedding(row["input_ids"]), position_ids, allowed)',
-        "jagged": "jagged = torch.nested.nested_tensor(sequences, layout=torch.jagged)",
-    }
-    after = """solos = []
-for ids in chosen:
-    causal = causal_mask(torch.ones(1, len(ids)))
-    solos.append(transformer(model, embedding(ids)[None], torch.arange(len(ids)), causal)[0])
-alone = torch.cat(solos, dim=1)
-
-x, total = embedding(row["input_ids"]), len(allowed)
-no_mask, _ = transformer(model, x, position_ids, causal_mask(torch.ones(1, total)))
-run_on, _ = transformer(model, x, torch.arange(total), allowed)
-for name, found in [("right", output), ("no mask", no_mask), ("run on", run_on)]:
-    print(name, (found - alone).abs().amax(dim=2))
-print(row, jagged.offsets())"""
-    return with_script(result.batch, before, lines, after)
+    lines = body.lines | {"padded": padded, "jagged": JAGGED}
+    for name in ("no_mask", "run_on", "no_mask.run_on"):
+        lines[f"{name}.plain"] = f"{lines['plain']}\n{lines[name]}"
+    return lines, whole_script(result.batch, before, body.text, JAGGED, _COMPARISON)

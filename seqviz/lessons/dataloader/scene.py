@@ -1,15 +1,19 @@
 """One epoch of a `DataLoader`: the sampler draws, the data set answers, `collate_fn` merges."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from enum import IntEnum, auto
+from functools import partial
 from itertools import accumulate
 
 from seqviz.batch import format_value
 from seqviz.draw.layout import Block, Panel
 from seqviz.draw.scene import Scene, Step
-from seqviz.draw.shapes import Cell, Size, Totals, grid, listed, panel, slices, ticks
-from seqviz.draw.svg import group, lit, only, since
+from seqviz.draw.screen import Screen
+from seqviz.draw.shapes import Cell, listed, panel, ticks
+from seqviz.draw.table import Run, flat, table
+from seqviz.draw.timeline import Timeline, View
 from seqviz.draw.window import Window, overview
-from seqviz.figures.tokens import Tokens, key, quoted
+from seqviz.figures.tokens import SIDE, Tokens, key, quoted
 from seqviz.lessons.dataloader.run import Collated, LoadedBatch, Loading
 from seqviz.messages import Message, msg, verbatim
 from seqviz.tensors.torch_error import TorchError
@@ -22,6 +26,19 @@ LINES = {
     "items": "    items = [dataset[i] for i in indices]",
     "collate": "    yield collate_fn(items)",
 }
+
+
+class Stage(IntEnum):
+    DATASET = auto()
+    DRAW = auto()
+    ITEMS = auto()
+    COLLATE = auto()
+
+
+@dataclass(frozen=True, order=True)
+class State:
+    n: int  # the batch
+    stage: Stage
 
 
 def loader_scene(result: Loading, window: Window) -> Scene:
@@ -43,46 +60,53 @@ def loader_scene(result: Loading, window: Window) -> Scene:
     in_view = [(n, each) for n, each in enumerate(result.batches) if tokens.in_view(each.indices)]
     shown = in_view[:MOST_BATCHES]
     caption = _start_caption(result, len(shown))
-    scene.add_step(Step("dataset", verbatim("Dataset"), caption, "", ("dataset", "sampler")))
-    starts = {n: _add_steps(scene, result, n, loaded) for n, loaded in shown}
-    scene.opens_on = min(3, len(scene.steps) - 1)
-    drawn_at = {b: starts[n] for n, loaded in shown for b in loaded.indices}
-
-    def stored(b: int, t: int) -> Cell | None:
-        spans = lit(drawn_at[b]) if b in drawn_at else ()
-        return tokens.cell(b, t, spans) if tokens.is_real(b, t) else None
-
-    labels = Totals("label", [Cell(str(result.labels[b]), b) for b in window.rows])
-    scene.add(overview(window))
-    scene.add(
-        panel(
-            "dataset", "dataset", "", tokens.input_grid(stored, side=labels if has_labels else None)
-        )
-    )
-    if not shown:
-        return scene
-
-    draws = []
+    timeline = Timeline[State](scene)
+    timeline.add(State(-1, Stage.DATASET), Step("dataset", verbatim("Dataset"), caption))
     for n, loaded in shown:
-        first = n * result.batch_size
-        cells = [
-            (first + place, Cell(str(b), b, spans=since(starts[n]) + lit(starts[n])))
-            for place, b in enumerate(loaded.indices)
-            if b in window.rows
-        ]
-        draws += slices(cells, Size(34, tokens.size.height), f"#{n}")
-    items = [_items(result, tokens, loaded, starts[n]) for n, loaded in shown]
-    overlaid = Block(
-        group([block.node for block in items]),
-        max(block.width for block in items),
-        max(block.height for block in items),
+        _add_steps(timeline, result, n, loaded)
+    scene.opens_on = min(3, len(scene.steps) - 1)
+
+    def dataset(view: View[State]) -> Panel:
+        drawn = {
+            b: view.when("lit", State(n, Stage.DRAW).__eq__)
+            for n, each in shown
+            for b in each.indices
+        }
+        grid = tokens.grid(
+            view,
+            lambda b, t: tokens.cell(b, t, drawn.get(b, ())) if tokens.is_real(b, t) else None,
+            is_editable=True,
+        )
+        if has_labels:
+            grid.caption(SIDE, "label")
+            for b in window.rows:
+                grid.cell(b, SIDE, Cell(str(result.labels[b]), b))
+        return panel(view.screen, "dataset", "dataset", "", grid.block())
+
+    def sampler(view: View[State]) -> Panel:
+        runs = []
+        for n, loaded in shown:
+            drawing = State(n, Stage.DRAW)
+            spans = view.once(drawing.__le__) + view.when("lit", drawing.__eq__)
+            places = enumerate(loaded.indices, n * result.batch_size)
+            cells = [(at, Cell(str(b), b, spans=spans)) for at, b in places if b in window.rows]
+            runs.append(Run(f"#{n}", cells))
+        return panel(view.screen, "sampler", "indices", "", flat(view.screen, runs))
+
+    scene.add(overview(window))
+    timeline.draw(dataset)
+    timeline.draw(sampler, lambda state: state.stage >= Stage.DRAW or None)
+    timeline.draw(
+        partial(_items, result, tokens), lambda s: s.n if s.stage >= Stage.ITEMS else None
     )
-    scene.add(panel("sampler", "indices", "", draws))
-    scene.add(panel("items", "items", "", overlaid))
     scene.break_line()
     for n, loaded in shown:
-        scene.add(_merged(tokens, n, loaded, starts[n] + 2))
+        timeline.draw(partial(_merged, tokens, n, loaded), partial(_has_merged, n))
     return scene
+
+
+def _has_merged(n: int, state: State) -> bool | None:
+    return state >= State(n, Stage.COLLATE) or None
 
 
 def _start_caption(result: Loading, shown: int) -> Message:
@@ -104,15 +128,17 @@ def _start_caption(result: Loading, shown: int) -> Message:
     return caption
 
 
-def _add_steps(scene: Scene, result: Loading, n: int, loaded: LoadedBatch) -> int:
+def _add_steps(timeline: Timeline[State], result: Loading, n: int, loaded: LoadedBatch) -> None:
     stage = msg("Batch {n}", n=n)
     caption = msg("The sampler draws the indices {indices}.", indices=listed(loaded.indices))
-    first = scene.add_step(Step(f"draw.{n}", stage, caption, "draw", ("dataset", "sampler")))
+    step = Step(f"draw.{n}", stage, caption, "draw", ("dataset", "sampler"))
+    timeline.add(State(n, Stage.DRAW), step)
     shapes = listed([str(shape) for shape in loaded.item_shapes], 6)
     caption = msg(
         "The data set returns each item with its label; their shapes are {shapes}.", shapes=shapes
     )
-    scene.add_step(Step(f"items.{n}", stage, caption, "items", ("dataset", "items")))
+    step = Step(f"items.{n}", stage, caption, "items", ("dataset", "items"))
+    timeline.add(State(n, Stage.ITEMS), step)
     caption, question = _merge_caption(result, loaded), msg("What shape will this batch have?")
     merged = loaded.result
     # With its heading, since an earlier batch may have the same shape.
@@ -120,18 +146,9 @@ def _add_steps(scene: Scene, result: Loading, n: int, loaded: LoadedBatch) -> in
         f"{stage} {merged.kind if isinstance(merged, TorchError) else merged.shape}",
         caption,
     ]
-    scene.add_step(
-        Step(
-            f"collate.{n}",
-            stage,
-            caption,
-            "collate",
-            ("items", f"batch{n}"),
-            question,
-            answer=answer,
-        )
-    )
-    return first
+    close_up = ("items", f"batch{n}")
+    step = Step(f"collate.{n}", stage, caption, "collate", close_up, question, answer=answer)
+    timeline.add(State(n, Stage.COLLATE), step)
 
 
 def _merge_caption(result: Loading, loaded: LoadedBatch) -> Message:
@@ -186,43 +203,39 @@ def _merge_caption(result: Loading, loaded: LoadedBatch) -> Message:
     )
 
 
-def _items(result: Loading, tokens: Tokens, loaded: LoadedBatch, start: int) -> Block:
+def _items(result: Loading, tokens: Tokens, view: View[State]) -> Panel:
     def cell(b: int, t: int) -> Cell | None:
-        if result.collate != "fixed":
-            return tokens.cell(b, t, since(start + 1), "dataset") if tokens.is_real(b, t) else None
-        if t < result.fixed_length:
-            return tokens.cell(b, t, since(start + 1), "dataset")
-        if tokens.is_real(b, t):
-            return replace(tokens.cell(b, t, since(start + 1)), style="wrong dim")
-        return None
+        is_kept = t < result.fixed_length if result.collate == "fixed" else tokens.is_real(b, t)
+        if is_kept:
+            return tokens.cell(b, t, source="dataset")
+        return replace(tokens.cell(b, t), style="wrong dim") if tokens.is_real(b, t) else None
 
-    block = tokens.grid(cell, loaded.indices, row_spans=since(start))
-    # The first batch's empty slots show from the start.
-    block.node.spans = only(start if start > 1 else 0, start + 3)
-    return block
+    indices, steps = result.batches[view.state.n].indices, tokens.window.steps
+    used = [t for t in steps if any(cell(b, t) for b in tokens.in_view(indices))]
+    own = replace(tokens, window=replace(tokens.window, steps=steps[: max(1, len(used))]))
+    return panel(view.screen, "items", "items", "", own.grid(view, cell, indices).block())
 
 
-def _merged(tokens: Tokens, n: int, loaded: LoadedBatch, at: int) -> Panel:
-    merged, name, title = loaded.result, f"batch{n}", msg("Batch {n}", n=n)
+def _merged(tokens: Tokens, n: int, loaded: LoadedBatch, view: View[State]) -> Panel:
+    merged, screen = loaded.result, view.screen
+    named = partial(panel, screen, f"batch{n}", msg("Batch {n}", n=n))
     if isinstance(merged, TorchError):
-        error = grid([[Cell(merged.kind, None, "plain wrong", spans=since(at))]], Size(130, 34))
-        return panel(name, title, "", error)
+        return named("", table(screen, [[Cell(merged.kind, None, "plain wrong")]]))
     if merged.per_token:
-        return panel(name, title, str(merged.shape), _with_labels(tokens, merged, at), since(at))
-    blocks = _packed(tokens, merged, at) if merged.batch_sizes else [_padded(tokens, merged, at)]
+        return named(str(merged.shape), _with_labels(screen, tokens, merged))
     columns = {"labels": merged.labels}
     if len(merged.output) == 3:
         columns = {"lengths": merged.lengths, **columns}
     cells = [
-        [Cell(str(values[row]), b, spans=since(at)) for values in columns.values()]
+        [Cell(str(values[row]), b) for values in columns.values()]
         for row, b in enumerate(merged.rows)
         if b in tokens.window.rows
     ]
-    blocks.append(grid(cells, Size(48, tokens.size.height), (), list(columns)))
-    return panel(name, title, str(merged.shape), blocks, since(at))
+    x = (_packed if merged.batch_sizes else _padded)(screen, tokens, merged)
+    return named(str(merged.shape), [x, table(screen, cells, (), list(columns))])
 
 
-def _with_labels(tokens: Tokens, merged: Collated, at: int) -> list[Block]:
+def _with_labels(screen: Screen, tokens: Tokens, merged: Collated) -> list[Block]:
     """Each row of tokens above the tensors that have a value for every token."""
     steps, names = tokens.window.steps, tokens.batch.tag_names if "tags" in merged.per_token else []
     starts = [0, *accumulate(merged.lengths)]
@@ -241,46 +254,47 @@ def _with_labels(tokens: Tokens, merged: Collated, at: int) -> list[Block]:
 
     def beside(name: str, b: int, t: int, value: float) -> Cell:
         if value == -100:
-            return Cell("−100", style="pad", spans=since(at))
+            return Cell("−100", style="pad")
         if name == "labels":  # the token's own id, so it is drawn as the token
-            return Cell(tokens.text(b, t), b, spans=since(at))
-        return Cell(names[int(value)] if names else format_value(value), b, spans=since(at))
+            return Cell(tokens.text(b, t), b)
+        return Cell(names[int(value)] if names else format_value(value), b)
 
-    size = replace(tokens.size, width=max(tokens.size.width, 48))
     return [
-        grid(
+        table(
+            screen,
             [
-                [tokens.cell(b, t, since(at), "items") for b, t, _ in line],
+                [tokens.cell(b, t, source="items") for b, t, _ in line],
                 *(
                     [beside(name, b, t, rows[r][column]) for b, t, column in line]
                     for name, rows in merged.per_token.items()
                 ),
             ],
-            size,
             ["x", *merged.per_token],
         )
         for r, line in lines.items()
     ]
 
 
-def _padded(tokens: Tokens, merged: Collated, at: int) -> Block:
-    rows = tokens.in_view(merged.rows)
+def _padded(screen: Screen, tokens: Tokens, merged: Collated) -> Block:
     steps = [t for t in tokens.window.steps if t < merged.width]
-    cells = [[tokens.cell(b, t, since(at), "items") for t in steps] for b in rows]
-    return grid(cells, tokens.size, (), ticks("t", steps))
+    cells = [
+        [tokens.cell(b, t, source="items") for t in steps] for b in tokens.in_view(merged.rows)
+    ]
+    return table(screen, cells, (), ticks("t", steps))
 
 
-def _packed(tokens: Tokens, merged: Collated, at: int) -> list[Block]:
+def _packed(screen: Screen, tokens: Tokens, merged: Collated) -> Block:
     assert merged.batch_sizes is not None and merged.sorted_indices is not None
     order = [merged.rows[row] for row in merged.sorted_indices]
-    blocks, start = [], 0
+    runs, start = [], 0
     for t, size in enumerate(merged.batch_sizes):
         if t in tokens.window.steps:
+            running = enumerate(order[:size], start)
             cells = [
-                (start + row, tokens.cell(b, t, since(at), "items"))
-                for row, b in enumerate(order[:size])
+                (n, tokens.cell(b, t, source="items"))
+                for n, b in running
                 if b in tokens.window.rows
             ]
-            blocks += slices(cells, tokens.size, f"t={t}", since(at))
+            runs.append(Run(f"t={t}", cells))
         start += size
-    return blocks
+    return flat(screen, runs)

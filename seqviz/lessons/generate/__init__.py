@@ -2,19 +2,20 @@
 
 from seqviz.batch import Batch
 from seqviz.core import transformer as core
-from seqviz.figures.language_model import as_prompts
-from seqviz.lessons.generate.run import Generation, run_generation
-from seqviz.lessons.generate.scene import generation_scene
+from seqviz.lessons.generate.run import NEW_TOKENS, Generation, run_generation
+from seqviz.lessons.generate.scene import generation_scene, prompt_window
 from seqviz.lessons.generate.script import generation_script
 from seqviz.lessons.lesson import Lesson
+from seqviz.networks.language_model import as_prompts, check_attention, language_model
 from seqviz.settings.table import Settings
-
-MOST_ROWS = 5
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Generation]:
-    batch, notes = as_prompts(batch, MOST_ROWS)
-    result = run_generation(batch, settings.seed)
-    lines, script = generation_script(batch, settings.seed)
+    batch, positions = as_prompts(batch), batch.longest + NEW_TOKENS
+    check_attention(batch.size, positions)
+    chosen = language_model(batch, positions, settings.seed, trained=settings.has_trained_networks)
+    result, window = run_generation(chosen), prompt_window(batch, settings.rows, settings.steps)
+    lines, script = generation_script(chosen, settings.seed)
+    scene = generation_scene(result, window, lines, chosen.notes)
     by_hand = (core.generate, core.position_ids_for, core.rotate)
-    return Lesson(result, generation_scene(result, lines, notes), script, by_hand=by_hand)
+    return Lesson(result, scene, script, window, by_hand, chosen.files)

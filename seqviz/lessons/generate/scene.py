@@ -2,13 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from operator import ne
 
+from seqviz.batch import Batch
 from seqviz.draw.scene import Scene, Step
-from seqviz.figures.tokens import rows_named
-from seqviz.lessons.generate.picture import Moment, Picture
-from seqviz.lessons.generate.run import NEW_TOKENS, WORDS, Decoding, Generation
-from seqviz.messages import Message, msg
+from seqviz.draw.timeline import Timeline
+from seqviz.draw.window import Bounds, Window, choose_window, overview
+from seqviz.figures.tokens import Tokens, rows_named
+from seqviz.lessons.generate.picture import State, lanes_panel, new_key
+from seqviz.lessons.generate.run import NEW_TOKENS, WAYS, Decoding, Generation
+from seqviz.messages import Message, msg, verbatim
 
+MOST_CELLS, MOST_STEPS = 100, 20
 TITLE = msg("Generate: why pad on the left?")
 NAMES = {
     "right": msg("Pad right"),
@@ -40,51 +46,78 @@ _QUESTIONS = {
     "left": msg("Does every prompt now get what it gets alone?"),
     "rotary": msg("The positions are shifted again. Does it matter here?"),
 }
-_LEGEND = msg(
-    "Arcs show what the framed last column reads. The model is untrained: its words mean nothing, "
-    "and wrong logits can still give the same word."
-)
+SWITCHES = [
+    {"right": msg("Right"), "left": msg("Left")},
+    {"columns": msg("No ids"), "ids": verbatim("position_ids")},
+    {"learned": msg("Learned"), "rotary": NAMES["rotary"]},
+]
+_LEGENDS = {
+    True: msg(
+        "Arcs show what the framed column reads. ✗ is how far the logits are from those alone; "
+        "wrong ones can still give the same word."
+    ),
+    False: msg(
+        "Arcs show what the framed last column reads. The model is untrained: its words mean "
+        "nothing, and wrong logits can still give the same word."
+    ),
+}
+
+
+def prompt_window(batch: Batch, rows: Bounds | None, steps: Bounds | None) -> Window:
+    """Of long prompts, the end, which the new tokens follow."""
+    steps = steps or (max(0, batch.longest - 8), batch.longest - 1)
+    return choose_window(batch.lengths, 1, rows, steps, budget=MOST_CELLS, most_steps=MOST_STEPS)
 
 
 def generation_scene(
-    result: Generation, code: Mapping[str, str], notes: Sequence[Message]
+    result: Generation, window: Window, code: Mapping[str, str], notes: Sequence[Message]
 ) -> Scene:
-    scene = Scene(TITLE, code, details={"legend": _LEGEND}, notes=notes, opens_on=1, is_story=True)
-    moments: list[Moment] = []
+    switches = SWITCHES[: 2 + ("rotary" in result.ways)]
+    scene = Scene(TITLE, code, switches=switches, notes=notes, is_story=True)
+    scene.details["legend"] = _LEGENDS[result.is_trained]
+    timeline = Timeline[State](scene)
     has_padding = min(result.batch.lengths) < result.batch.longest
-    for name, way in result.ways.items():
+    for name, decoding in result.ways.items():
+        way = WAYS[name]
+        positions = (
+            way.side,
+            "ids" if way.has_position_ids else "columns",
+            "rotary" if way.is_rotary else "learned",
+        )[: len(switches)]
+        stage = NAMES.get(name) or NAMES["right" if way.side == "right" else "rotary"]
         if name in _STARTS:
-            start = "prompts" if name == "right" else name
-            scene.add_step(Step(start, NAMES[name], _STARTS[name], name))
-            moments.append((name, 0))
-        for n in range(NEW_TOKENS):
-            step = Step(
-                f"{name}.{n}", NAMES[name], _caption(result, name, n), name, detail="legend"
-            )
+            step = Step("prompts" if name == "right" else name, stage, _STARTS[name], name)
+            timeline.add(State(name, 0), replace(step, positions=positions, counterpart="start"))
+        # Only the switches lead to the ways that have no name, and only to their end.
+        for n in range(NEW_TOKENS) if name in NAMES else [NEW_TOKENS - 1]:
+            step = Step(f"{name}.{n}", stage, _caption(result, name, n), name, detail="legend")
             if n == 0 and name in _QUESTIONS and has_padding:
                 step = replace(step, question=_QUESTIONS[name], answer_marks=("arc", "bad"))
             # How a token is appended is told once.
-            scene.add_step(replace(step, is_passing=name != "right" and 0 < n < NEW_TOKENS - 1))
-            moments.append((name, n + 1))
-            scene.details |= _details(name, way, n)
-    scene.add(Picture(result, moments).panel())
-    scene.for_phone.append(Picture(result, moments, is_narrow=True).panel)
+            is_passing = name not in NAMES or (name != "right" and 0 < n < NEW_TOKENS - 1)
+            step = replace(step, positions=positions, counterpart=str(n), is_passing=is_passing)
+            timeline.add(State(name, n + 1), step)
+        scene.details |= _details(name, decoding, window)
+    scene.opens_on = NEW_TOKENS
+    scene.add(overview(window))
+    tokens = Tokens(result.batch, window, result.knows)
+    timeline.draw(partial(lanes_panel, result, tokens), lambda state: state.way)
     return scene
 
 
-def _details(name: str, way: Decoding, n: int) -> dict[str, Message]:
-    details = {}
-    for b, gaps in enumerate(way.gaps):
-        chosen = int(way.logits[b, n].argmax())
-        details[f"{name} {b} {n}"] = msg(
+def _details(name: str, decoding: Decoding, window: Window) -> dict[str, Message]:
+    return {
+        new_key(name, b, n): msg(
             "“{word}” has the logit {found:.3f} in this batch, and {alone:.3f} alone. The logits "
             "differ by up to {gap:.3f}.",
-            word=WORDS[chosen],
-            found=float(way.logits[b, n, chosen]),
-            alone=float(way.alone[b, n, chosen]),
-            gap=gaps[n],
+            word=token.word,
+            found=token.logit,
+            alone=token.logit_alone,
+            gap=token.gap,
         )
-    return details
+        for b in window.rows
+        for n, token in enumerate(decoding.new[b])
+    }
 
 
 def _caption(result: Generation, name: str, n: int) -> Message:
@@ -108,11 +141,21 @@ def _caption(result: Generation, name: str, n: int) -> Message:
             "The new token joins its row, and becomes the last column. The mask keeps the padding "
             "out of what it reads."
         )
+    if result.is_trained and (turned := [b for b in way.wrong_rows if ne(*way.words(b))]):
+        b = min(turned, key=batch.lengths.__getitem__)
+        found, alone = (" ".join(words) for words in way.words(b))
+        return msg(
+            "Alone, b = {b} goes on “{alone}”. In this batch it goes on “{found}”, and no error "
+            "says so.",
+            b=b,
+            alone=alone,
+            found=found,
+        )
     if way.wrong_rows:
         return msg(
             "For b = {rows} the logits are not those of the prompt alone, by up to {gap:.2f}. No "
             "error says so.",
             rows=rows_named(way.wrong_rows),
-            gap=max(gaps[n] for gaps in way.gaps),
+            gap=max(tokens[n].gap for tokens in way.new),
         )
     return msg("Every prompt gets the logits that it gets alone, to within rounding.")

@@ -1,41 +1,36 @@
 """The lines that the player lights, and the script to take away."""
 
-from seqviz.batch import Batch
 from seqviz.core import transformer as core
-from seqviz.figures.language_model import MODEL_SOURCE, WIDTH, architecture
-from seqviz.lessons.generate.run import NEW_TOKENS, WORDS
-from seqviz.listings.script import LENGTHS, MASK, Code, embedding_lines, pad_call, with_script
-from seqviz.listings.source import source_of
+from seqviz.lessons.generate.code import learned_positions, rotary_positions
+from seqviz.lessons.generate.run import NEW_TOKENS
+from seqviz.listings.language_model import model_lines
+from seqviz.listings.script import Code, whole_script
+from seqviz.listings.source import body_of, source_of
+from seqviz.networks.language_model import LanguageModel
 
-
-def generation_script(batch: Batch, seed: int) -> Code:
-    before = [
-        LENGTHS,
-        f"padded = {pad_call(batch)}",
-        f"{MASK}\nmask = mask.long()",
-        f"shifted = {pad_call(batch, side='left')}",
-        "left_mask = mask.flip(1)",
-        *embedding_lines(batch, architecture(seed)),
-        f"\n\n{MODEL_SOURCE}\n\n{source_of(core.position_ids_for, core.generate)}\n",
-        f"names = {list(WORDS)}",
-        f"words = torch.stack([token_vector(name, {WIDTH}, seed={seed}) for name in names])",
-        f"model = random_model({WIDTH}, seed={seed})",
-        f"rotary_model = random_model({WIDTH}, seed={seed}, rotary=True)",
-    ]
-    left = f"embedding(shifted), left_mask, words, {NEW_TOKENS}"
-    lines = {
-        "right": f"right, *_ = generate(model, embedding(padded), mask, words, {NEW_TOKENS})",
-        "left": f"left, *_ = generate(model, {left})",
-        "ids": f"with_ids, *_ = generate(model, {left}, pass_position_ids=True)",
-        "rotary": f"rotary, *_ = generate(rotary_model, {left})",
-    }
-    after = f"""for name, logits, own in [
-    ("right", right, model),
-    ("left", left, model),
-    ("position_ids", with_ids, model),
-    ("rotary", rotary, rotary_model),
+_COMPARISON = """for name, found, own in [
+    ("right", right, alone),
+    ("left", left, alone),
+    ("position_ids", with_ids, alone),
+    ("rotary", rotary, rotary_alone),
 ]:
-    prompts = [embedding(sequence)[None] for sequence in sequences]
-    alone = [generate(own, x, torch.ones(x.shape[:2]), words, {NEW_TOKENS})[0] for x in prompts]
-    print(name, (logits - torch.cat(alone)).abs().amax(dim=(1, 2)))"""
-    return with_script(batch, before, lines, after)
+    print(name)
+    for logits, by_itself in zip(found.logits, (each.logits[0] for each in own)):
+        new, wanted = ([names[i] for i in each.argmax(dim=1)] for each in (logits, by_itself))
+        print(f"  {new}, alone {wanted}, logits off by {(logits - by_itself).abs().max():.2f}")"""
+
+
+def generation_script(chosen: LanguageModel, seed: int) -> Code:
+    learned, rotary = body_of(learned_positions), body_of(rotary_positions)
+    script = whole_script(
+        chosen.batch,
+        [
+            *model_lines(chosen, seed, with_rotary=True),
+            f"\n\n{source_of(core.position_ids_for, core.Generated, core.generate)}\n",
+            f"n = {NEW_TOKENS}",
+            learned.text,
+        ],
+        rotary.text,
+        _COMPARISON,
+    )
+    return learned.lines | rotary.lines, script

@@ -1,5 +1,8 @@
 """What does the network do at each step, forward and backward?"""
 
+from dataclasses import replace
+from pathlib import Path
+
 from torch import Tensor
 
 from seqviz.batch import Batch
@@ -9,8 +12,8 @@ from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.lstm.run import TracedBatch, as_floats
 from seqviz.lessons.lstm.scene import network_scene, raw_ids_note
 from seqviz.lessons.lstm.script import OWN_MODULE, network_script
-from seqviz.networks.digits import digit_notes
-from seqviz.networks.recurrent import Network, build_network, input_for
+from seqviz.networks.choice import choose_network
+from seqviz.networks.recurrent import SENTIMENT, Network, build_network
 from seqviz.settings.table import Settings
 from seqviz.tensors.packing import Packing, pack
 
@@ -22,20 +25,26 @@ def build(
     if own:
         packing, network, x = own
         lines, script, notes, is_raw = OWN_MODULE, "", [], False
+        files: tuple[Path, ...] = ()
     else:
-        read = input_for(batch, settings.architecture)
-        is_raw = settings.raw_ids and read.is_integer
-        packing = pack(as_floats(read) if is_raw else read)
-        network = build_network(packing.batch, settings.architecture)
+        wanted = settings.architecture
+        if settings.raw_ids and wanted.cell == SENTIMENT:  # it would read no ids as numbers
+            wanted = replace(wanted, cell="lstm")
+        choice = choose_network(batch, wanted)
+        is_raw = settings.raw_ids and choice.batch.is_integer and not choice.files
+        packing = pack(as_floats(choice.batch) if is_raw else choice.batch)
+        network = build_network(packing.batch, choice.architecture)
         x = network.embed(packing.padding.padded)
         lines, script = network_script(packing.batch, network.architecture)
-        notes = digit_notes(batch, packing.batch)
+        notes, files = list(choice.notes), choice.files
     rnn = network.rnn
     window = network_window(packing, rnn, settings.rows, settings.steps)
     unit = min(settings.at_unit, rnn.hidden_size - 1)
-    runs = run_both_ways(packing, rnn, x, window, hx=network.hx, unit=unit, with_backward=True)
+    runs = run_both_ways(
+        packing, rnn, x, window, hx=network.hx, unit=unit, head=network.head, with_backward=True
+    )
     traced = TracedBatch(packing, network, x, *runs)
     notes += [raw_ids_note(traced)] if is_raw else []
     at = (settings.at_pass, settings.at_b, settings.at_t)
     scene = network_scene(traced, window, lines, at, unit, notes)
-    return Lesson(traced, scene, script, window, (core.CELLS[rnn.mode], core.run_direction))
+    return Lesson(traced, scene, script, window, (core.CELLS[rnn.mode], core.run_direction), files)

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import listed, shape
-from seqviz.draw.window import Window
+from seqviz.draw.timeline import Timeline
+from seqviz.draw.window import Window, overview
 from seqviz.figures.tokens import pass_name
+from seqviz.figures.unrolled.contents import percent
 from seqviz.figures.unrolled.gradients import Place
-from seqviz.figures.unrolled.lanes import percent
-from seqviz.figures.unrolled.moments import Moment, turns_of
+from seqviz.figures.unrolled.picture import draw_network
 from seqviz.figures.unrolled.run import Run
-from seqviz.figures.unrolled.timeline import PAD_OR_PACK, Timeline, verdict, way
+from seqviz.figures.unrolled.state import Spot, State, cell_order
+from seqviz.figures.unrolled.steps import PAD_OR_PACK, add_step, add_time_steps, verdict, way
 from seqviz.lessons.lstm.run import TracedBatch
 from seqviz.messages import Message, joined, msg, verbatim
 
@@ -33,13 +35,15 @@ def network_scene(
     has_backward = traced.packed.backward is not None
     switches = [PAD_OR_PACK, FORWARD_OR_BACKWARD][: 1 + has_backward]
     name = traced.network.rnn.mode.partition("_")[0]
-    timeline = Timeline(Scene(title(name), code, switches=switches, notes=notes), window)
+    timeline = Timeline[State](Scene(title(name), code, switches=switches, notes=notes))
     for run in (traced.packed, traced.padded):
-        last = _add_forward(timeline, traced, run, at)
+        last = _add_forward(timeline, traced, run, window, at)
         timeline.scene.opens_on = timeline.scene.opens_on or last
         if has_backward:
-            _add_backward(timeline, run)
-    return timeline.draw(unit)
+            _add_backward(timeline, run, window)
+    draw_network(timeline, window, unit)
+    timeline.scene.add(overview(window))
+    return timeline.scene
 
 
 def raw_ids_note(traced: TracedBatch) -> Message:
@@ -52,12 +56,14 @@ def raw_ids_note(traced: TracedBatch) -> Message:
     )
 
 
-def _turn_name(run: Run, p: int, t: int) -> str:
+def _step_name(run: Run, p: int, t: int) -> str:
     layer, is_reverse = divmod(p, run.directions)
     return f"l{layer}{'r' if is_reverse else 'f'}.{t}"
 
 
-def _add_forward(timeline: Timeline, traced: TracedBatch, run: Run, at: Place) -> int:
+def _add_forward(
+    timeline: Timeline[State], traced: TracedBatch, run: Run, window: Window, at: Place
+) -> int:
     prefix, line = ("", "run") if run.is_packed else ("pad_", "padded")
     positions = (way(run), "forward")[: len(timeline.scene.switches)]
     start = Step(
@@ -66,8 +72,10 @@ def _add_forward(timeline: Timeline, traced: TracedBatch, run: Run, at: Place) -
         _start_caption(traced, run),
         "pack" if run.is_packed else "embed",
     )
-    timeline.add(replace(start, positions=positions, twin="start"), Moment(run, done=0))
-    timeline.add_turns(run, lambda p, t: prefix + _turn_name(run, p, t), line, positions)
+    add_step(timeline, State(run, done=0), replace(start, positions=positions, counterpart="start"))
+    add_time_steps(
+        timeline, run, window, lambda p, t: prefix + _step_name(run, p, t), line, positions
+    )
 
     caption = verdict(run)
     if run.passes > 1:
@@ -81,16 +89,23 @@ def _add_forward(timeline: Timeline, traced: TracedBatch, run: Run, at: Place) -
         caption = joined(
             [msg("The last states go back to the original order, as `h_n`."), caption], " "
         )
-    step = Step(f"{prefix}h_n", verbatim("h_n"), caption, line, positions=positions, twin="end")
-    last = timeline.add(step, Moment(run, has_results=True))
+    step = Step(
+        f"{prefix}h_n", verbatim("h_n"), caption, line, positions=positions, counterpart="end"
+    )
+    last = add_step(timeline, State(run, has_results=True), step)
     if run.states:
         # The cell asked for, or the nearest one that is drawn.
         place = min(run.states, key=lambda own: [abs(x - y) for x, y in zip(own, at, strict=True)])
         caption = msg("Click any cell to look inside it.")
         step = Step(
-            f"{prefix}cell", msg("Inside a cell"), caption, line, positions=positions, twin="cell"
+            f"{prefix}cell",
+            msg("Inside a cell"),
+            caption,
+            line,
+            positions=positions,
+            counterpart="cell",
         )
-        timeline.add(replace(step, opens=run.key(place)), Moment(run, has_results=True))
+        add_step(timeline, State(run, has_results=True), replace(step, opens=run.key(place)))
     return last
 
 
@@ -107,34 +122,26 @@ def _start_caption(traced: TracedBatch, run: Run) -> Message:
     return msg("Packing sorts the lanes, longest first. Every state starts at zero.")
 
 
-def _add_backward(timeline: Timeline, run: Run) -> None:
-    prefix, positions = "back_" if run.is_packed else "pad_back_", (way(run), "backward")
-    turns = turns_of(run, timeline.window)
+def _add_backward(timeline: Timeline[State], run: Run, window: Window) -> None:
+    prefix, line = ("back_", "loss") if run.is_packed else ("pad_back_", "padded loss")
+    order = cell_order(run, window)
+
+    def add(step: Step, counterpart: str, reached: int, spot: Spot | None) -> None:
+        step = replace(step, positions=(way(run), "backward"), counterpart=counterpart)
+        add_step(timeline, State(run, has_results=True, reached=reached, spot=spot), step)
+
     caption = msg(
         "Training starts from a loss on `h_n`, and sends its gradient back along the same wires."
     )
-    step = Step(f"{prefix}loss", msg("Loss"), caption, "loss", positions=positions, twin="loss")
-    timeline.add(step, Moment(run, has_results=True, reached=len(turns), spot=("results", 0)))
-    for n, (p, t) in reversed(list(enumerate(turns))):
+    add(Step(f"{prefix}loss", msg("Loss"), caption, line), "loss", len(order), ("results", 0))
+    for n, (p, t) in reversed(list(enumerate(order))):
         stage = msg("Time steps") if run.passes == 1 else pass_name(*divmod(p, run.directions))
-        step = Step(
-            prefix + _turn_name(run, p, t),
-            stage,
-            _back_caption(run, t),
-            "loss",
-            positions=positions,
-        )
-        if n == len(turns) - 1:  # later, the picture has told
+        step = Step(prefix + _step_name(run, p, t), stage, _back_caption(run, t), line)
+        if n == len(order) - 1:  # later, the picture has told
             question = msg("Does the gradient pass through the padding?")
             step = replace(step, question=question, answer=[step.caption])
-        timeline.add(
-            replace(step, twin=f"back {p}.{t}"),
-            Moment(run, has_results=True, reached=n, spot=("column", t)),
-        )
-    step = Step(f"{prefix}end", msg("Verdict"), _gradient_verdict(run), "loss")
-    timeline.add(
-        replace(step, positions=positions, twin="end"), Moment(run, has_results=True, reached=0)
-    )
+        add(step, f"back {p}.{t}", n, ("column", t))
+    add(Step(f"{prefix}end", msg("Verdict"), _gradient_verdict(run), line), "end", 0, None)
 
 
 def _back_caption(run: Run, t: int) -> Message:

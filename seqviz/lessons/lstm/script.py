@@ -11,7 +11,7 @@ from seqviz.listings.script import (
 )
 from seqviz.networks.recurrent import Architecture
 
-LOSS = "h_n.sum().backward()"
+LOSS, PADDED_LOSS = "h_n.sum().backward()", "h_padded.sum().backward()"
 OWN_MODULE = {
     "run": "output, state = rnn(packed)",
     "padded": "output, state = rnn(x)  # only padded",
@@ -28,6 +28,6 @@ def network_script(batch: Batch, architecture: Architecture) -> Code:
         [lines["embed"], "x.requires_grad_()  # to see each token's gradient"],
         [lines["pack"], lines["run"], LOSS, "print(h_n, x.grad.norm(dim=2))  # 0 on the padding"],
         "# The same, only padded.\nx.grad = None\n"
-        f"{only_padded}\nh_padded.sum().backward()\nprint(h_padded, x.grad.norm(dim=2))",
+        f"{only_padded}\n{PADDED_LOSS}\nprint(h_padded, x.grad.norm(dim=2))",
     )
-    return lines | {"padded": only_padded}, script
+    return lines | {"padded": only_padded, "padded loss": PADDED_LOSS}, script

@@ -2,52 +2,66 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from torch import Tensor
 
+from seqviz.draw.fitting import Spacing, Track
+from seqviz.draw.grid import TOKENS, BoxAt, Grid
+from seqviz.draw.layout import Panel
+from seqviz.draw.marks import line, spilling_mark
 from seqviz.draw.scene import Scene, Step
-from seqviz.draw.shapes import GAP, Cell, Size, draw_cell, listed
-from seqviz.draw.svg import Node, group, label, path, varying
+from seqviz.draw.shapes import Cell, listed, picture
+from seqviz.draw.svg import Node, path
+from seqviz.draw.timeline import Timeline, View
 from seqviz.draw.window import Window
 from seqviz.figures.tokens import key
 from seqviz.lessons.masks.run import KERNEL, Comparison
-from seqviz.lessons.masks.sheet import (
+from seqviz.lessons.masks.sequences import Sequences
+from seqviz.lessons.masks.wording import (
     ALONE,
     MASKED,
-    TOKEN,
-    TOP,
     UNMASKED,
     WHICH,
-    Sheet,
     asking,
+    finished,
+    new_scene,
     outcome,
     pad_count,
     said,
-    with_legend,
+    token_details,
 )
-from seqviz.messages import Message, msg, verbatim
+from seqviz.messages import Message, msg
 
-VECTOR, REACH, EDGE = 36, 50, 20
+VECTOR, REACH = (24, 36), (22, 48)
 # The input, two layers, and the second layer alone.
-YS = [TOP + TOKEN + 8 + n * (VECTOR + REACH) for n in range(3)]
-YS.append(YS[2] + VECTOR + 8)
-NAMES = (verbatim("x"), msg("layer 1"), msg("layer 2"), msg("alone"))
+LAYERS = (
+    Track("x", VECTOR, REACH, "x"),
+    Track("first", VECTOR, REACH, msg("layer 1")),
+    Track("second", VECTOR, (4, 8), msg("layer 2")),
+    Track("alone", VECTOR, caption=msg("alone")),
+)
 
 
 @dataclass(frozen=True)
-class Moment:
+class State:
     layers: tuple[str, ...]  # the input and each layer that has run, by name
     kernel: int  # the layer that it computes
     done: int | None = None  # how far it has come in the first layer, while it slides
 
+    @property
+    def is_alone(self) -> bool:
+        return "alone" in self.layers
 
-class Layers(Sheet[Moment]):
-    margins = (46 + EDGE, EDGE)
+
+@dataclass(frozen=True)
+class Layers:
+    result: Comparison
+    sequences: Sequences
 
     @property
-    def height(self) -> float:
-        return YS[3] + VECTOR + 16
+    def window(self) -> Window:
+        return self.sequences.tokens.window
 
     @property
     def centres(self) -> list[int]:
@@ -65,120 +79,128 @@ class Layers(Sheet[Moment]):
         return result.parts | {way: getattr(result, way) for way in ("unmasked", "masked", "alone")}
 
     @cached_property
-    def wrong(self) -> dict[str, Tensor]:
+    def wrong(self) -> dict[str, list[list[bool]]]:
         """For each layer's output, (B, T): where it is not what the sequence gives alone."""
-        found = {}
-        for moment in self.moments:
-            for name, alone in zip(moment.layers[1:], ("first alone", "alone"), strict=False):
-                found[name] = self.result.wrong(self.values[name], self.values[alone]).any(dim=2)
-        return found
+        return {
+            name: self.result.wrong(
+                values, self.values["first alone" if "first" in name else "alone"]
+            )
+            .any(dim=2)
+            .tolist()
+            for name, values in self.values.items()
+            if not name.startswith("x")
+        }
+
+    def is_wrong(self, b: int, state: State) -> bool | None:
+        has_result = len(state.layers) == 3 and self.window.lengths[b]
+        return any(self.wrong[state.layers[2]][b]) if has_result else None
+
+    @cached_property
+    def _cells(self) -> dict[tuple[str, int, int], Cell | None]:
+        return {}
 
     def vector(self, name: str, layer: int, b: int, t: int) -> Cell | None:
-        values = self.values[name]
-        at = t // self.result.stride if layer else t
-        is_real = self.tokens.is_real(b, t)
+        if (name, b, t) not in self._cells:
+            self._cells[name, b, t] = self._vector(name, layer, b, t)
+        return self._cells[name, b, t]
+
+    def _vector(self, name: str, layer: int, b: int, t: int) -> Cell | None:
+        at, is_real = t // self.result.stride if layer else t, t < self.window.lengths[b]
         if not is_real and name in ("alone", "first alone"):
             return None
-        if not is_real and not values[b, at].any():
+        values = self.values[name][b, at, :32].tolist()
+        if not is_real and not any(values):
             return Cell("0", b, "pad", key(b, t))
-        is_wrong = bool(layer and self.wrong[name][b, at])
-        heats = (values[b, at, :32] / self.scales[layer]).tolist()
-        style = "wrong" * is_wrong if is_real else "pad"
-        return Cell("", b, style, key(b, t), vector=tuple(round(heat, 2) for heat in heats))
+        style = "wrong" * bool(layer and self.wrong[name][b][at]) if is_real else "pad"
+        heats = tuple(round(value / self.scales[layer], 2) for value in values)
+        return Cell("", b, style, key(b, t), vector=heats)
 
-    def is_alone(self, moment: Moment) -> bool:
-        return "alone" in moment.layers
+    def panel(self, b: int, view: View[State]) -> Panel:
+        tokens, steps, screen = self.sequences.tokens, self.window.steps, view.screen
+        width, height = self.sequences.width(screen), self.sequences.height(screen)
+        grid = Grid(
+            view,
+            [b],
+            range(steps.start - 1, steps.stop + 1),
+            [Track(TOKENS, (22, 28), (4, 8)), *LAYERS],
+            spacing=Spacing(widest_step=64, width=width, height=height),
+        )
+        grid.name_lanes()
+        grid.editable(self.window.lengths)
+        grid.verdict(b, steps.stop, partial(self.is_wrong, b))
+        absent = view.when("gone", lambda state: state.is_alone)
+        for t in steps:
+            cell = tokens.cell(b, t, () if tokens.is_real(b, t) else absent)
+            grid.cell(b, t, tokens.typed(cell, b, t, t - steps.start + 1))
+        for layer, track in enumerate(LAYERS):
+            for t in self.centres if layer else steps:
+                look = partial(self._look, layer, b, t)
+                grid.show(b, t, look, track.name)
+                if layer < 2 and t >= self.window.lengths[b]:  # what a later kernel reads
+                    filled = view.only(lambda s, look=look: (cell := look(s)) and cell.vector)  # type: ignore[misc]
+                    grid.put(b, t, spilling_mark("≠ 0", "small spelled haloed", filled), track.name)
+        for track in LAYERS[:2]:
+            grid.cell(
+                b, steps.start - 1, Cell("…" if steps.start else "0", style="plain"), track.name
+            )
+            grid.show(b, steps.stop, partial(self._right_edge, b), track.name)
+        grid.under(b, lambda at: [self._kernel(b, view, at)])
+        return picture(f"layers {b}", grid.block())
 
-    def parts(self, b: int) -> list[Node]:
-        nodes = [self._kernel(b)]
-        for layer, (y, name) in enumerate(zip(YS, NAMES, strict=True)):
-            nodes.append(label(0, y + VECTOR / 2 + 4, name, "tick start"))
-            places = self.centres if layer else self.window.steps
-            nodes += [self._place(layer, b, t) for t in places]
-        nodes += [self._edge(b, y, side) for y in YS[:2] for side in (0, 1)]
+    def _end(self, b: int, layer: int) -> int:
+        """Alone, the zero that `padding=1` adds stands here."""
+        stride = self.result.stride if layer else 1
+        return -(-self.window.lengths[b] // stride) * stride
 
-        def is_wrong(moment: Moment) -> bool | None:
-            if len(moment.layers) < 3 or not self.window.lengths[b]:
-                return None
-            return bool(self.wrong[moment.layers[2]][b].any())
+    def _look(self, layer: int, b: int, t: int, state: State) -> Cell | None:
+        if layer == 3:
+            return self.vector("alone", layer, b, t)
+        if layer >= len(state.layers) or (layer and state.done is not None and t > state.done):
+            return Cell("", b, "future")
+        if state.is_alone and t >= self.window.lengths[b]:
+            return Cell("0", style="plain") if layer < 2 and t == self._end(b, layer) else None
+        return self.vector(state.layers[layer], layer, b, t)
 
-        return [*nodes, self.verdict(TOP - 6, is_wrong)]
-
-    def _place(self, layer: int, b: int, t: int) -> Node:
-        def look(moment: Moment) -> Cell | None:
-            if layer == 3:
-                return self.vector("alone", layer, b, t)
-            if layer >= len(moment.layers) or (
-                layer and moment.done is not None and t > moment.done
-            ):
-                return Cell("", b, "future")
-            if self.is_alone(moment) and not self.tokens.is_real(b, t):
-                return None
-            return self.vector(moment.layers[layer], layer, b, t)
-
-        def draw(cell: Cell) -> Node:
-            nodes = [self.cell(cell, t, YS[layer], VECTOR)]
-            if cell.vector and cell.style == "pad" and layer < 2:  # what a later kernel reads
-                y = YS[layer] + VECTOR / 2 + 4
-                nodes.append(label(self.middle(t), y, "≠ 0", "medium spelled haloed"))
-            return group(nodes)
-
-        return self.showing(look, draw)
-
-    def _edge(self, b: int, y: float, side: int) -> Node:
-        """The zeros that `padding=1` adds. Alone, those on the right follow the last token."""
-        steps, stride = self.window.steps, 1 if y == YS[0] else self.result.stride
-        is_edge = steps.stop == self.window.total_steps if side else not steps.start
-
-        def place(moment: Moment) -> tuple[str, float]:
-            end = -(-self.window.lengths[b] // stride) * stride
-            if side and self.is_alone(moment) and end in steps:
-                return "0", self.left(end)
-            return "0" if is_edge else "…", self.left(steps.stop) if side else self.margins[
-                0
-            ] - EDGE
-
-        size = Size(EDGE + 1, VECTOR + GAP)
-        return self.showing(
-            place, lambda at: draw_cell(Cell(at[0], style="plain neutral"), at[1], y, size)
+    def _right_edge(self, b: int, state: State) -> Cell | None:
+        if state.is_alone and self._end(b, 1) in self.window.steps:
+            return None
+        return Cell(
+            "0" if self.window.steps.stop == self.window.total_steps else "…", style="plain"
         )
 
-    def _kernel(self, b: int) -> Node:
+    def _kernel(self, b: int, view: View[State], at: BoxAt) -> Node:
         """It stops at the sequence's last output, where it may reach the padding."""
-        real = [t for t in self.centres if self.tokens.is_real(b, t)]
+        real = [t for t in self.centres if t < self.window.lengths[b]]
         if not real:
             return path("", "kernel")
-        steps, stride = self.window.steps, self.result.stride
+        steps = self.window.steps
 
-        def centre(moment: Moment) -> int:
-            return real[-1] if moment.done is None else max(real[0], min(moment.done, real[-1]))
+        def centre(state: State) -> int:
+            return real[-1] if state.done is None else max(real[0], min(state.done, real[-1]))
 
-        def outline(moment: Moment) -> str:
-            t, reach = centre(moment), stride if moment.kernel == 2 else 1
-            left = max(self.left(t - reach), self.margins[0] - EDGE) - 2
-            right = min(self.left(t + reach + 1), self.left(steps.stop) + EDGE + 1) - 1
-            if self.is_alone(moment) and not self.tokens.is_real(b, t + reach):
-                right = min(right, self.left(t + reach) + EDGE)
-            top, low = YS[moment.kernel - 1] - 3, YS[moment.kernel]
-            return (
-                f"M{left:g} {top}H{right:g}v{VECTOR + 6}L{self.left(t + 1) - GAP:g} {low}"
-                f"H{self.left(t):g}L{left:g} {top + VECTOR + 6}z"
-            )
+        def outline(state: State) -> str:
+            t, reach = centre(state), self.result.stride if state.kernel == 2 else 1
+            ends = (max(t - reach, steps.start - 1), min(t + reach, steps.stop))
+            first, last = (at(LAYERS[state.kernel - 1].name, end) for end in ends)
+            read, written = first.to(last).grown(2), at(LAYERS[state.kernel].name, t)
+            corners = [read.at(0, 1), read.at(0, 0), read.at(1, 0), read.at(1, 1)]
+            return line(*corners, written.at(1, 0), written.at(0, 0)) + "z"
 
-        def is_astray(moment: Moment) -> bool:
-            if moment.done is not None and moment.done < real[0]:
+        def is_harmed(state: State) -> bool:
+            if state.done is not None and state.done < real[0]:
                 return False
-            cell = self.vector(moment.layers[moment.kernel], moment.kernel, b, centre(moment))
+            cell = self.vector(state.layers[state.kernel], state.kernel, b, centre(state))
             return bool(cell and "wrong" in cell.style)
 
-        kernel = path("", "kernel", self.when("astray", is_astray))
-        return varying(kernel, "d", map(outline, self.moments))
+        return view.moving(path("", "kernel", view.when("harmed", is_harmed)), "d", outline)
 
 
-def convolution_scene(result: Comparison, window: Window, code: Mapping[str, str]) -> Scene:
+def convolution_scene(result: Comparison, sequences: Sequences, code: Mapping[str, str]) -> Scene:
+    window = sequences.tokens.window
     parts, kernel, zeros = result.parts, msg("Kernel"), msg("Zero the input")
     start = said(
-        msg("A kernel reads three neighbours, and zeros beyond the ends."), pad_count(result)
+        msg("A kernel reads three neighbours, and zeros beyond the ends."),
+        pad_count(result.padding),
     )
     edge = said(
         msg("At a row's last token, the kernel can reach into the padding."),
@@ -201,12 +223,12 @@ def convolution_scene(result: Comparison, window: Window, code: Mapping[str, str
 
     plain, zeroed = ("x", "first"), ("x zeroed", "first of zeros")
     slide = [
-        (Step(f"slide.{t}", kernel, start, "edge", is_passing=True), Moment(plain, 1, t))
+        (Step(f"slide.{t}", kernel, start, "edge", is_passing=True), State(plain, 1, t))
         for t in window.steps[: -1 : result.stride]
     ]
     saved = msg("Layer 1 is right. Is layer 2?")
-    timeline = [
-        (Step("input", kernel, start, "edge"), Moment(plain, 1, -1)),
+    steps = [
+        (Step("input", kernel, start, "edge"), State(plain, 1, -1)),
         *slide,
         (
             asking(
@@ -215,21 +237,24 @@ def convolution_scene(result: Comparison, window: Window, code: Mapping[str, str
                 is_harmed("first", "first alone"),
                 "wrong",
             ),
-            Moment(plain, 1),
+            State(plain, 1),
         ),
-        (Step("unmasked", UNMASKED, spread, "unmasked"), Moment((*plain, "unmasked"), 2)),
-        (Step("zeros", zeros, first, "zeros"), Moment(zeroed, 1)),
+        (Step("unmasked", UNMASKED, spread, "unmasked"), State((*plain, "unmasked"), 2)),
+        (Step("zeros", zeros, first, "zeros"), State(zeroed, 1)),
         (
             asking(Step("second", zeros, second, "second"), saved, is_harmed("zeros")),
-            Moment((*zeroed, "zeros"), 2),
+            State((*zeroed, "zeros"), 2),
         ),
-        (Step("masked", MASKED, cure, "masked"), Moment(("x zeroed", "first zeroed", "masked"), 2)),
-        (Step("alone", ALONE, alone, "alone"), Moment(("x", "first alone", "alone"), 2)),
+        (Step("masked", MASKED, cure, "masked"), State(("x zeroed", "first zeroed", "masked"), 2)),
+        (Step("alone", ALONE, alone, "alone"), State(("x", "first alone", "alone"), 2)),
     ]
-    sheet = Layers(result, window, [moment for _, moment in timeline])
-    legend = msg("Each stripe is a channel: orange above zero, blue below.")
-    scene = sheet.scene((step for step, _ in timeline), code)
-    return with_legend(scene, legend)
+    scene, layers = new_scene(window, code), Layers(result, sequences)
+    timeline = Timeline[State](scene)
+    for step, state in steps:
+        timeline.add(state, step)
+    sequences.draw(timeline, layers.panel, layers.is_wrong)
+    scene.details = token_details(result, window) | sequences.details()
+    return finished(scene, msg("Each stripe is a channel: orange above zero, blue below."))
 
 
 def stride_rule(result: Comparison) -> Message:

@@ -1,4 +1,4 @@
-"""The tiny Transformer's loss on the drawn tokens, with each way of choosing its labels."""
+"""A language model's loss on the batch, with each way of choosing its labels."""
 
 from dataclasses import dataclass
 
@@ -6,56 +6,55 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from seqviz.core.masking import next_token_losses
-from seqviz.core.transformer import causal_mask, random_model, transformer
-from seqviz.draw.window import Window
-from seqviz.figures.language_model import WIDTH
-from seqviz.lessons.masks.run import IGNORE, Comparison
-from seqviz.networks.recurrent import seeded
+from seqviz.batch import Batch
+from seqviz.core.transformer import Model
+from seqviz.lessons.masks.code import predict
+from seqviz.networks.language_model import WIDTH, WRITER_FILES, untrained_model, writer
+from seqviz.networks.stored import END, stored
+from seqviz.tensors.padding import tensors
 
-PAD, END = 0, 1  # the learner's tokens are numbered from 2
+MOST_CELLS, MOST_STEPS = 2_048, 512  # each cell has a logit for every word
+UNTRAINED_END = 1  # after padding, and before the learner's tokens
 
 
 @dataclass(frozen=True)
 class NextToken:
-    labels: dict[str, Tensor]  # (rows, steps), not yet shifted
+    is_trained: bool
+    end: int  # the end token's id
+    labels: dict[str, Tensor]  # by way: (rows, steps), not yet shifted
     losses: dict[str, Tensor]  # (rows, steps - 1), for the same ways
     alone: Tensor  # the loss of each position when its row is run alone
+    mean_of_means: float
 
 
-def has_tokens(result: Comparison, window: Window) -> bool:
-    return not result.padding.batch.features and any(map(window.length, window.rows))
+def can_predict(batch: Batch) -> bool:
+    cells = batch.size * batch.longest
+    return not batch.features and cells <= MOST_CELLS and batch.longest <= MOST_STEPS
 
 
-def predict_next(result: Comparison, window: Window) -> NextToken | None:
-    if not has_tokens(result, window):
-        return None
-    seed, steps = result.architecture.seed, window.steps
-    drawn = [result.padding.sequences[b][steps.start : steps.stop] for b in window.rows]
-    known = torch.cat(drawn).unique()
-    texts = [torch.cat([torch.searchsorted(known, row) + 2, torch.tensor([END])]) for row in drawn]
-    table = torch.randn(len(known) + 2, WIDTH, generator=seeded(seed))
-    model = random_model(WIDTH, seed)
+def untrained_reader(sequences: list[Tensor], width: int, seed: int) -> tuple[Model, list[Tensor]]:
+    """A model for these tokens alone, and the tokens in its ids: 0 is padding, and 1 the end."""
+    known = torch.cat(sequences).unique()
+    table = torch.randn(len(known) + 2, width, generator=torch.Generator().manual_seed(seed))
+    model = untrained_model(table, seed)
+    model.weights["ln_f.weight"] /= width**0.5
+    return model, [torch.searchsorted(known, sequence) + 2 for sequence in sequences]
 
-    def logits_of(ids: Tensor, mask: Tensor) -> Tensor:
-        h, _ = transformer(model, table[ids], torch.arange(ids.shape[1]), causal_mask(mask))
-        logits: Tensor = h @ table.T / WIDTH**0.5
-        return logits
 
-    input_ids = pad_sequence(texts, batch_first=True)
-    mask = input_ids != PAD
-    plain, same_id = input_ids.masked_fill(~mask, IGNORE), input_ids.masked_fill(~mask, END)
-    is_prompt = torch.arange(mask.shape[1]) < mask.sum(dim=1, keepdim=True) // 2
+def predict_next(batch: Batch, seed: int, *, is_trained: bool) -> NextToken:
+    if is_trained:
+        chosen, end = writer(batch), stored(WRITER_FILES[0])[1][END]
+        ran = predict(chosen.learned._replace(first_word=0), chosen.prompts, end)
+    else:
+        end = UNTRAINED_END
+        ran = predict(*untrained_reader(tensors(batch), WIDTH, seed), end)
     labels = {
-        "shift": plain,
-        "prompt": plain.masked_fill(is_prompt, IGNORE),
-        "end": same_id.masked_fill(same_id == END, IGNORE),
+        "padding": ran["input_ids"],
+        "shift": ran["labels"],
+        "prompt": ran["answer_labels"],
+        "end": ran["labels_by_id"],
     }
-    losses = {
-        way: next_token_losses(logits_of(same_id if way == "end" else input_ids, mask), each)
-        for way, each in labels.items()
-    }
-    solos = [
-        next_token_losses(logits_of(row[None], row[None] != PAD), row[None])[0] for row in texts
-    ]
-    return NextToken(labels, losses, pad_sequence(solos, batch_first=True))
+    losses = {"padding": ran["with_padding"], "shift": ran["losses"]}
+    losses |= {way: ran["losses_for"](labels[way]) for way in ("prompt", "end")}
+    alone = pad_sequence(ran["each_alone"], batch_first=True)
+    return NextToken(is_trained, end, labels, losses, alone, float(ran["mean_of_means"]))

@@ -1,18 +1,19 @@
-"""The PyTorch for each case of masking, with a line for each step of its picture."""
+"""The script for each case of masking: its modules, the code that ran, and the comparison."""
 
+from seqviz.batch import Batch
 from seqviz.core.masking import next_token_losses
-from seqviz.draw.window import Window
-from seqviz.figures.language_model import MODEL_SOURCE, WIDTH
-from seqviz.lessons.masks.next_token import END, has_tokens
+from seqviz.lessons.masks import code
+from seqviz.lessons.masks.next_token import NextToken, untrained_reader
 from seqviz.lessons.masks.run import (
     BY_HAND,
     CHANNELS,
     CLASSES,
-    IGNORE,
     KERNEL,
     Comparison,
+    first_attention,
     own_tags,
 )
+from seqviz.listings.language_model import MODEL_SOURCE, writer_lines
 from seqviz.listings.script import (
     LENGTHS,
     MASK,
@@ -24,131 +25,94 @@ from seqviz.listings.script import (
     pad_call,
     whole_script,
 )
-from seqviz.listings.source import source_of
+from seqviz.listings.source import Function, body_of, source_of
+from seqviz.networks.language_model import WIDTH, WRITER_LAYERS, untrained_model
 
 _ROWS = "rows = [row[:n] for row, n in zip(x, lengths) if n]  # each sequence without its padding"
+_COMPARISON = """print("How far each sequence is from what it gives alone:")
+for name, found in [("unmasked", unmasked), ("masked", masked)]:
+    gaps = [(row[: len(own)] - own).abs().max() for row, own in zip(found[lengths > 0], alone)]
+    print(name, [round(gap.item(), 4) for gap in gaps])"""
+_CODE: dict[str, Function] = {
+    "mean": code.pool_by_mean,
+    "max": code.pool_by_max,
+    "conv": code.convolve,
+    "attention": code.attend,
+}
 
-# The script from here on. A pair is a line that the step of that name shows.
-Lines = list[str | tuple[str, str]]
+
+def _padding(batch: Batch) -> list[str]:
+    return [LENGTHS, f"padded = {pad_call(batch)}", MASK]
 
 
-def mask_script(result: Comparison, window: Window) -> Code:
+def mask_script(result: Comparison) -> Code:
+    batch, architecture, case = result.padding.batch, result.architecture, result.case
+    width, body = feature_width(batch, architecture), body_of(_CODE[case])
+    embed = f"x = {features(batch, 'padded')}"
+    lines = [*embedding_lines(batch, architecture), embed]
+    if result.is_trained:
+        lines = [
+            *writer_lines(),
+            f"\n\n{source_of(first_attention)}\n",
+            f"x, attention = first_attention(weights, prompts, zero_pad={architecture.zero_pad})",
+        ]
+    elif case == "attention":
+        lines.append(f"attention = nn.MultiheadAttention({width}, num_heads=1, batch_first=True)")
+    else:
+        lines.insert(0, f"\n{source_of(BY_HAND[case])}\n")
+    if case == "conv":
+        lines += [
+            f"first = nn.Conv1d({width}, {CHANNELS}, {KERNEL}, stride={result.stride}, padding=1)",
+            f"second = nn.Conv1d({CHANNELS}, {CHANNELS}, {KERNEL}, padding=1)",
+            "# Conv1d wants (B, channels, T), and .mT swaps the last two axes.",
+        ]
+    script = whole_script(batch, _padding(batch), [*lines, _ROWS], body.text, _COMPARISON)
+    return body.lines if case == "attention" else {"input": embed} | body.lines, script
+
+
+def loss_script(batch: Batch, tagged: Comparison | None, run: NextToken | None, seed: int) -> Code:
+    lines: dict[str, str] = {}
+    paragraphs: list[str | list[str]] = []
+    if tagged:
+        body, before = body_of(code.tag), _tagger(tagged)
+        lines = {"input": before[-1]} | body.lines
+        printed = 'print(f"unmasked {unmasked:.4f}, masked {masked:.4f}, alone {alone:.4f}")'
+        paragraphs += [_padding(batch), before, body.text, printed]
+    if run:
+        body = body_of(code.predict)
+        lines |= body.lines
+        before = [f"\n\n{MODEL_SOURCE}\n\n{source_of(next_token_losses, code.score)}\n"]
+        if run.is_trained:
+            before += [*writer_lines(), f"model = Model(weights, layers={WRITER_LAYERS})"]
+        else:
+            before += [
+                f"\n{source_of(untrained_model, untrained_reader)}\n",
+                f"model, prompts = untrained_reader(sequences, {WIDTH}, seed={seed})",
+            ]
+        printed = (
+            'print(f"with padding {with_padding.mean():.4f}, masked {over_tokens:.4f}")\n'
+            'print(f"alone {torch.cat(each_alone).mean():.4f}, mean of means {mean_of_means:.4f}")'
+        )
+        paragraphs += [[*before, f"eos = {run.end}"], body.text, printed]
+    return lines, whole_script(batch, *paragraphs)
+
+
+def _tagger(result: Comparison) -> list[str]:
+    """Its last line makes the labels."""
     batch, architecture = result.padding.batch, result.architecture
-    lines: Lines = [LENGTHS, f"padded = {pad_call(batch)}", MASK, ""]
-    if result.case != "attention":  # the module takes a mask itself
-        lines.append(f"\n{source_of(BY_HAND[result.case])}\n")
-    lines += (network_lines if result.case == "loss" else embedding_lines)(batch, architecture)
-    lines += [("input", f"x = {features(batch, 'padded')}"), _ROWS]
-    cases = {"conv": _conv, "attention": _attention, "loss": _tagger}
-    lines += cases.get(result.case, _pool)(result, feature_width(batch, architecture))
-    lines.append("print(unmasked, masked, alone, sep='\\n')")
-    if result.case == "loss" and has_tokens(result, window):
-        lines += _language_model(window, architecture.seed)
-    shown = dict(line for line in lines if isinstance(line, tuple))
-    return shown, whole_script(batch, [s if isinstance(s, str) else s[1] for s in lines])
-
-
-def _pool(result: Comparison, width: int) -> Lines:
-    method = "amax" if result.case == "max" else "mean"
-    return [
-        ("unmasked", f"unmasked = x.{method}(dim=1)"),
-        ("zeros", f"zeros = (x * mask[..., None]).{method}(dim=1)"),
-        ("masked", f"masked = masked_{result.case}(x, mask)"),
-        ("alone", f"alone = torch.stack([row.{method}(dim=0) for row in rows])"),
-    ]
-
-
-def _conv(result: Comparison, width: int) -> Lines:
-    return [
-        f"first = nn.Conv1d({width}, {CHANNELS}, {KERNEL}, stride={result.stride}, padding=1)",
-        f"second = nn.Conv1d({CHANNELS}, {CHANNELS}, {KERNEL}, padding=1)",
-        "# Conv1d wants (B, channels, T), and .mT swaps the last two axes.",
-        ("edge", "hidden = first(x.mT).relu()"),
-        ("unmasked", "unmasked = second(hidden).mT"),
-        ("zeros", "between, new_mask = masked_conv(first, x, mask)"),
-        ("second", "zeros = second(between.relu().mT).mT"),
-        ("masked", "masked, _ = masked_conv(second, between.relu(), new_mask)"),
-        ("alone", "alone = [second(first(row.mT).relu()).mT for row in rows]"),
-    ]
-
-
-def _attention(result: Comparison, width: int) -> Lines:
-    attend, fused = "attention(x, x, x", "F.scaled_dot_product_attention(query, key, value"
-    ignoring = "key_padding_mask=attention_mask == 0"
-    flipped = "key_padding_mask=attention_mask.bool()"
-    return [
-        f"attention = nn.MultiheadAttention({width}, num_heads=1, batch_first=True)",
-        "query, key, value = F.linear(x, attention.in_proj_weight).chunk(3, dim=-1)",
-        ("input", f"scores = query @ key.mT / {width} ** 0.5"),
-        ("unmasked", f"unmasked, weights = {attend})"),
-        ("mask", "attention_mask = mask.long()"),
-        ("infinity", "scores = scores.masked_fill(attention_mask[:, None, :] == 0, -torch.inf)"),
-        ("masked", "masked_weights = scores.softmax(dim=-1)"),
-        ("alone", "alone = [attention(row, row, row)[0] for row in rows]"),
-        ("polarity", f"masked, _ = {attend}, {ignoring})"),
-        ("flipped", f"flipped, _ = {attend}, {flipped})"),
-        "pairs = mask[:, :, None] & mask[:, None, :]",
-        ("empty", f"empty, _ = {attend}, attn_mask=~pairs)"),
-        ("fused", f"fused = {fused}, attn_mask=pairs)"),
-        "",
-        ("input.causal", "future = torch.ones_like(pairs[0]).triu(diagonal=1)"),
-        ("unmasked.causal", f"causal_unmasked, _ = {attend}, attn_mask=future)"),
-        "blocked = future | (attention_mask[:, None, :] == 0)",
-        ("infinity.causal", "scores = scores.masked_fill(blocked, -torch.inf)"),
-        ("masked.causal", f"causal_masked, _ = {attend}, {ignoring}, attn_mask=future)"),
-    ]
-
-
-def _tagger(result: Comparison, width: int) -> Lines:
     labels = f"mask.cumsum(dim=1) % {CLASSES}"
-    if result.architecture.one_stream:
+    if architecture.one_stream:
         labels = f"torch.randint({CLASSES}, mask.shape)"
-    labels = f"labels = {labels} * mask  # made up, and padded with 0"
-    batch, tags = result.padding.batch, []
-    if names := own_tags(batch, result.architecture):
-        tags = [f"tags = [torch.tensor(row, dtype=torch.int64) for row in {batch.tag_numbers}]"]
-        labels = "labels = pad_sequence(tags, batch_first=True)"
+    made = [f"labels = {labels} * mask  # made up, and padded with 0"]
+    if names := own_tags(batch, architecture):
+        made = [
+            f"tags = [torch.tensor(row, dtype=torch.int64) for row in {batch.tag_numbers}]",
+            "labels = pad_sequence(tags, batch_first=True)",
+        ]
     return [
-        f"head = nn.Linear({result.architecture.hidden}, {max(len(names), CLASSES)})",
-        *tags,
-        ("input", labels),
-        "logits = head(lstm(x)[0] * mask[..., None])",
-        ("unmasked", "unmasked = F.cross_entropy(logits.mT, labels)"),
-        ("masked", f"masked = F.cross_entropy(logits.mT, labels.masked_fill(~mask, {IGNORE}))"),
-        "assert torch.isclose(masked, masked_cross_entropy(logits, labels, mask))",
-        "solo_logits = torch.cat([head(lstm(row)[0]) for row in rows])",
-        ("alone", "alone = F.cross_entropy(solo_logits, labels[mask])"),
-    ]
-
-
-def _language_model(window: Window, seed: int) -> Lines:
-    rows, steps, drawn = window.rows, window.steps, "sequences"
-    if window.is_needed:
-        drawn = f"[s[{steps.start}:{steps.stop}] for s in sequences[{rows.start}:{rows.stop}]]"
-    return [
-        f"\n\n{MODEL_SOURCE}\n\n{source_of(next_token_losses)}\n",
-        "def mean_loss(labels):",
-        f"    return next_token_losses(logits, labels)[labels[:, 1:] != {IGNORE}].mean()\n\n",
-        f"texts, eos = {drawn}, {END}",
-        "known = torch.cat(texts).unique()",
-        "texts = [F.pad(torch.searchsorted(known, s) + 2, (0, 1), value=eos) for s in texts]",
-        "input_ids = pad_sequence(texts, batch_first=True)",
-        "is_real, columns = input_ids != 0, torch.arange(input_ids.shape[1])",
-        f"table = torch.randn(len(known) + 2, {WIDTH}, generator=torch.manual_seed({seed}))",
-        f"model = random_model({WIDTH}, seed={seed})",
-        "h, _ = transformer(model, table[input_ids], columns, causal_mask(is_real))",
-        f"logits = h @ table.T / {WIDTH} ** 0.5",
-        ("copy", f"labels = input_ids.masked_fill(~is_real, {IGNORE})"),
-        ("shift", "losses = F.cross_entropy(logits[:, :-1].mT, labels[:, 1:], reduction='none')"),
-        "is_prompt = columns < is_real.sum(dim=1, keepdim=True) // 2",
-        ("prompt", f"answer_only = mean_loss(labels.masked_fill(is_prompt, {IGNORE}))"),
-        "padded_with_eos = input_ids.masked_fill(~is_real, eos)",
-        (
-            "end",
-            f"by_id = mean_loss(padded_with_eos.masked_fill(padded_with_eos == eos, {IGNORE}))",
-        ),
-        f"counts = (labels[:, 1:] != {IGNORE}).sum(dim=1)",
-        ("means", "mean_of_means = (losses.sum(dim=1) / counts).nanmean()"),
-        ("tokens", "over_tokens = losses.sum() / counts.sum()"),
-        "print(over_tokens, answer_only, by_id, mean_of_means)",
+        *network_lines(batch, architecture),
+        f"x = {features(batch, 'padded')}",
+        _ROWS,
+        f"head = nn.Linear({architecture.hidden}, {max(len(names), CLASSES)})",
+        *made,
     ]

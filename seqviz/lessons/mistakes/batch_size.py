@@ -1,12 +1,15 @@
 """Why a score changes with the batch size: one sequence, answered in batches of three sizes."""
 
-from functools import cache
+from functools import cache, partial
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from seqviz.draw.layout import Panel
 from seqviz.draw.scene import Scene, still
-from seqviz.draw.shapes import Cell, Size, Totals, grid, panel
+from seqviz.draw.screen import Screen
+from seqviz.draw.shapes import Cell, panel
+from seqviz.draw.table import Totals, table
 from seqviz.messages import msg
 from seqviz.networks.digits import digit_network
 
@@ -26,8 +29,7 @@ def batch_size_scene() -> Scene:
             for b, row in enumerate(padded.tolist())
         ]
         answer = Cell(str(answers[-1]), style="total" + " wrong" * (answers[-1] != answers[0]))
-        drawn = grid(cells, Size(40, 28), side=Totals("h_n", [answer]))
-        panels.append(panel(f"size{size}", f"batch_size={size}", "", drawn))
+        panels.append(partial(_batch, cells, answer))
     caption = msg(
         "This network spells the digits that it reads. Alone, the first sequence gives {alone}. "
         "Beside longer ones it gives {second}, then {third}, because the padding is read too.",
@@ -36,3 +38,8 @@ def batch_size_scene() -> Scene:
         third=answers[2],
     )
     return still(caption, *panels)
+
+
+def _batch(cells: list[list[Cell]], answer: Cell, screen: Screen) -> Panel:
+    drawn = table(screen, cells, side=Totals("h_n", [answer]))
+    return panel(screen, f"size{len(cells)}", f"batch_size={len(cells)}", "", drawn)

@@ -3,12 +3,13 @@
 from math import isfinite
 
 from seqviz.batch import format_value
-from seqviz.draw.layout import Block
+from seqviz.draw.layout import Block, Panel
 from seqviz.draw.scene import Scene, Step, still
-from seqviz.draw.shapes import Cell, Size, Totals, grid, panel, ticks
-from seqviz.draw.svg import since
+from seqviz.draw.screen import Screen
+from seqviz.draw.shapes import Cell, panel, ticks
+from seqviz.draw.table import Totals, table
+from seqviz.draw.timeline import Timeline, View
 from seqviz.draw.window import Window, overview
-from seqviz.figures.tokens import FRAME_ROOM
 from seqviz.lessons.mistakes.review import Review
 from seqviz.lessons.mistakes.run import Grid, Outcome
 from seqviz.messages import Message, msg
@@ -24,7 +25,9 @@ _MARKS = {
 }
 
 
-def _result(result: Grid, at: int) -> Block:
+def _result(screen: Screen, result: Grid | TorchError) -> Block:
+    if isinstance(result, TorchError):
+        return table(screen, [[Cell(result.kind, None, "plain wrong")]])
     by_sequence = result.rows_are_sequences
     cells = [
         [
@@ -32,7 +35,6 @@ def _result(result: Grid, at: int) -> Block:
                 cell.text,
                 b if by_sequence and cell.text else None,
                 ("" if by_sequence and cell.text else "plain") + " wrong" * cell.wrong,
-                spans=since(at),
             )
             if cell.text or cell.wrong
             else None
@@ -40,34 +42,37 @@ def _result(result: Grid, at: int) -> Block:
         ]
         for b, row in enumerate(result.rows)
     ]
-    texts = ["0000", *(cell.text for row in result.rows for cell in row)]
-    size = Size.fitting(texts, len(cells), len(cells[0]))
-    return grid(cells, size, ticks("b", range(len(cells))) if by_sequence else ())
+    return table(screen, cells, ticks("b", range(len(cells))) if by_sequence else ())
 
 
 def mistake_scene(outcome: Outcome) -> Scene:
     mistake, wrong = outcome.mistake, outcome.wrong
     code = {"wrong": f"# ✗\n{mistake.wrong}", "right": f"# ✓\n{mistake.right}"}
     scene = Scene(mistake.title, code, opens_on=1)
+    timeline = Timeline[bool](scene)  # whether the right result is shown
+    caption = msg("No error is raised, but the marked cells are wrong.")
     if isinstance(wrong, TorchError):
         caption = msg("torch stops the wrong line with a `{kind}`.", kind=wrong.kind)
-        drawn = grid([[Cell(wrong.kind, None, "plain wrong")]], Size(130, 34))
-    else:
-        caption = msg("No error is raised, but the marked cells are wrong.")
-        drawn = _result(wrong, 0)
-    scene.add_step(Step("wrong", msg("Wrong"), caption, "wrong"))
+    timeline.add(False, Step("wrong", msg("Wrong"), caption, "wrong"))
     question = msg("Why, and what is the right line?")
     answer = (mistake.why, mistake.right, outcome.right.caption)
-    scene.add_step(Step("right", msg("Right"), mistake.why, "right", (), question, answer=answer))
-
-    rows = [[Cell(str(n), b) for n in row] for b, row in enumerate(mistake.sequences)]
-    if rows:
-        given = grid(rows, Size(40, 28), ticks("b", range(len(rows))))
-        scene.add(panel("input", "sequences", "", given))
-    scene.add(panel("wrong", msg("Wrong"), "", drawn))
-    scene.add(
-        panel("right", msg("Right"), outcome.right.caption, _result(outcome.right, 1), since(1))
+    timeline.add(
+        True, Step("right", msg("Right"), mistake.why, "right", (), question, answer=answer)
     )
+
+    def given(screen: Screen) -> Panel:
+        rows = [[Cell(str(n), b) for n in row] for b, row in enumerate(mistake.sequences)]
+        return panel(
+            screen, "input", "sequences", "", table(screen, rows, ticks("b", range(len(rows))))
+        )
+
+    def right(view: View[bool]) -> Panel:
+        drawn = _result(view.screen, outcome.right)
+        return panel(view.screen, "right", msg("Right"), outcome.right.caption, drawn)
+
+    scene.add(given if mistake.sequences else None)
+    scene.add(lambda screen: panel(screen, "wrong", msg("Wrong"), "", _result(screen, wrong)))
+    timeline.draw(right, lambda is_shown: is_shown or None)
     return scene
 
 
@@ -101,8 +106,6 @@ def review_scene(review: Review, window: Window) -> Scene:
 
     cells = [[cell(b, t) for t in steps] for b in rows]
     given = [f"{review.lengths[b]:g}" if b < len(review.lengths) else "–" for b in rows]
-    texts = [FRAME_ROOM if each.vector else each.text for row in cells for each in row]
-    size = Size.fitting(texts, len(rows), len(steps))
     lengths = Totals(
         "lengths",
         [
@@ -110,8 +113,13 @@ def review_scene(review: Review, window: Window) -> Scene:
             for b, text in zip(rows, given, strict=True)
         ],
     )
-    drawn = grid(cells, size, ticks("b", rows), ticks("t", steps), side=lengths)
-    note = msg("as torch reads it, one row per sequence")
-    scene = still(_review_caption(review), overview(window), panel("grid", "padded", note, drawn))
+
+    def draw(screen: Screen) -> Panel:
+        drawn = table(screen, cells, ticks("b", rows), ticks("t", steps), side=lengths)
+        return panel(
+            screen, "grid", "padded", msg("as torch reads it, one row per sequence"), drawn
+        )
+
+    scene = still(_review_caption(review), overview(window), draw)
     scene.title, scene.details = TITLE, dict(_MARKS)
     return scene

@@ -1,12 +1,24 @@
 """There and back on one timeline, for a notebook: list, pad, sort, pack, unpack."""
 
+from dataclasses import replace
+from functools import partial
+
+from seqviz.draw.layout import Panel
 from seqviz.draw.scene import Scene, Step
-from seqviz.draw.shapes import Cell, Totals, listed, panel, shape
-from seqviz.draw.svg import appears, since
+from seqviz.draw.shapes import listed, panel, shape
+from seqviz.draw.timeline import Timeline, View
 from seqviz.draw.window import choose_window, overview
 from seqviz.figures.as_given import add_as_given
 from seqviz.figures.tokens import Tokens, cell_cost
-from seqviz.lessons.pack.steps import add_column_steps, data_panel, read_once, sort_step
+from seqviz.lessons.pack.steps import (
+    Stage,
+    State,
+    add_column_steps,
+    data_panel,
+    since,
+    sort_step,
+    sorted_panel,
+)
 from seqviz.listings.script import LENGTHS, PACK, options, pad_call
 from seqviz.messages import Message, msg
 from seqviz.tensors.packing import Packing
@@ -68,24 +80,15 @@ def round_trip_scene(packing: Packing, *, with_code: bool) -> Scene:
     scene = Scene(TITLE, _lines(packing) if with_code else {})
     scene.details = tokens.addresses(packing)
 
-    scene.add_step(
-        Step("list", msg("Sequences"), list_caption(padding), "list", ("list", "padded"))
+    timeline, padded_shape = Timeline[State](scene), shape("BTF", padding.padded.shape)
+    timeline.add(State(Stage.LIST), Step("list", msg("Sequences"), list_caption(padding), "list"))
+    question, caption = msg("What shape does the padded tensor have?"), pad_caption(padding)
+    step = Step("pad", msg("Pad"), caption, "pad", (), question, answer=[padded_shape])
+    timeline.add(State(Stage.PADDED), step)
+    timeline.add(
+        State(Stage.SORTED), replace(sort_step(packing, "pack"), panels=("padded", "sorted"))
     )
-    padded_shape = shape("BTF", padding.padded.shape)
-    question = msg("What shape does the padded tensor have?")
-    padded_at = scene.add_step(
-        Step(
-            "pad",
-            msg("Pad"),
-            pad_caption(padding),
-            "pad",
-            ("list", "padded"),
-            question,
-            answer=[padded_shape],
-        )
-    )
-    sorted_at = scene.add_step(sort_step(packing, "pack"))
-    packed_at = add_column_steps(scene, packing, tokens)
+    add_column_steps(timeline, packing, tokens)
     caption = msg(
         "Unpacking puts the {count} packed rows back into a {shape} grid, in the original order, "
         "with {fill} in the padding.",
@@ -93,32 +96,22 @@ def round_trip_scene(packing: Packing, *, with_code: bool) -> Scene:
         shape=padded_shape,
         fill=padding.value,
     )
-    unpacked_at = scene.add_step(
-        Step("unpack", msg("Unpack"), caption, "unpack", ("data", "unpacked"))
-    )
+    step = Step("unpack", msg("Unpack"), caption, "unpack", ("data", "unpacked"))
+    timeline.add(State(Stage.UNPACKED), step)
 
-    def sorted_cell(b: int, t: int) -> Cell:
-        spans = since(sorted_at)
-        if tokens.is_real(b, t):
-            spans += read_once(packed_at[t], max(packed_at.values()) + 1)
-        return tokens.cell(b, t, spans, "padded")
+    def ragged(view: View[State]) -> Panel:
+        note = msg("a list of {n}", n=packing.batch.size)
+        return panel(view.screen, "list", "sequences", note, tokens.grid(view, tokens.real).block())
 
-    sizes = [
-        Cell(str(packing.batch_sizes[t]), style="total", spans=appears(packed_at[t]))
-        for t in window.steps
-    ]
-    ragged = tokens.grid(lambda b, t: tokens.cell(b, t) if tokens.is_real(b, t) else None)
-    padded = tokens.grid(lambda b, t: tokens.cell(b, t, since(padded_at), "list"))
-    ordered = tokens.grid(
-        sorted_cell, packing.order, row_spans=since(sorted_at), foot=Totals("batch_sizes", sizes)
-    )
+    def rectangle(name: str, source: str, view: View[State]) -> Panel:
+        grid = tokens.grid(view, partial(tokens.cell, source=source))
+        return panel(view.screen, name, name, padded_shape, grid.block())
 
     scene.add(overview(window))
-    scene.add(panel("list", "sequences", msg("a list of {n}", n=packing.batch.size), ragged))
-    scene.add(panel("padded", "padded", padded_shape, padded, since(padded_at)))
-    scene.add(panel("sorted", msg("sorted"), msg("bottom row: `batch_sizes`"), ordered))
-    back = tokens.grid(lambda b, t: tokens.cell(b, t, since(unpacked_at), "data"))
-    scene.add(data_panel(packing, tokens, packed_at))
-    scene.add(panel("unpacked", "unpacked", padded_shape, back, since(unpacked_at)))
+    timeline.draw(ragged)
+    timeline.draw(partial(rectangle, "padded", "list"), since(Stage.PADDED))
+    timeline.draw(partial(sorted_panel, packing, tokens), since(Stage.SORTED))
+    timeline.draw(partial(data_panel, packing, tokens), since(Stage.PACKING))
+    timeline.draw(partial(rectangle, "unpacked", "data"), since(Stage.UNPACKED))
     add_as_given(scene, packing.batch)
     return scene

@@ -1,30 +1,28 @@
 """Sorting as crossing lines, the staircase with its two kinds of total, and `data`."""
 
 from collections.abc import Mapping
+from functools import partial
 
-from seqviz.draw.layout import Block
+from seqviz.draw.fitting import Spacing
+from seqviz.draw.grid import TOKENS, BoxAt, Grid
+from seqviz.draw.layout import Panel
+from seqviz.draw.marks import cell_mark
 from seqviz.draw.scene import Scene, Step
-from seqviz.draw.shapes import (
-    TICK_HEIGHT,
-    Cell,
-    Size,
-    Totals,
-    colour,
-    draw_cell,
-    listed,
-    panel,
-    shape,
-)
-from seqviz.draw.svg import appears, group, label, lit, path, since
+from seqviz.draw.shapes import Cell, listed, panel, shape
+from seqviz.draw.svg import Node, kind, path
+from seqviz.draw.timeline import Timeline, View
 from seqviz.draw.window import Window, overview
-from seqviz.figures.tokens import Tokens, rows_named
+from seqviz.figures.tokens import HALF, Tokens, rows_named
 from seqviz.lessons.pack.steps import (
     PACK,
     SORT,
+    Stage,
+    State,
     add_column_steps,
     data_panel,
-    read_once,
+    since,
     sort_step,
+    sorted_panel,
 )
 from seqviz.messages import Message, msg
 from seqviz.tensors.packing import Packing
@@ -32,7 +30,7 @@ from seqviz.tensors.packing import Packing
 CELLS_PER_TOKEN = 5
 TITLE = msg("Pack: read the grid column by column")
 COUNT = msg("Count")
-WIRES_WIDTH = 190
+CELL_SHARE = 0.375  # of an index's column; its wire takes the rest
 
 
 def _first_gap(packing: Packing) -> tuple[int, list[int]] | None:
@@ -63,83 +61,59 @@ def pack_scene(packing: Packing, window: Window, code: Mapping[str, str]) -> Sce
     batch, padding = packing.batch, packing.padding
     tokens = Tokens(batch, window)
     scene = Scene(TITLE, code, details=tokens.addresses(packing))
-    gap = _first_gap(packing)
+    timeline, gap = Timeline[State](scene), _first_gap(packing)
 
-    scene.add_step(Step("padded", msg("Padded"), _why_sort(gap), "pad", ("padded", "sorted")))
-    sorted_at = scene.add_step(sort_step(packing))
+    timeline.add(State(Stage.PADDED), Step("padded", msg("Padded"), _why_sort(gap), "pad"))
+    timeline.add(State(Stage.SORTED), sort_step(packing))
     caption = msg(
         "`unsorted_indices` is the way back, {rank}: it says in which sorted row each original "
         "row now stands.",
         rank=listed(packing.rank),
     )
-    question = msg("What is `unsorted_indices`?")
-    unsorted_at = scene.add_step(
-        Step(
-            "unsort",
-            SORT,
-            caption,
-            "unsort",
-            ("padded", "wires"),
-            question,
-            answer=[listed(packing.rank)],
-        )
-    )
+    question, answer = msg("What is `unsorted_indices`?"), [listed(packing.rank)]
+    step = Step("unsort", SORT, caption, "unsort", ("padded", "wires"), question, answer=answer)
+    timeline.add(State(Stage.UNSORTED), step)
     caption = msg(
         "Count the staircase across for the lengths, {lengths}, and down for `batch_sizes`, "
         "{sizes}.",
         lengths=listed([batch.lengths[b] for b in packing.order], 8),
-        sizes=listed(packing.batch_sizes, 10),
+        sizes=listed(packing.batch_sizes, 16),
     )
     question = msg("Predict `batch_sizes`: how many tokens stand in each column?")
-    answer = [listed(packing.batch_sizes, 10)]
-    sizes_at = scene.add_step(
-        Step("sizes", COUNT, caption, "sizes", ("sorted",), question, answer=answer)
-    )
+    answer = [listed(packing.batch_sizes, 16)]
+    step = Step("sizes", COUNT, caption, "sizes", ("sorted",), question, answer=answer)
+    timeline.add(State(Stage.SIZES), step)
     caption = msg(
         "The lengths and `batch_sizes` both add up to {total}, so `data` needs {total} places.",
         total=packing.offsets[-1],
     )
     question, answer = msg("How long will `data` be?"), [str(packing.offsets[-1])]
-    total_at = scene.add_step(
-        Step("total", COUNT, caption, "sizes", ("sorted", "data"), question, answer=answer)
-    )
-    packed_at = add_column_steps(scene, packing, tokens)
+    step = Step("total", COUNT, caption, "sizes", ("sorted", "data"), question, answer=answer)
+    timeline.add(State(Stage.TOTAL), step)
+    add_column_steps(timeline, packing, tokens)
     caption = msg(
         "`data` holds the {total} real tokens, one time step after another, and none of the "
         "{pads} padding cells.",
         total=packing.offsets[-1],
         pads=padding.pad_cells,
     )
-    done_at = scene.add_step(Step("packed", PACK, caption, "pack", ("sorted", "data")))
+    step = Step("packed", PACK, caption, "pack", ("sorted", "data"))
+    scene.opens_on = timeline.add(State(Stage.PACKED), step)
 
-    def padded_cell(b: int, t: int) -> Cell:
-        return tokens.cell(b, t, lit(0) if gap and t == gap[0] and b in gap[1] else ())
+    def padded(view: View[State]) -> Panel:
+        lit = view.when("lit", lambda state: state.stage == Stage.PADDED)
 
-    def sorted_cell(b: int, t: int) -> Cell:
-        read = read_once(packed_at[t], done_at) if tokens.is_real(b, t) else ()
-        return tokens.cell(b, t, since(sorted_at) + read, "padded")
+        def cell(b: int, t: int) -> Cell:
+            return tokens.cell(b, t, lit if gap and t == gap[0] and b in gap[1] else ())
 
-    lengths = [
-        Cell(str(batch.lengths[b]), style="total", spans=since(sorted_at) + lit(sizes_at))
-        for b in tokens.in_view(packing.order)
-    ]
-    sizes = [
-        Cell(str(packing.batch_sizes[t]), None, "total", "", appears(sizes_at) + lit(packed_at[t]))
-        for t in window.steps
-    ]
-    staircase = tokens.grid(
-        sorted_cell,
-        packing.order,
-        row_spans=since(sorted_at),
-        side=Totals("lengths", lengths),
-        foot=Totals("batch_sizes", sizes),
-    )
+        drawn = tokens.grid(view, cell, is_editable=True).block()
+        return panel(view.screen, "padded", "padded", shape("BTF", padding.padded.shape), drawn)
+
     scene.add(overview(window))
-    padded_shape = shape("BTF", padding.padded.shape)
-    scene.add(panel("padded", "padded", padded_shape, tokens.input_grid(padded_cell)))
-    scene.add(panel("wires", "", "", _wires(packing, tokens, sorted_at, unsorted_at)))
-    scene.add(panel("sorted", msg("sorted"), msg("longest first"), staircase))
-    scene.add(data_panel(packing, tokens, packed_at, total_at))
+    timeline.draw(padded)
+    timeline.draw(partial(_wires, packing, tokens), since(Stage.SORTED))
+    timeline.draw(partial(sorted_panel, packing, tokens), since(Stage.SORTED))
+    timeline.draw(partial(data_panel, packing, tokens), since(Stage.TOTAL))
     for b in window.rows:
         scene.details[f"row {b}"] = msg(
             "Row {b} moves to sorted row {row}: `unsorted_indices[{b}]` is {row}, and "
@@ -150,21 +124,40 @@ def pack_scene(packing: Packing, window: Window, code: Mapping[str, str]) -> Sce
     return scene
 
 
-def _wires(packing: Packing, tokens: Tokens, sorted_at: int, unsorted_at: int) -> Block:
-    size = Size(36, tokens.size.height)
-    right = WIRES_WIDTH - size.width
-    nodes = [
-        label(0, 11, "unsorted_indices", "tick start"),
-        label(WIRES_WIDTH, 11, "sorted_indices", "tick end"),
-    ]
-    ordered = tokens.in_view(packing.order)
-    for row, b in enumerate(tokens.window.rows):
-        start, end = (TICK_HEIGHT + size.height * r for r in (row, ordered.index(b)))
-        y0, y1, bend = start + size.height / 2 - 1, end + size.height / 2 - 1, WIRES_WIDTH / 2
-        curve = f"M{size.width - 2} {y0}C{bend} {y0} {bend} {y1} {right - 1} {y1}"
-        wire = path(curve, "wire", since(sorted_at))
-        wire.attributes["color"] = colour(b)
-        back = Cell(str(packing.rank[b]), b, key=f"row {b}", spans=appears(unsorted_at))
-        forth = Cell(str(b), b, key=f"row {b}", spans=appears(sorted_at))
-        nodes += [wire, draw_cell(back, 0, start, size), draw_cell(forth, right, end, size)]
-    return Block(group(nodes), WIRES_WIDTH, TICK_HEIGHT + size.height * len(ordered))
+def _wires(packing: Packing, tokens: Tokens, view: View[State]) -> Panel:
+    """From each row's place in the batch to its place among the sorted rows."""
+    rows, ordered = list(tokens.window.rows), tokens.in_view(packing.order)
+    ends = ("unsorted_indices", "sorted_indices")
+    grid = Grid(view, rows, (), [tokens.track], after=ends, time="across", spacing=Spacing())
+    for name in ends:
+        grid.caption(name, name)
+
+    def wire(b: int, at: BoxAt) -> list[Node]:
+        left, right = (at(TOKENS, name) for name in ends)
+        drop = (ordered.index(b) - rows.index(b)) * (left.height + HALF.lane_gap[0])
+        (x0, y0), (x1, _) = left.at(CELL_SHARE, 0.5), right.at(1 - CELL_SHARE, 0.5)
+        bend, y1 = (x0 + x1) / 2, y0 + drop
+        return [
+            kind(
+                "wire",
+                path(f"M{x0:g} {y0:g}C{bend:g} {y0:g} {bend:g} {y1:g} {x1:g} {y1:g}", "wire"),
+            )
+        ]
+
+    def put(row: int, name: str, cell: Cell, along: tuple[float, float]) -> None:
+        mark = cell_mark(cell)
+        grid.put(row, name, mark._replace(draw=lambda box: mark.draw(box.part(along))))
+
+    told = view.once(lambda state: state.stage >= Stage.UNSORTED)
+    for b, there in zip(rows, ordered, strict=True):
+        back = told + view.when("lit", lambda state: state.stage == Stage.UNSORTED)
+        forth = view.when("lit", lambda state: state.stage == Stage.SORTED)
+        put(b, ends[0], Cell(str(packing.rank[b]), b, key=f"row {b}", spans=back), (0, CELL_SHARE))
+        put(
+            b,
+            ends[1],
+            Cell(str(there), there, key=f"row {there}", spans=forth),
+            (1 - CELL_SHARE, 1),
+        )
+        grid.under(b, partial(wire, b))
+    return panel(view.screen, "wires", "", "", grid.block())

@@ -1,21 +1,31 @@
 """Tokens become ids, the ids a rectangle, and the lengths a mask."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from enum import IntEnum, auto
 
 from torch import Tensor
 
 from seqviz.batch import format_value
+from seqviz.draw.layout import Panel
 from seqviz.draw.scene import Scene, Step, still
-from seqviz.draw.shapes import Cell, Totals, listed, panel, shape
-from seqviz.draw.svg import since
+from seqviz.draw.screen import Screen
+from seqviz.draw.shapes import Cell, listed, panel, shape
+from seqviz.draw.timeline import Timeline, View, still_view
 from seqviz.draw.window import Window, overview
-from seqviz.figures.tokens import Tokens, key, quoted
+from seqviz.figures.tokens import SIDE, Tokens, key, quoted
 from seqviz.messages import Message, msg
 from seqviz.tensors.padding import Padding
 
 CELLS_PER_TOKEN = 5
 TITLE = msg("Pad: a ragged list becomes a rectangle")
+
+
+class Stage(IntEnum):
+    LIST = auto()
+    IDS = auto()
+    PADDED = auto()
+    MASK = auto()
 
 
 def _axes(padding: Padding, third: str) -> str:
@@ -31,13 +41,6 @@ def _token_at(padding: Padding, b: int, t: int) -> int | None:
     """Which token of sequence `b` stands at step `t` of the grid."""
     place = t - padding.start(b)
     return place if 0 <= place < padding.batch.lengths[b] else None
-
-
-def _grid_cell(padding: Padding, b: int, t: int, text: str, at: int = 0, source: str = "") -> Cell:
-    place = _token_at(padding, b, t)
-    if place is None:
-        return Cell(text, b, "pad", f"pad {key(b, t)}", since(at))
-    return Cell(text, b, "", key(b, place), since(at), source)
 
 
 def _details(padding: Padding, tokens: Tokens) -> dict[str, Message]:
@@ -66,22 +69,15 @@ def _details(padding: Padding, tokens: Tokens) -> dict[str, Message]:
 
 
 def pad_scene(padding: Padding, window: Window, code: Mapping[str, str]) -> Scene:
-    batch, rows = padding.batch, padding.rows
-    places = [(b, t) for b in window.rows for t in window.steps]
-    if batch.features:
-        places = [(b, t) for b, t in places if _token_at(padding, b, t) is None]
-    values = {(b, t): _shown(rows[b, t]) for b, t in places}
-    words = Tokens(batch, window)
-    tokens = Tokens(batch, window, (*values.values(), "False"))
+    batch, tokens = padding.batch, Tokens(padding.batch, window)
     scene = Scene(TITLE, code, details=_details(padding, tokens))
-    first = ("tokens", "list") if batch.tokens else ("list", "padded")
+    timeline, panels = Timeline[Stage](scene), _Panels(padding, tokens)
 
     caption = msg(
         "The lengths are {lengths}, but all rows of a tensor must be equally long.",
         lengths=listed(batch.lengths),
     )
-    scene.add_step(Step("list", msg("Sequences"), caption, "list", first))
-    ids_at = 0
+    timeline.add(Stage.LIST, Step("list", msg("Sequences"), caption, "list"))
     if batch.tokens:
         caption = msg(
             "Tensors hold numbers, so each of the {count} different tokens gets an id, and id "
@@ -90,20 +86,12 @@ def pad_scene(padding: Padding, window: Window, code: Mapping[str, str]) -> Scen
             pad=batch.pad_id,
             name=batch.pad_token,
         )
-        ids_at = scene.add_step(Step("ids", msg("Ids"), caption, "list", first))
-    padded_shape = shape(_axes(padding, "F"), padding.padded.shape)
+        timeline.add(Stage.IDS, Step("ids", msg("Ids"), caption, "list"))
     question = msg("What shape does the padded tensor have?")
-    padded_at = scene.add_step(
-        Step(
-            "pad",
-            msg("Pad"),
-            _caption(padding),
-            "pad",
-            ("list", "padded"),
-            question,
-            answer=[padded_shape],
-        )
-    )
+    answer = [shape(_axes(padding, "F"), padding.padded.shape)]
+    close_up = ("tokens" if batch.tokens else "list", "padded")
+    step = Step("pad", msg("Pad"), _caption(padding), "pad", close_up, question, answer=answer)
+    scene.opens_on = timeline.add(Stage.PADDED, step)
     caption = msg(
         "The mask comes from the lengths, never from the values: {real} of the {cells} cells are "
         "real, and {share:.0%} is padding.",
@@ -113,40 +101,72 @@ def pad_scene(padding: Padding, window: Window, code: Mapping[str, str]) -> Scen
     )
     question = msg("What share of the cells is padding?")
     answer = [f"{padding.pad_cells / padding.cells:.0%}", "False"]
-    mask_at = scene.add_step(
-        Step("mask", msg("Mask"), caption, "mask", ("padded", "mask"), question, answer=answer)
-    )
-    scene.opens_on = padded_at
+    step = Step("mask", msg("Mask"), caption, "mask", ("padded", "mask"), question, answer=answer)
+    timeline.add(Stage.MASK, step)
 
-    def listed_value(b: int, t: int) -> Cell | None:
-        if not tokens.is_real(b, t):
-            return None
-        text = None if batch.features else _shown(padding.sequences[b][t])
-        return tokens.cell(b, t, since(ids_at), "tokens", text)
-
-    def padded_cell(b: int, t: int) -> Cell:
-        cell = _grid_cell(padding, b, t, values.get((b, t), ""), padded_at, "list")
-        place = _token_at(padding, b, t)
-        return cell if place is None else replace(cell, vector=tokens.vector(b, place))
-
-    def mask_cell(b: int, t: int) -> Cell:
-        real = padding.mask[b, t] if padding.batch_first else padding.mask[t, b]
-        return _grid_cell(padding, b, t, str(bool(real)), mask_at)
-
-    lengths = [Cell(str(batch.lengths[b]), style="total") for b in window.rows]
     scene.add(overview(window))
     if batch.tokens:
-        ragged = words.input_grid(lambda b, t: words.cell(b, t) if words.is_real(b, t) else None)
-        scene.add(panel("tokens", "tokens", "", ragged))
-    ids = tokens.input_grid(listed_value, side=Totals("lengths", lengths))
-    scene.add(panel("list", "sequences", msg("a list of {n}", n=batch.size), ids))
+        timeline.draw(panels.words)
+    timeline.draw(panels.ids, lambda stage: stage >= Stage.IDS or not batch.tokens or None)
     scene.break_line()
-    padded = tokens.grid(padded_cell, batch_first=padding.batch_first)
-    scene.add(panel("padded", "padded", padded_shape, padded, since(padded_at)))
-    mask = tokens.grid(mask_cell, batch_first=padding.batch_first)
-    mask_shape = shape(_axes(padding, ""), padding.mask.shape)
-    scene.add(panel("mask", "mask", mask_shape, mask, since(padded_at)))
+    timeline.draw(panels.padded, lambda stage: stage >= Stage.PADDED or None)
+    timeline.draw(panels.mask, lambda stage: stage >= Stage.MASK or None)
     return scene
+
+
+@dataclass(frozen=True)
+class _Panels:
+    padding: Padding
+    tokens: Tokens
+
+    def words(self, view: View[Stage]) -> Panel:
+        grid = self.tokens.grid(view, self.tokens.real, is_editable=True)
+        return panel(view.screen, "tokens", "tokens", "", grid.block())
+
+    def ids(self, view: View[Stage]) -> Panel:
+        tokens, batch = self.tokens, self.padding.batch
+
+        def cell(b: int, t: int) -> Cell | None:
+            if not tokens.is_real(b, t):
+                return None
+            text = None if batch.features else format_value(batch.values[b][t])
+            return tokens.cell(b, t, source="tokens", text=text)
+
+        grid = tokens.grid(view, cell, is_editable=True)
+        grid.caption(SIDE, "lengths")
+        for b in tokens.window.rows:
+            grid.cell(b, SIDE, Cell(str(batch.lengths[b]), style="total"))
+        note = msg("a list of {n}", n=batch.size)
+        return panel(view.screen, "list", "sequences", note, grid.block())
+
+    def _cell(self, b: int, t: int, text: str, source: str = "") -> Cell:
+        place = _token_at(self.padding, b, t)
+        if place is None:
+            return Cell(text, b, "pad", f"pad {key(b, t)}")
+        return Cell(text, b, "", key(b, place), source=source)
+
+    def padded(self, view: View[Stage]) -> Panel:
+        padding = self.padding
+
+        def cell(b: int, t: int) -> Cell:
+            drawn, place = (
+                self._cell(b, t, _shown(padding.rows[b, t]), "list"),
+                _token_at(padding, b, t),
+            )
+            return drawn if place is None else replace(drawn, vector=self.tokens.vector(b, place))
+
+        grid = self.tokens.grid(view, cell, batch_first=padding.batch_first)
+        note = shape(_axes(padding, "F"), padding.padded.shape)
+        return panel(view.screen, "padded", "padded", note, grid.block())
+
+    def mask(self, view: View[Stage]) -> Panel:
+        padding = self.padding
+        mask = (padding.mask if padding.batch_first else padding.mask.T).tolist()
+        grid = self.tokens.grid(
+            view, lambda b, t: self._cell(b, t, str(mask[b][t])), batch_first=padding.batch_first
+        )
+        note = shape(_axes(padding, ""), padding.mask.shape)
+        return panel(view.screen, "mask", "mask", note, grid.block())
 
 
 def _caption(padding: Padding) -> Message:
@@ -169,7 +189,7 @@ def _caption(padding: Padding) -> Message:
 
 def unpad_figure(padding: Padding, window: Window) -> Scene:
     back = padding.unpadded()
-    tokens = Tokens(padding.batch, window, (format_value(padding.value),))
+    tokens = Tokens(padding.batch, window)
 
     def cell(b: int, t: int) -> Cell | None:
         if t >= len(back[b]):
@@ -189,4 +209,10 @@ def unpad_figure(padding: Padding, window: Window) -> Scene:
             "`unpad_sequence` keeps the first `lengths[b]` steps of each row, as if the padding "
             "were on the right. The marked cells are wrong, and no error says so."
         )
-    return still(caption, panel("unpadded", "unpadded", "", tokens.grid(cell)))
+
+    def draw(screen: Screen) -> Panel:
+        return panel(
+            screen, "unpadded", "unpadded", "", tokens.grid(still_view(screen), cell).block()
+        )
+
+    return still(caption, draw)

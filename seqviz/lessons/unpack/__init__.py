@@ -9,15 +9,15 @@ from seqviz.lessons.unpack.round_trip import add_round_trip
 from seqviz.lessons.unpack.run import Unpacking, unpack
 from seqviz.lessons.unpack.scene import CELLS_PER_TOKEN, unpack_scene
 from seqviz.lessons.unpack.script import unpack_script
-from seqviz.networks.digits import digit_notes
-from seqviz.networks.recurrent import input_for
+from seqviz.networks.choice import choose_network
 from seqviz.settings.table import Settings
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Unpacking]:
+    choice = choose_network(batch, settings.architecture)
     result = unpack(
-        input_for(batch, settings.architecture),
-        settings.architecture,
+        choice.batch,
+        choice.architecture,
         batch_first=settings.batch_first,
         value=settings.fill,
         total_length=settings.total_length,
@@ -33,6 +33,6 @@ def build(batch: Batch, settings: Settings) -> Lesson[Unpacking]:
     )
     scene = unpack_scene(result, window, lines)
     add_round_trip(scene, result.packing, window)
-    scene.notes = digit_notes(batch, read)
+    scene.notes = choice.notes
     by_hand = (core.pad_packed_sequence, core.last_real_step)
-    return Lesson(result, scene, script, window, by_hand)
+    return Lesson(result, scene, script, window, by_hand, choice.files)

@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
+from seqviz.draw.layout import Panel
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.shapes import Cell, panel, shape
-from seqviz.draw.svg import appears, group, only, since
+from seqviz.draw.table import flat
+from seqviz.draw.timeline import Timeline, View
 from seqviz.draw.window import Window
 from seqviz.figures.tokens import Tokens
 from seqviz.lessons.unpack.run import round_trip
 from seqviz.messages import msg
 from seqviz.tensors.packing import Packing
 
-PANELS = ("wide", "data", "back")
+CLOSE_UP = ("wide", "back")
 
 
 def add_round_trip(scene: Scene, packing: Packing, window: Window) -> None:
@@ -26,27 +28,41 @@ def add_round_trip(scene: Scene, packing: Packing, window: Window) -> None:
     )
     question = msg("Padded to {wide}, packed and unpacked: what shape comes back?", wide=wide)
     answer = [shape("BTF", trip.back.shape)]
-    back_at = scene.add_step(
-        Step("round_trip", stage, caption, "back", PANELS, question, answer=answer)
+    timeline = Timeline[int](scene)  # how many columns come back
+    timeline.add(
+        kept, Step("round_trip", stage, caption, "back", CLOSE_UP, question, answer=answer)
     )
     caption = msg(
         "`total_length={steps}` brings the last column back. You need it where tensors must "
         "match: a mask, labels, or the shards of `DataParallel`.",
         steps=columns,
     )
-    full_at = scene.add_step(Step("total_length", stage, caption, "back", PANELS))
+    timeline.add(columns, Step("total_length", stage, caption, "full", CLOSE_UP))
 
     # What matters here happens at the right edge.
     tokens = Tokens(packing.batch, replace(window, steps=range(columns)[-len(window.steps) - 1 :]))
 
-    def returned(b: int, t: int) -> Cell:
-        return tokens.cell(b, t, since(back_at) if t < kept else appears(full_at), "data")
+    def given(view: View[int]) -> Panel:
+        drawn = tokens.grid(view, tokens.cell).block()
+        return panel(view.screen, "wide", "wide", shape("BTF", trip.wide.shape), drawn)
 
-    data = tokens.strip(packing, tokens.cell, lambda t: ())
-    scene.add(panel("wide", "wide", shape("BTF", trip.wide.shape), tokens.grid(tokens.cell)))
-    scene.add(panel("data", "repacked.data", shape("NF", packing.packed.data.shape), data))
-    note = shape("BTF", trip.back.shape)
-    drawn = tokens.grid(returned)
-    drawn = replace(drawn, node=group([drawn.node], spans=since(back_at)))
-    scene.add(panel("back", "back", note, drawn, only(back_at, full_at)))
-    scene.apart = PANELS
+    def data(view: View[int]) -> Panel:
+        drawn = flat(view.screen, tokens.runs(packing, tokens.cell))
+        return panel(
+            view.screen, "data", "repacked.data", shape("NF", packing.packed.data.shape), drawn
+        )
+
+    def returned(view: View[int]) -> Panel:
+        def cell(b: int, t: int) -> Cell:
+            drawn = tokens.cell(b, t)
+            if t < kept:
+                return drawn
+            return replace(drawn, style="pad lit" if t < view.state else "future")
+
+        name, tensor = ("back", trip.back) if view.state == kept else ("full", trip.wide)
+        drawn = tokens.grid(view, cell).block()
+        return panel(view.screen, "back", name, shape("BTF", tensor.shape), drawn)
+
+    timeline.draw(given)
+    timeline.draw(data)
+    timeline.draw(returned, lambda count: count)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence, pad_packed_sequence, unpack_sequence
 
 from seqviz.batch import Batch, InputError, check_size
@@ -24,6 +24,7 @@ class Unpacking:
     output: PackedSequence
     h_n: Tensor
     unpacked: Tensor
+    head: nn.Linear | None = None  # the reviewer's
 
     @property
     def rows(self) -> Tensor:
@@ -70,7 +71,8 @@ def unpack(
             raise InputError(
                 msg("`total_length={n}` is too large. {why}", n=total_length, why=error.message)
             ) from error
-    output, h_n = run_packed(build_network(batch, architecture), packing.packed)
+    network = build_network(batch, architecture)
+    output, h_n = run_packed(network, packing.packed)
     pair = catch_torch_error(lambda: pad_packed_sequence(output, batch_first, value, total_length))
     if isinstance(pair, TorchError):
         raise TorchInputError(
@@ -81,7 +83,8 @@ def unpack(
             ),
             pair,
         )
-    return Unpacking(packing, architecture, batch_first, value, total_length, output, h_n, pair[0])
+    found = (output, h_n, pair[0], network.head)
+    return Unpacking(packing, architecture, batch_first, value, total_length, *found)
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,40 @@
 """Packed output goes back into rows, and three candidates for the last state are compared."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from enum import IntEnum, auto
+from functools import cached_property, partial
 
 from torch import Tensor
 
-from seqviz.draw.layout import Block
+from seqviz.draw.fitting import Track
+from seqviz.draw.layout import Panel
+from seqviz.draw.marks import text_mark
 from seqviz.draw.scene import Scene, Step, still
-from seqviz.draw.shapes import Cell, Size, grid, listed, panel, shape, ticks, typed_number
-from seqviz.draw.svg import appears, group, lit, since
+from seqviz.draw.screen import Screen
+from seqviz.draw.shapes import Cell, listed, panel, shape, ticks
+from seqviz.draw.svg import Spans
+from seqviz.draw.table import flat, table
+from seqviz.draw.timeline import Timeline, View, still_view
 from seqviz.draw.window import Window, overview
 from seqviz.figures.tokens import Tokens, key, pass_name, quoted
 from seqviz.lessons.unpack.run import Unpacking
 from seqviz.messages import Message, msg, verbatim
 from seqviz.networks.recurrent import differs
+from seqviz.networks.reviewer import opinion
 
 CELLS_PER_TOKEN = 8
 TITLE = msg("Unpack: get your rows, and the right last state, back")
 LAST = ("unpacked", "last")
+WORDS = Track("words", (14, 14), (1, 1))
+
+
+class Stage(IntEnum):
+    OUTPUT = auto()
+    COLUMNS = auto()
+    ORDER = auto()
+    LAST = auto()
+    WRONG = auto()
 
 
 def _index(result: Unpacking, b: object, t: object) -> str:
@@ -75,131 +92,139 @@ def _column_caption(result: Unpacking) -> Message:
 
 
 def unpack_scene(result: Unpacking, window: Window, code: Mapping[str, str]) -> Scene:
-    packing, lengths = result.packing, result.packing.batch.lengths
-    tokens = Tokens(packing.batch, window, ("−0.00", typed_number(result.value)))
+    packing, tokens = result.packing, Tokens(result.packing.batch, window)
     scene = Scene(TITLE, code, details=_details(result, tokens))
-    states = result.rows[..., 0].tolist()
-    unpacked_shape = shape("BTH" if result.batch_first else "TBH", result.unpacked.shape)
+    timeline, panels = Timeline[Stage](scene), _Panels(result, tokens)
 
     caption = msg(
         "The output is packed like the input: {count} rows, one per real token, in time order.",
         count=packing.offsets[-1],
     )
-    scene.add_step(Step("output", msg("Output"), caption, "run", ("output", "sorted")))
+    timeline.add(Stage.OUTPUT, Step("output", msg("Output"), caption, "run"))
     caption = msg(
         "`batch_sizes`, {sizes}, cuts it into columns again, and {value:g} fills any gaps.",
-        sizes=listed(packing.batch_sizes),
+        sizes=listed(packing.batch_sizes, 16),
         value=result.value,
     )
-    columns_at = scene.add_step(
-        Step("columns", msg("Columns"), caption, "unpack", ("output", "sorted"))
-    )
+    timeline.add(Stage.COLUMNS, Step("columns", msg("Columns"), caption, "unpack"))
     caption = msg(
         "`unsorted_indices`, {rank}, restores the original order: the result is {shape}.",
         rank=listed(packing.rank),
-        shape=unpacked_shape,
+        shape=panels.shape,
     )
-    question = msg("In what order do the rows come back?")
-    answer = [listed(packing.rank), unpacked_shape, " ".join(ticks("b", window.rows))]
-    order_at = scene.add_step(
-        Step(
-            "order",
-            msg("Order"),
-            caption,
-            "unpack",
-            ("sorted", "unpacked"),
-            question,
-            answer=answer,
-        )
+    question, answer = (
+        msg("In what order do the rows come back?"),
+        [listed(packing.rank), panels.shape],
     )
+    close_up = ("sorted", "unpacked")
+    step = Step("order", msg("Order"), caption, "unpack", close_up, question, answer=answer)
+    scene.opens_on = timeline.add(Stage.ORDER, step)
     stage, question = msg("Last state"), msg("Which cell holds each sequence's last state?")
     answer = ["len - 1", "length - 1"]
-    last_at = scene.add_step(
-        Step("last", stage, _gather_caption(result), "last", LAST, question, answer=answer)
+    step = Step("last", stage, _gather_caption(result), "last", LAST, question, answer=answer)
+    timeline.add(Stage.LAST, step)
+    question, caption = msg("What does the last time step hold?"), _column_caption(result)
+    marks = [] if result.architecture.bidirectional else ["wrong"]
+    step = Step(
+        "wrong", stage, caption, "wrong", LAST, question, answer=[caption], answer_marks=marks
     )
-    question = msg("What does the last time step hold?")
-    wrong_at = scene.add_step(
-        Step(
-            "wrong",
-            stage,
-            _column_caption(result),
-            "wrong",
-            LAST,
-            question,
-            answer=[_column_caption(result)],
-            answer_marks=[] if result.architecture.bidirectional else ["wrong"],
-        )
-    )
-    scene.opens_on = order_at
-    final_step = result.rows.shape[1] - 1
+    timeline.add(Stage.WRONG, step)
 
-    def unpacked_cell(b: int, t: int) -> Cell:
-        spans = since(order_at)
-        spans += lit(last_at) if t == lengths[b] - 1 else ()
-        spans += lit(wrong_at) if t == final_step else ()
-        return tokens.state(b, t, states[b][t], spans, "sorted")
-
-    # Unit 0 of each direction.
-    units = range(0, result.final.shape[1], result.architecture.hidden)
-
-    def candidate(name: str, values: Tensor, at: int, ends: list[int], source: str) -> Block:
-        wrong = differs(values, result.final)
-        cells = [
-            [
-                Cell(
-                    tokens.state(b, ends[b], float(values[b, unit])).text,
-                    b,
-                    ("" if tokens.is_real(b, ends[b]) else "pad") + " wrong" * bool(wrong[b, unit]),
-                    key(b, ends[b]) if unit == 0 else "",
-                    appears(at),
-                    source if unit == 0 else "",
-                )
-                for unit in units
-            ]
-            for b in window.rows
-        ]
-        size = Size(108 // len(units), tokens.size.height)
-        drawn = grid(cells, size, ticks("b", window.rows) if name == "h_n" else (), heading=name)
-        return replace(drawn, node=group([drawn.node], spans=since(at)))
-
-    ends = [length - 1 for length in lengths]
-    candidates = [
-        candidate("h_n", result.final, last_at, ends, ""),
-        candidate(
-            f"[{_index(result, 'b', 'len - 1')}]", result.at_length, last_at, ends, "unpacked"
-        ),
-        candidate(
-            f"[{_index(result, ':', -1)}]",
-            result.last_column,
-            wrong_at,
-            [final_step] * len(ends),
-            "unpacked",
-        ),
-    ]
-    strip = tokens.strip(packing, lambda b, t: tokens.state(b, t, states[b][t]), lambda t: ())
-    note = msg("{shape}, unit 0 shown", shape=shape("NH", result.output.data.shape))
-    ordered = tokens.grid(
-        lambda b, t: tokens.state(b, t, states[b][t], since(columns_at), "output"),
-        packing.order,
-        batch_first=result.batch_first,
-    )
-    restored = tokens.input_grid(unpacked_cell, batch_first=result.batch_first)
-    restored = replace(restored, node=group([restored.node], spans=since(order_at)))
     scene.add(overview(window))
-    scene.add(panel("output", "output.data", note, strip))
-    scene.add(panel("sorted", msg("sorted"), "", ordered))
-    scene.add(panel("unpacked", "unpacked", unpacked_shape, restored, since(order_at)))
-    note = msg("from `h_n`, or from `unpacked`")
-    if result.architecture.bidirectional:
-        note = msg("forward, then reverse, in each pair")
-    scene.add(panel("last", msg("Last state"), note, candidates))
+    timeline.draw(panels.output)
+    timeline.draw(panels.sorted, lambda stage: stage >= Stage.COLUMNS or None)
+    timeline.draw(panels.unpacked, lambda stage: stage >= Stage.ORDER or None)
+    timeline.draw(panels.last, lambda stage: stage if stage >= Stage.LAST else None)
     return scene
+
+
+@dataclass(frozen=True)
+class _Panels:
+    result: Unpacking
+    tokens: Tokens
+
+    @property
+    def shape(self) -> str:
+        return shape("BTH" if self.result.batch_first else "TBH", self.result.unpacked.shape)
+
+    @cached_property
+    def _shown(self) -> list[list[float]]:
+        """Of each state: how positive the reviewer finds it, or else unit 0."""
+        rows, head = self.result.rows, self.result.head
+        return (head(rows).sigmoid() if head else rows)[..., 0].tolist()  # type: ignore[no-any-return]
+
+    def cell(self, b: int, t: int, spans: Spans = (), source: str = "") -> Cell:
+        if not self.tokens.is_real(b, t):
+            return self.tokens.state(b, t, self.result.value, spans)
+        value = self._shown[b][t]
+        if self.result.head:
+            cell = self.tokens.cell(b, t, spans, source, f"{value:.0%}")
+            return replace(cell, heat=2 * value - 1)
+        return self.tokens.state(b, t, value, spans, source)
+
+    def output(self, view: View[Stage]) -> Panel:
+        size = shape("NH", self.result.output.data.shape)
+        note = msg("{shape}, unit 0 shown", shape=size)
+        if self.result.head:
+            note = msg("{shape}, shown as how positive each is", shape=size)
+        runs = self.tokens.runs(self.result.packing, self.cell)
+        return panel(view.screen, "output", "output.data", note, flat(view.screen, runs))
+
+    def sorted(self, view: View[Stage]) -> Panel:
+        cell, result = partial(self.cell, source="output"), self.result
+        grid = self.tokens.grid(view, cell, result.packing.order, batch_first=result.batch_first)
+        return panel(view.screen, "sorted", msg("sorted"), "", grid.block())
+
+    def unpacked(self, view: View[Stage]) -> Panel:
+        tokens, result = self.tokens, self.result
+
+        def cell(b: int, t: int) -> Cell:
+            ends = {Stage.LAST: tokens.batch.lengths[b] - 1, Stage.WRONG: result.rows.shape[1] - 1}
+            return self.cell(b, t, view.when("lit", lambda stage: ends.get(stage) == t), "sorted")
+
+        grid = tokens.grid(
+            view, cell, batch_first=result.batch_first, is_editable=True, above=[WORDS]
+        )
+        for b, t in tokens.places() if tokens.batch.tokens else ():
+            grid.put(b, t, text_mark(tokens.text(b, t), "tick word"), WORDS.name)
+        return panel(view.screen, "unpacked", "unpacked", self.shape, grid.block())
+
+    def last(self, view: View[Stage]) -> Panel:
+        result, tokens, rows = self.result, self.tokens, self.tokens.window.rows
+        ends = [length - 1 for length in tokens.batch.lengths]
+        candidates = {
+            "h_n": (result.final, ends),
+            f"[{_index(result, 'b', 'len - 1')}]": (result.at_length, ends),
+        }
+        if view.state == Stage.WRONG:
+            last = [result.rows.shape[1] - 1] * len(ends)
+            candidates[f"[{_index(result, ':', -1)}]"] = (result.last_column, last)
+        units = range(0, result.final.shape[1], result.architecture.hidden)  # one of each direction
+
+        def cell(values: Tensor, b: int, t: int, unit: int) -> Cell:
+            text = tokens.state(b, t, float(values[b, unit])).text
+            if result.head and tokens.is_real(b, t):
+                text = view.screen.say(opinion(float(result.head(values[b]).sigmoid())))
+            is_wrong = bool(differs(values, result.final)[b, unit])
+            style = ("" if tokens.is_real(b, t) else "pad") + " wrong" * is_wrong
+            return Cell(text, b, style, "" if unit else key(b, t), source="unpacked")
+
+        cells = [
+            [cell(values, b, at[b], unit) for values, at in candidates.values() for unit in units]
+            for b in rows
+        ]
+        names = [name if not unit else "" for name in candidates for unit in units]
+        note = msg("from `h_n`, or from `unpacked`")
+        if result.architecture.bidirectional:
+            note = msg("forward, then reverse, in each pair")
+        drawn = table(view.screen, cells, [f"b={b}" for b in rows], names)
+        return panel(view.screen, "last", msg("Last state"), note, drawn)
 
 
 def h_n_figure(result: Unpacking, window: Window) -> Scene:
     """Which row of `h_n` is which layer and direction, and which cells of the output it equals."""
     architecture, lengths = result.architecture, result.packing.batch.lengths
-    tokens = Tokens(result.packing.batch, window, ("−0.00", typed_number(result.value)))
+    tokens = Tokens(result.packing.batch, window)
     directions, hidden = architecture.directions, architecture.hidden
     scene = still(
         msg(
@@ -223,22 +248,31 @@ def h_n_figure(result: Unpacking, window: Window) -> Scene:
                 if on_top
                 else msg("`h_n[{row}, {b}]` is not in the output.", row=row, b=b)
             )
-        column = grid(cells, Size(76, tokens.size.height), ticks("b", window.rows))
-        scene.add(panel(f"h_n{row}", f"h_n[{row}]", pass_name(layer, direction), column))
+        scene.add(partial(_row_of_h_n, row, pass_name(layer, direction), cells, window))
     if architecture.passes > 1:
         scene.break_line()
 
-    for direction in range(directions):
+    def half(direction: int, screen: Screen) -> Panel:
         values = result.rows[..., direction * hidden].tolist()
 
-        def cell(b: int, t: int, d: int = direction, values: list[list[float]] = values) -> Cell:
-            is_end = t == (0 if d else lengths[b] - 1)
+        def cell(b: int, t: int) -> Cell:
+            is_end = t == (0 if direction else lengths[b] - 1)
             style = "lit" if is_end else "dim" if tokens.is_real(b, t) else "pad"
             text = tokens.state(b, t, values[b][t]).text
-            return Cell(text, b, style, f"{d} {key(b, t)}" if is_end else "")
+            return Cell(text, b, style, f"{direction} {key(b, t)}" if is_end else "")
 
-        drawn = tokens.grid(cell, batch_first=result.batch_first)
-        half = (f"{hidden}:" if direction else f":{hidden}") if directions == 2 else ":"
+        drawn = tokens.grid(still_view(screen), cell, batch_first=result.batch_first).block()
+        part = (f"{hidden}:" if direction else f":{hidden}") if directions == 2 else ":"
         name = pass_name(architecture.layers - 1, direction)
-        scene.add(panel(f"half{direction}", f"unpacked[..., {half}]", name, drawn))
+        return panel(screen, f"half{direction}", f"unpacked[..., {part}]", name, drawn)
+
+    for direction in range(directions):
+        scene.add(partial(half, direction))
     return scene
+
+
+def _row_of_h_n(
+    row: int, name: Message, cells: list[list[Cell]], window: Window, screen: Screen
+) -> Panel:
+    drawn = table(screen, cells, ticks("b", window.rows))
+    return panel(screen, f"h_n{row}", f"h_n[{row}]", name, drawn)

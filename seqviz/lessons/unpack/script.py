@@ -28,6 +28,7 @@ def unpack_script(result: Unpacking) -> Code:
     final = "torch.cat([h_n[-2], h_n[-1]], dim=1)" if architecture.bidirectional else "h_n[-1]"
     fill = options(padding_value=(batch.pad_id, 0))
     back = f"back, _ = pad_packed_sequence(repacked, batch_first=True{fill})"
+    full = f"full, _ = pad_packed_sequence(repacked, True{fill}, total_length=wide.shape[1])"
     _, script = with_script(
         batch,
         [*padding_lines(batch), "", *network_lines(batch, architecture), run["embed"], run["pack"]],
@@ -38,6 +39,7 @@ def unpack_script(result: Unpacking) -> Code:
         f"wide = torch.cat([padded, torch.full_like(padded[:, :1], {batch.pad_id})], dim=1)\n"
         f"repacked = {pack_call('wide')}\n"
         f"{back}\n"
-        "print(wide.shape, back.shape, torch.equal(back, padded))",
+        f"{full}\n"
+        "print(wide.shape, back.shape, full.shape, torch.equal(back, padded))",
     )
-    return lines | {"back": back}, script
+    return lines | {"back": back, "full": full}, script

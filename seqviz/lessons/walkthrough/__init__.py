@@ -7,12 +7,12 @@ from seqviz.lessons.walkthrough.decision import WAYS
 from seqviz.lessons.walkthrough.run import Story, run_story
 from seqviz.lessons.walkthrough.scene import story_scene
 from seqviz.listings.script import network_lines, packed_run_lines, padding_lines, with_script
-from seqviz.networks.digits import digit_notes
 from seqviz.settings.table import Settings
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Story]:
-    story, architecture = run_story(batch, settings), settings.plain_lstm
+    story = run_story(batch, settings)
+    architecture = story.choice.architecture
     lines = dict(zip(("list", "pad"), padding_lines(batch), strict=True))
     lines |= packed_run_lines(batch, architecture)
     lines["unpack"] = "unpacked, _ = pad_packed_sequence(output, batch_first=True)"
@@ -21,5 +21,7 @@ def build(batch: Batch, settings: Settings) -> Lesson[Story]:
     _, script = with_script(batch, network_lines(batch, architecture), lines, shown, *others)
     lines["all"] = "\n".join(lines.values())
     lines |= {f"do_{key}": way.code for key, way in WAYS.items()}
-    scene = story_scene(story, lines, digit_notes(batch, story.digits.packed.packing.batch))
-    return Lesson(story, scene, script, story.lstm.window, (core.pack_padded_sequence,))
+    scene = story_scene(story, lines)
+    return Lesson(
+        story, scene, script, story.window, (core.pack_padded_sequence,), story.choice.files
+    )

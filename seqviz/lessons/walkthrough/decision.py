@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from seqviz.draw.layout import Panel
+from seqviz.draw.layout import Block, Panel
 from seqviz.draw.scene import Step
-from seqviz.draw.shapes import Cell, Size, draw_cell, picture
-from seqviz.draw.svg import Node, Span, during, group, kind, label, path, rounded
+from seqviz.draw.shapes import GAP, Cell, cell_in, picture
+from seqviz.draw.svg import Node, Spans, group, kind, label, path, rounded
+from seqviz.draw.timeline import View
 from seqviz.messages import Message, msg
 
 PANEL = "decision"
@@ -128,11 +129,14 @@ def decision_steps() -> list[Step]:
     return steps
 
 
-def decision_panel(steps: Sequence[Step], width: int) -> Panel:
-    def unless(*names: str) -> tuple[Span, ...]:
+def decision_panel(view: View[str]) -> Panel:
+    """Its states are the names of its steps."""
+    width = min(view.screen.width, 860)
+
+    def unless(*names: str) -> Spans:
         """Faded once the answers have led elsewhere."""
         wanted = {f"need.{name}" for name in ("model", *names)}
-        return during("later", (step.name not in wanted for step in steps))
+        return view.when("later", lambda name: name not in wanted)
 
     def branch(x0: float, y0: float, x1: float, y1: float) -> Node:
         return kind("wire", path(f"M{x0:g} {y0}C{x0:g} {y1} {x1:g} {y0} {x1:g} {y1}", "link"))
@@ -157,8 +161,8 @@ def decision_panel(steps: Sequence[Step], width: int) -> Panel:
             parts.append(label(middle, 208, way.name, "spelled" if pitch > 100 else "heading"))
             for r, row in enumerate(way.sketch):
                 parts += [
-                    draw_cell(each, left + c * cell, 222 + r * 28, Size(cell, 28))
+                    cell_in(each, round(left + c * cell, 1), 222 + r * 28, round(cell) - GAP, 25)
                     for c, each in enumerate(row)
                 ]
             nodes.append(group(parts, spans=unless(key, own)))
-    return picture(PANEL, group(nodes), width, 310)
+    return picture(PANEL, Block(group(nodes), width, 310))

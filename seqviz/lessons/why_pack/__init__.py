@@ -9,8 +9,8 @@ from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.why_pack.run import Drift
 from seqviz.lessons.why_pack.scene import drift_scene
 from seqviz.lessons.why_pack.script import drift_script
-from seqviz.networks.digits import digit_notes
-from seqviz.networks.recurrent import build_network, input_for
+from seqviz.networks.choice import choose_network
+from seqviz.networks.recurrent import build_network
 from seqviz.settings.table import Settings
 from seqviz.tensors.packing import pack
 from seqviz.tensors.padding import pad
@@ -22,13 +22,16 @@ def followed(batch: Batch, settings: Settings) -> int:
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Drift]:
-    architecture, side = replace(settings.architecture, random_h0=False), settings.padding_side
-    packing = pack(input_for(batch, architecture, side))
-    network, b = build_network(packing.batch, architecture), followed(batch, settings)
+    side = settings.padding_side
+    choice = choose_network(batch, replace(settings.architecture, random_h0=False), side)
+    packing = pack(choice.batch)
+    network, b = build_network(choice.batch, choice.architecture), followed(batch, settings)
     window = network_window(packing, network.rnn, settings.rows, settings.steps, around=b)
     x = network.embed(packing.padding.padded)
-    runs = run_both_ways(packing, network.rnn, x, window, side=side, gather=settings.gather)
+    runs = run_both_ways(
+        packing, network.rnn, x, window, side=side, gather=settings.gather, head=network.head
+    )
     result = Drift(network, packing, pad(packing.batch, side=side), settings.gather, *runs)
     lines, script = drift_script(result)
-    scene = drift_scene(result, b, window, lines, digit_notes(batch, packing.batch))
-    return Lesson(result, scene, script, window, (core.run_direction,))
+    scene = drift_scene(result, b, window, lines, choice.notes)
+    return Lesson(result, scene, script, window, (core.run_direction,), choice.files)

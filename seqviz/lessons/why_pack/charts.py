@@ -1,12 +1,10 @@
-"""The error against the padding, and the two models as they learn."""
+"""The error against the padding, and by sequence."""
 
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
 from seqviz.draw.charts import (
-    BLUE,
-    GREY,
     MOST_STACKED,
     PACKED,
     PADDED,
@@ -17,7 +15,6 @@ from seqviz.draw.charts import (
 from seqviz.draw.shapes import colour
 from seqviz.lessons.why_pack.run import Drift
 from seqviz.messages import msg
-from seqviz.networks.training import TOKENS, Training
 
 
 def _line(
@@ -64,14 +61,3 @@ def errors_chart(result: Drift, language: str) -> go.Figure:
         # Rounding noise must not fill the chart.
         yaxis={"range": [0, max(1.2 * max(errors), 0.01)]},
     )
-
-
-def training_chart(result: Training, language: str) -> go.Figure:
-    ends = [result.steps[0], result.steps[-1]]
-    traces = [
-        _line(result.steps, result.padded, PADDED.text(language), RED, "dash"),
-        _line(result.steps, result.packed, PACKED.text(language), BLUE),
-        _line(ends, [1 / TOKENS] * 2, msg("guessing").text(language), GREY, "dot"),
-    ]
-    axis = {"tickformat": ".0%", "range": [0, 1.05]}
-    return figure(traces, msg("training step"), msg("held-out accuracy"), language, yaxis=axis)

@@ -34,12 +34,16 @@ def drift_script(result: Drift) -> Code:
         found = "taken"
     lines["pack"] = f"packed = {pack_call('x')}\n{run_line(cell, 'packed', '_', 'h_packed')}"
 
-    alone = f"""solos = []
+    alone = f"""each_alone = []
 for b, length in enumerate(lengths):
     {run_line(cell, "x[b, :length]", "_", "h")}  # one sequence, with no padding
-    solos.append(h{top})
-alone = torch.stack(solos, dim=1)"""
+    each_alone.append(h{top})
+alone = torch.stack(each_alone, dim=1)"""
     errors = f"""padded_error = ({found} - alone).abs().amax(dim=(0, 2))
 packed_error = (h_packed{top} - alone).abs().amax(dim=(0, 2))
 print(padded_error, packed_error, sep="\\n")"""
+    if result.network.head:
+        errors += f"""
+print("positive, alone:", head(alone).sigmoid().flatten())
+print("positive, only padded:", head({found}).sigmoid().flatten())"""
     return lines, whole_script(batch, before, lines.values(), alone, errors)

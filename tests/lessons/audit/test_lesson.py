@@ -1,6 +1,3 @@
-import re
-from xml.etree import ElementTree
-
 import pytest
 import torch
 from hypothesis import given, settings
@@ -9,23 +6,27 @@ from hypothesis import strategies as st
 import seqviz
 from seqviz.batch import Batch, InputError
 from seqviz.lessons import audit
-from seqviz.lessons.audit.models import MODELS
+from seqviz.lessons.audit.models import MODELS, compiled
+from seqviz.lessons.audit.run import collate, samples_and_module
 from seqviz.settings.table import Settings
 from tests.batches import batches
 from tests.lessons.helpers import run
+from tests.pictures import SENTENCES, seen
 from tests.tools.audit import zoo
 
 WORDS = Batch.of([["the", "cat", "sat"], ["Yes"], ["we", "like", "green", "tea"]])
 
 
 def red_cells(scene, name):
-    step = [step.name for step in scene.steps].index(name)
-    svg = ElementTree.fromstring(scene.columns[0][0].blocks[0].node.markup("en", step))
+    """(layer, "b,t") of each red square."""
+    picture = seen(scene, name)
+    strips = [part for part in picture.find(panel="layers") if part.element.get("data-sample")]
     return {
-        (lane.get("data-layer"), cell.get("data-at"))
-        for lane in svg.findall(".//*[@data-layer]")
-        for cell in lane
-        if re.search(r"shade[1-4]", cell.get("class", ""))
+        (MODELS["tagger"].stages[n // WORDS.size].name, f"{n % WORDS.size},{t}")
+        for n, strip in enumerate(strips)
+        for squares in strip.children[0].children
+        for _, t in squares.squares
+        if "harm" in squares.classes
     }
 
 
@@ -36,14 +37,27 @@ def test_the_audit_finds_what_the_script_measures(batch, model):
     for name, audited in ((MODELS[model].name, audits[0]), ("Fixed", audits[-1])):
         found = torch.tensor([max(each) for each in audited.layers[-1].errors.values()])
         torch.testing.assert_close(found, ran["differences"][name], atol=1e-4, rtol=1e-3)
-    assert audits[-1].report.ok and not audits[0].report.ok
+    assert audits[0].layers[-1].worst and not audits[-1].layers[-1].worst
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_page_finds_what_the_real_audit_finds(name):
+    model = MODELS[name]
+    samples, module = samples_and_module(SENTENCES, model, seed=0)
+    for audited in audit.build(SENTENCES, Settings(model=name)).result:
+        module.__class__ = compiled(model, audited.fixes)
+        report = seqviz.audit(module, samples, collate_fn=collate)
+        leaks = [(s.kind, list(c.leaks)) for s, c in zip(model.stages, audited.layers, strict=True) if c.leaks]
+        assert [(leak.kind, leak.rows) for leak in report.leaks] == leaks
+        for b, errors in audited.layers[-1].errors.items():
+            assert report.layers[-1].errors[b] == pytest.approx(errors, abs=1e-4)
 
 
 @pytest.mark.parametrize("model", MODELS)
 def test_each_switch_mends_its_own_leak(model):
     stages = MODELS[model].stages
     for audited in audit.build(WORDS, Settings(model=model)).result:
-        leaking = [s.name for s, layer in zip(stages, audited.layers, strict=True) if layer.leak]
+        leaking = [s.name for s, layer in zip(stages, audited.layers, strict=True) if layer.leaks]
         assert leaking == [name for name in MODELS[model].leaky if name not in audited.fixes]
 
 
@@ -54,6 +68,10 @@ def test_the_red_enters_at_the_end_spreads_and_drains():
     assert red_cells(scene, "written.tag") == entering | spread
     assert red_cells(scene, "conv2.tag") == spread
     assert red_cells(scene, "conv2_lstm.tag") == set()
+    picture = seen(scene, "written.conv2")
+    harmed = {part.box for part in picture.find("harm", panel="words")}
+    assert [cell.text for cell in picture.cells("words") if cell.box in harmed] == ["sat", "Yes"]
+    assert seen(scene, "conv2.tag").verdicts() == [False, False, True, True]
 
 
 def test_rows_of_one_length_are_refused():

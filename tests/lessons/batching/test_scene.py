@@ -1,6 +1,5 @@
 """The picture and the table give each strategy's figures, counted again from its plan."""
 
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ from seqviz import plan_batches
 from seqviz.lessons import batching
 from seqviz.lessons.batching.table import comparison_table
 from seqviz.settings.table import Settings
+from tests.lessons.helpers import drawings
 
 LENGTHS = [1 + n * n % 23 for n in range(21)]
 
@@ -21,8 +21,7 @@ def test_a_strategys_figures(strategy):
     padded = [len(batch) * max(batch) for batch in plan]
     share = 1 - sum(LENGTHS) / sum(padded)
 
-    _, drawn = (block for name, block in lesson.scene.blocks() if name == strategy)
-    texts = list(ElementTree.fromstring(drawn.node.markup("en")).itertext())
+    texts = list(drawings(lesson.scene, strategy)[1].itertext())
     assert texts[1:6:2] == [f"{share:.1%}", str(len(plan)), str(max(padded))]
     for n, batch in enumerate(plan):
         said = f"{len(batch)} × {max(batch)} cells, {1 - sum(batch) / padded[n]:.0%} of them"

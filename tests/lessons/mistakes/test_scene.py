@@ -22,7 +22,7 @@ def test_the_last_column_is_marked_beside_the_right_states():
 
 def test_one_sequence_gets_three_answers_in_three_batches():
     drawn = [marked(batch_size_scene(), f"size{n}") for n in (1, 2, 3)]
-    assert [panel[-1] for panel in drawn] == ["7", "70!", "700!"]
+    assert [panel[n] for n, panel in enumerate(drawn, 1)] == ["7", "70!", "700!"]
 
 
 def test_a_lost_token_and_packed_padding_are_marked():
@@ -34,11 +34,11 @@ def test_a_lost_token_and_packed_padding_are_marked():
         padding_value=0,
     )
     scene = review_scene(call, choose_window([3, 3, 3], 1))
-    assert " ".join(marked(scene, "grid")) == "4 5 0 7 0! 0 1 2 3! 2 2! 2!"
+    assert " ".join(marked(scene, "grid")) == "4 5 0 2 7 0! 0 2! 1 2 3! 2!"
 
 
 def test_a_pasted_frame_is_drawn_as_a_vector_and_its_padding_as_one_value():
     padded = [[[1.0, -2.0], [0.5, 0.0]], [[2.0, 2.0], [-9.0, -9.0]]]
     call = review(padded, [2, 1], batch_first=True, padding_value=-9)
-    drawn = cells(review_scene(call, choose_window([2, 2], 1)), "grid")[:4]
-    assert ["vector" in look or text for _, text, look in drawn] == [True, True, True, "-9"]
+    drawn = cells(review_scene(call, choose_window([2, 2], 1)), "grid")
+    assert ["vector" in look or text for _, text, look in drawn if "total" not in look] == [True, True, True, "-9"]

@@ -24,7 +24,7 @@ def test_every_cell_and_address_of_the_round_trip(batch):
     drawn_order = list(dict.fromkeys(b for b, _ in by_place(cells(scene, "sorted"))))
     assert drawn_order == packed.sorted_indices.tolist()
     totals = [int(text) for _, text, look in cells(scene, "sorted") if "total" in look]
-    assert totals == packed.batch_sizes.tolist()
+    assert totals[batch.size :] == packed.batch_sizes.tolist()
 
     indices = []
     for (b, t), text in by_place(cells(scene, "data")).items():

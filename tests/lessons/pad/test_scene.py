@@ -10,6 +10,7 @@ from seqviz.lessons.pad.scene import unpad_figure
 from seqviz.settings.table import Settings
 from tests.batches import SENTENCES, id_batches, sides
 from tests.lessons.helpers import cells, windowed
+from tests.pictures import seen
 
 
 @given(windowed(id_batches), st.booleans(), sides)
@@ -22,8 +23,9 @@ def test_the_padded_grid_is_the_tensor(case, batch_first, side):
     padding = lesson.result
     axes = (window.rows, window.steps) if batch_first else (window.steps, window.rows)
     for panel, tensor in (("padded", padding.padded), ("mask", padding.padded != -1)):
-        expected = [str(tensor[i, j].item()) for i in axes[0] for j in axes[1]]
-        assert [text for _, text, _ in cells(scene, panel)] == expected
+        picture = seen(scene, "mask", "projector")
+        drawn = [[cell.text for cell in row] for row in picture.rows(picture.cells(panel))]
+        assert drawn == [[str(tensor[i, j].item()) for j in axes[1]] for i in axes[0]]
         assert all(key in scene.details for key, _, _ in cells(scene, panel))
 
 

@@ -9,7 +9,8 @@ from seqviz.lessons import unpack
 from seqviz.lessons.unpack.scene import h_n_figure
 from seqviz.settings.table import DEFAULTS
 from tests.batches import SENTENCES, batches, networks
-from tests.lessons.helpers import by_place, cells, value, windowed
+from tests.lessons.helpers import by_place, cells, run, value, windowed
+from tests.pictures import seen
 
 
 @given(windowed(batches()), networks(), st.booleans())
@@ -27,7 +28,7 @@ def test_the_unpacked_grid_is_the_tensor(case, settings, batch_first):
     ends = [rows[b, length - 1] for b, length in enumerate(batch.lengths)]
     final = torch.cat(list(result.h_n[-settings.architecture.directions :]), dim=1)
     candidates = [
-        each[b][:: settings.hidden] for each in (final, ends, rows[:, -1]) for b in window.rows
+        each[b][:: settings.hidden] for b in window.rows for each in (final, ends, rows[:, -1])
     ]
     drawn = [value(text) for _, text, _ in cells(scene, "last")]
     assert drawn == pytest.approx(torch.cat(candidates).tolist(), abs=0.0051)
@@ -44,7 +45,7 @@ def test_the_unpacked_grid_is_the_tensor(case, settings, batch_first):
 def test_the_last_column_is_marked_wrong_for_the_short_rows():
     scene = unpack.build(SENTENCES, DEFAULTS).scene
     marks = ["wrong" in look for _, _, look in cells(scene, "last")]
-    assert marks == [False] * 8 + [True, True, False, True]
+    assert marks[2::3] == [True, True, False, True] and sum(marks) == 3
 
 
 @pytest.mark.parametrize("fill", [0.001, -0.004, 2e-9, 0.014, 0.05, -1, 0])
@@ -56,3 +57,20 @@ def test_a_small_fill_is_not_drawn_as_zero(fill):
         (h_n, "half1"),
     ]:
         assert {value(text) for _, text, look in cells(scene, panel) if "pad" in look} == {fill}
+
+
+def test_the_line_that_is_lit_made_the_tensor_that_is_drawn():
+    lesson = unpack.build(SENTENCES, DEFAULTS)
+    ran, _ = run(lesson)
+    for step in ("round_trip", "total_length"):
+        picture = seen(lesson.scene, step)
+        made = ran[picture.line.partition(",")[0]]
+        assert [len(row) for row in picture.rows(picture.cells("back"))] == [made.shape[1]] * 4
+
+
+def test_the_reviewers_outputs_are_drawn_as_how_positive_they_are():
+    lesson = unpack.build(SENTENCES, DEFAULTS)
+    ran, _ = run(lesson)
+    positive = ran["head"](ran["unpacked"]).sigmoid()[..., 0]
+    for (b, t), text in by_place(cells(lesson.scene, "output")).items():
+        assert text == f"{positive[b, t]:.0%}"

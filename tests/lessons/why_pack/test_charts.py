@@ -4,9 +4,8 @@ import pytest
 import torch
 
 from seqviz.lessons import why_pack
-from seqviz.lessons.why_pack.charts import drift_chart, errors_chart, training_chart
+from seqviz.lessons.why_pack.charts import drift_chart, errors_chart
 from seqviz.lessons.why_pack.run import drift_curve
-from seqviz.networks.training import Training
 from seqviz.settings.table import Settings
 from tests.batches import SENTENCES
 
@@ -37,14 +36,3 @@ def test_the_error_of_each_sequence():
     [bars] = errors_chart(result, "en").data
     expected = [error(result.network, b, 5 - n) for b, n in enumerate(SENTENCES.lengths)]
     assert list(bars.y) == pytest.approx(expected, abs=1e-5)
-
-
-def test_each_model_has_its_own_accuracy():
-    figure = training_chart(
-        Training([0, 5], padded=[0.1, 0.4], packed=[0.2, 0.9], models={}, held_out=()), "en"
-    )
-    assert {line.name: (line.x, line.y) for line in figure.data} == {
-        "padded": ((0, 5), (0.1, 0.4)),
-        "packed": ((0, 5), (0.2, 0.9)),
-        "guessing": ((0, 5), (1 / 8, 1 / 8)),
-    }

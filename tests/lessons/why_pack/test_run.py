@@ -43,7 +43,7 @@ def test_only_gathering_in_one_direction_cures_the_drift(chosen, is_cured):
 
 
 def test_real_positions_go_wrong_only_where_padding_is_read_first():
-    assert (0, YES, 0) not in drift().padded.astray
-    astray = drift(bidirectional=True).padded.astray
-    assert (1, YES, 0) in astray and (0, YES, 0) not in astray
-    assert (0, YES, 4) in drift(padding_side="left").padded.astray
+    assert (0, YES, 0) not in drift().padded.harmed
+    harmed = drift(bidirectional=True).padded.harmed
+    assert (1, YES, 0) in harmed and (0, YES, 0) not in harmed
+    assert (0, YES, 4) in drift(padding_side="left").padded.harmed

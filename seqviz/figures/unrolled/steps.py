@@ -1,16 +1,21 @@
 """The steps of a run: the start, one for each column of each pass, and the results."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from seqviz.draw.scene import Scene, Step
-from seqviz.draw.window import Window, overview
+from seqviz.batch import Batch
+from seqviz.draw.scene import Step
+from seqviz.draw.timeline import Timeline
+from seqviz.draw.window import Window
 from seqviz.figures.tokens import pass_name, rows_named
-from seqviz.figures.unrolled.moments import Moment, turns_of
-from seqviz.figures.unrolled.picture import add_network, legend
+from seqviz.figures.unrolled.contents import percent
+from seqviz.figures.unrolled.picture import legend
 from seqviz.figures.unrolled.run import Run
+from seqviz.figures.unrolled.state import State, cell_order
 from seqviz.messages import Message, msg, msg_n, verbatim
+from seqviz.networks.reviewer import opinion
 
+LONGEST_NAME = 24  # characters of a sequence that a caption quotes
 PAD_OR_PACK = {"pad": msg("Only pad"), "pack": msg("Pack")}
 
 
@@ -18,36 +23,34 @@ def way(run: Run) -> str:
     return "pack" if run.is_packed else "pad"
 
 
-@dataclass
-class Timeline:
-    """A scene's steps, each with what the network shows then."""
+def add_step(timeline: Timeline[State], state: State, step: Step) -> int:
+    """With the legend for what it shows."""
+    return timeline.add(state, replace(step, detail=step.detail or legend(state)))
 
-    scene: Scene
-    window: Window
-    moments: list[Moment] = field(default_factory=list)
 
-    def add(self, step: Step, moment: Moment) -> int:
-        self.moments.append(moment)
-        return self.scene.add_step(replace(step, detail=step.detail or legend(moment)))
+def add_time_steps(
+    timeline: Timeline[State],
+    run: Run,
+    window: Window,
+    name: Callable[[int, int], str],
+    line: str,
+    positions: tuple[str, ...],
+) -> None:
+    for n, (p, t) in enumerate(cell_order(run, window)):
+        stage = msg("Time steps") if run.passes == 1 else pass_name(*divmod(p, run.directions))
+        question = msg("What becomes of each state at t = {t}?", t=t)
+        caption = step_caption(run, p, t)
+        answer: list[str | Message] = [caption, *_new_numbers(run, p, t)]
+        step = Step(name(p, t), stage, caption, line, (), question, answer=answer)
+        state = State(run, n + 1, is_running=True, spot=("column", t))
+        add_step(timeline, state, replace(step, positions=positions, counterpart=f"{p}.{t}"))
 
-    def add_turns(
-        self, run: Run, name: Callable[[int, int], str], line: str, positions: tuple[str, ...]
-    ) -> None:
-        for n, (p, t) in enumerate(turns_of(run, self.window)):
-            stage = msg("Time steps") if run.passes == 1 else pass_name(*divmod(p, run.directions))
-            question, caption = (
-                msg("What becomes of each state at t = {t}?", t=t),
-                turn_caption(run, p, t),
-            )
-            answer: list[str | Message] = [caption, *_new_numbers(run, p, t)]
-            step = Step(name(p, t), stage, caption, line, (), question, answer=answer)
-            moment = Moment(run, n + 1, is_running=True, spot=("column", t))
-            self.add(replace(step, positions=positions, twin=f"{p}.{t}"), moment)
 
-    def draw(self, unit: int | None = None) -> Scene:
-        add_network(self.scene, self.moments, self.window, unit=unit)
-        self.scene.add(overview(self.window))
-        return self.scene
+def sequence_name(batch: Batch, b: int) -> Message:
+    """Its words if they are few, and else its number."""
+    words = " ".join(batch.label(b, t) for t in range(min(batch.lengths[b], LONGEST_NAME)))
+    is_short = batch.tokens and len(words) <= LONGEST_NAME
+    return verbatim(f"“{words}”") if is_short else msg("row {b}", b=b)
 
 
 def _new_numbers(run: Run, p: int, t: int) -> list[str]:
@@ -56,14 +59,14 @@ def _new_numbers(run: Run, p: int, t: int) -> list[str]:
     return [f"{state:.0f}" for state in states if run.is_digits and state >= 10]
 
 
-def turn_caption(run: Run, p: int, t: int) -> Message:
+def step_caption(run: Run, p: int, t: int) -> Message:
     layer, is_reverse = divmod(p, run.directions)
     if run.is_packed:
         return _packed_caption(run, layer, bool(is_reverse), t)
     size = run.packing.batch.size
     on_padding = [b for b in range(size) if run.placement.is_padding(b, t)]
     if not on_padding:
-        if any((p, b, t) in run.astray for b in range(size)):
+        if any((p, b, t) in run.harmed for b in range(size)):
             return msg(
                 "At t = {t} every row has a real token, but padding is already in the red states.",
                 t=t,
@@ -136,6 +139,8 @@ def verdict(run: Run) -> Message:
             alone=float(run.alone[p, b]),
             found=float(run.result[p, b]),
         )
+    if wrong and run.head:
+        return _in_words(run)
     if wrong:
         return msg(
             "Only padded, {wrong} of the {size} results are wrong, by up to {error:.2g}: the "
@@ -158,3 +163,28 @@ def verdict(run: Run) -> Message:
             error=max(errors),
         )
     return msg("Packed, every sequence stops at its own end, and gets exactly what it gets alone.")
+
+
+def most_moved(run: Run) -> int:
+    """The sequence on which the reviewer has changed its mind, or else has moved most."""
+    rows = run.turned_rows or range(len(run.opinions))
+    return max(rows, key=lambda b: abs(run.opinions[b][0] - run.opinions[b][1]))
+
+
+def _in_words(run: Run) -> Message:
+    b = most_moved(run)
+    (found, alone), name = run.opinions[b], sequence_name(run.packing.batch, b)
+    if run.turned_rows:
+        return msg(
+            "Only padded, {name} is {alone} alone, and {found} in this batch. The reviewer has "
+            "read the padding as more words.",
+            name=name,
+            alone=opinion(alone),
+            found=opinion(found),
+        )
+    return msg(
+        "Only padded, no verdict turns here, but {name} moves from {alone} to {found} positive.",
+        name=name,
+        alone=percent(alone),
+        found=percent(found),
+    )

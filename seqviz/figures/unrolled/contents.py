@@ -1,9 +1,11 @@
-"""What a cell holds: the digits that it has read, or a stripe for each input."""
+"""What a cell holds: the digits that it has read, an opinion, or a stripe for each input."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
-from seqviz.draw.svg import Node, group, label, path, rect, text_width
+from seqviz.draw.marks import SHADE_WIDTH, Box, Mark
+from seqviz.draw.shapes import NEGATIVE, POSITIVE, SMALL_FONT
+from seqviz.draw.svg import Node, group, label, path, text_width
 from seqviz.figures.tokens import key
 from seqviz.figures.unrolled.gradients import Place
 from seqviz.figures.unrolled.run import Run
@@ -12,8 +14,63 @@ from seqviz.messages import Message, msg, verbatim
 THINNEST_STRIPE = 2.5
 PARTING = 1
 ROOMY = 20  # the height from which a cell names its stripes
+UNDERLINE = 4  # the height of the stripes under an opinion
+DIGIT = 0.56  # its width in em
 MOST_NAMED = 4
 MOST_LISTED = 6
+
+
+def percent(share: float) -> str:
+    """Only what is exactly nothing is 0%."""
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def room_for(run: Run, place: Place, is_backward: bool) -> Mark:
+    """Keeps a cell's room in the grid. It is drawn later, with its wires."""
+    if run.is_digits and not is_backward:
+        return Mark(lambda _: group([]), DIGIT * len(f"{run.states[place][0]:.0f}"), 13)
+    return Mark(lambda _: group([]), 0, 38, SHADE_WIDTH + 2)
+
+
+def held(run: Run, place: Place, box: Box) -> Node:
+    if run.is_digits:
+        return spelled(run, place, run.states[place][0], box)
+    inner = box.grown(-2.5)
+    if not run.head:
+        return stripes(run, place, inner)
+    positive = run.positive_so_far[place]
+    text = f"{min(max(positive, 0.01), 0.99):.0%}"  # it is never certain
+    node = shaded(box, positive, text, rise=2 * bool(run.shares))
+    if run.shares:
+        under = Box(inner.x, inner.y + inner.height - UNDERLINE, inner.width, UNDERLINE)
+        node.children += stripes(run, place, under).children
+    return node
+
+
+def shaded(box: Box, positive: float, text: str, *, is_bold: bool = True, rise: int = 0) -> Node:
+    """Blue for negative and orange for positive, with `text` if it fits."""
+    shade = box.grown(-0.8).rect("", min(5, box.height / 4))
+    shade.attributes["fill"] = POSITIVE if positive > 0.5 else NEGATIVE
+    shade.attributes["fill-opacity"] = abs(positive - 0.5) * 1.15
+    if text_width(text, SMALL_FONT) + 2 > box.width:
+        return group([shade], "held")
+    x, y = box.middle
+    font = min(15, int((box.width - 4) / text_width(text, 1.06)), int(box.height) - 6 - rise)
+    written = label(x, y + 4.6 - rise, text, "spelled" if is_bold else "middle")
+    written.attributes["font-size"] = max(SMALL_FONT, font)
+    return group([shade, written], "held")
+
+
+def gradient(run: Run, place: Place, box: Box) -> Node:
+    """In the first pass, the share of its sequence's gradient that goes to the cell's token."""
+    p, b, t = place
+    if p or not run.backward:
+        return group([])
+    share = run.backward.share(b, t)
+    level = box.grown(-1).rect("arrived", 4)
+    level.attributes["fill-opacity"] = 0.06 + 0.5 * share
+    fits = text_width(percent(share), SMALL_FONT) + 2 <= box.width
+    return group([level, *[box.label(percent(share), "small")] * fits], "held gradient")
 
 
 def token_name(run: Run, b: int, column: int) -> str:
@@ -23,9 +80,7 @@ def token_name(run: Run, b: int, column: int) -> str:
     return f"t={t}" if batch.features else batch.label(b, t)[:24]
 
 
-def spelled(
-    run: Run, place: Place, value: float, x: float, y: float, room: float, font: int
-) -> Node:
+def spelled(run: Run, place: Place, value: float, box: Box) -> Node:
     """The digits that came from padding are in the colour of a fault."""
     p, b, t = place
     columns = range(t + 1) if p == 0 else range(run.packing.batch.longest - 1, t - 1, -1)
@@ -34,9 +89,8 @@ def spelled(
     text = f"{value:.0f}"
     is_pad = [False] * len(text) + [run.placement.is_padding(b, each) for each in columns]
     digits = list(zip(text, is_pad[-len(text) :], strict=True))
-    font = max(11, min(font, int(room / (0.58 * len(text)))))
-    if len(digits) > (most := int(room / (0.55 * font))):
-        digits = [("…", False), *digits[-max(1, most - 1) :]]
+    font = max(SMALL_FONT, min(18, int(box.height) - 5, int((box.width - 5) / (DIGIT * len(text)))))
+    x, y = box.middle
     runs = [
         ("".join(digit for digit, _ in alike), bad)
         for bad, alike in groupby(digits, lambda d: d[1])
@@ -47,14 +101,14 @@ def spelled(
     )
 
 
-def stripes(run: Run, place: Place, x: float, y: float, width: float, height: float) -> Node:
+def stripes(run: Run, place: Place, box: Box) -> Node:
     """In the order of the columns. Those too thin to see merge into a paler band."""
     b, placement = place[1], run.placement
     shares = run.shares.get(place)
-    left, top = x - width / 2, y - height / 2
+    left, top, width, height = box.x, box.y, box.width, box.height
     if not shares or not any(shares):
         look = "share padding" if placement.is_padding(b, place[2]) else "share rest"
-        return group([rect(left, top, width, height, look)], "held")
+        return group([box.rect(look)], "held")
 
     bands: list[tuple[int | None, bool, float]] = []  # a column, or None for several; is it padding
     for column, share in enumerate(shares):
@@ -74,24 +128,19 @@ def stripes(run: Run, place: Place, x: float, y: float, width: float, height: fl
             named.append(path(outline, look))
             named[-1].attributes["data-echo"] = key(b, placement.token(b, own))
             name = token_name(run, b, own)
-            font = 13 if height > 24 and text_width(name, 13) + 4 <= size else 11
-            if not is_pad and text_width(name, font) <= size:
-                named.append(
-                    label(
-                        round(left + size / 2, 1), y + 4, name, "small" if font == 11 else "medium"
-                    )
-                )
+            if not is_pad and text_width(name, SMALL_FONT) <= size:
+                named.append(Box(round(left, 1), top, round(size), height).label(name, "small"))
         elif size >= 0.3:
             outlines[look] += outline
         left += size
-    nodes = [*(path(outline, look) for look, outline in outlines.items() if outline), *named]
-    return group(nodes, "held")
+    thin = " thin" * (height <= UNDERLINE)
+    merged = [path(outline, look + thin) for look, outline in outlines.items() if outline]
+    return group([*merged, *named], "held")
 
 
-def bars(
-    values: Sequence[float], largest: float, x: float, y: float, width: float, height: float
-) -> Node:
+def bars(values: Sequence[float], largest: float, box: Box) -> Node:
     """A vector as bars above and below a line."""
+    (x, y), width, height = box.middle, min(box.width - 10, 60), box.height - 4
     values = values[: int(width // 4)]
     pitch, outlines = width / len(values), {"positive": "", "negative": ""}
     for n, value in enumerate(values):
@@ -99,7 +148,7 @@ def bars(
         left = x - width / 2 + (n + 0.15) * pitch
         outline = f"M{left:.1f} {y:g}v{size:.1f}h{pitch * 0.7:.1f}v{-size:.1f}z"
         outlines["positive" if value > 0 else "negative"] += outline
-    return group([path(outline, look) for look, outline in outlines.items() if outline])
+    return group([path(outline, look) for look, outline in outlines.items() if outline], "held")
 
 
 def vector_text(run: Run, values: Sequence[float]) -> Message:
@@ -113,6 +162,13 @@ def state_detail(run: Run, place: Place) -> Message:
     _, b, t = place
     h, token = vector_text(run, run.states[place]), token_name(run, b, t)
     shares = run.shares.get(place)
+    if run.head and not shares:
+        so_far = percent(run.positive_so_far[place])
+        return msg(
+            "After “{token}”, the text is {so_far} positive. Click to look inside.",
+            token=token,
+            so_far=so_far,
+        )
     if not shares:
         return msg("After “{token}”, `h` is {h}. Click to look inside.", token=token, h=h)
     parts: dict[object, tuple[str, float]] = {}
@@ -122,6 +178,13 @@ def state_detail(run: Run, place: Place) -> Message:
             parts[own] = (token_name(run, b, column), share + parts.get(own, ("", 0))[1])
     largest = sorted(parts.values(), key=lambda part: -part[1])[:MOST_NAMED]
     made_of = ", ".join(f"{name} {share:.0%}" for name, share in largest)
+    if run.head:
+        return msg(
+            "After “{token}”, the text is {so_far} positive, and the state is made of {parts}.",
+            token=token,
+            so_far=percent(run.positive_so_far[place]),
+            parts=made_of,
+        )
     return msg(
         "After “{token}”, `h` is {h}, made of {parts}. Click to look inside.",
         token=token,
