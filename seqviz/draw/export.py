@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from seqviz.draw.linking import linked
 from seqviz.draw.scene import Scene, hatching
+from seqviz.draw.screen import Screen
 from seqviz.draw.svg import Node, clean, rect
 from seqviz.messages import LANGUAGE_TAGS, code_in, msg
 
@@ -43,7 +44,8 @@ def player_style() -> str:
 
 def to_svg(scene: Scene, language: str = "en", step: int = -1) -> str:
     """The whole picture at one step."""
-    layout = scene.on_a_desk(scene.steps[step].panels, least_scale=0)
+    columns = scene.columns(Screen(language=language))[step]
+    layout = scene.layout(columns, scene.steps[step].panels, "still")
     paper = rect(0, 0, layout.width, layout.height)
     paper.attributes["fill"] = _STILL_THEME["paper"]
     style = re.sub(r"/\*.*?\*/", "", _read("scene.css", "network.css"))

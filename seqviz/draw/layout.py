@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from seqviz.draw.screen import PROJECTOR_HEIGHT, WIDE
 from seqviz.draw.svg import Node
 
-MARGIN = 4
+MARGIN = 6  # a handle stands this far past the last column
 PANEL_GAP = (24, 8)
 BLOCK_GAP = (8, 6)
 

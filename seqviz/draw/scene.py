@@ -121,13 +121,18 @@ class Scene:
         for step, columns in zip(self.steps, self.columns(screen), strict=True):
             names |= {b: p.name for column in columns for p in column for b in p.blocks}
             for kind in kinds:
-                # In a quiz, the page must keep no room for the solution.
-                close_up = (self.steps[0] if self.is_quiz and kind == "desk" else step).panels
+                close_up = step.panels
                 if (columns, close_up, kind) not in found:
                     layout = self.layout(columns, close_up, kind)
                     layouts += [layout] * (layout not in layouts)
                     found[columns, close_up, kind] = layouts.index(layout)
                 steps.append((kind, found[columns, close_up, kind]))
+
+        def chosen(kind: str) -> list[int]:
+            own = [n for each, n in steps if each == kind]
+            # On a desk a quiz stays at its question, and must keep no room for the solution.
+            return own[:1] * len(own) if self.is_quiz and kind == "desk" else own
+
         used = {b: n for n, b in enumerate(dict.fromkeys(b for e in layouts for b in e.places))}
         return {
             "blocks": [[names[block], block.node.markup(screen.language)] for block in used],
@@ -140,7 +145,7 @@ class Scene:
                 }
                 for layout in layouts
             ],
-            "steps": {kind: [n for own, n in steps if own == kind] for kind in kinds},
+            "steps": {kind: chosen(kind) for kind in kinds},
         }
 
     def payload(self, language: str, is_narrow: bool | None = None) -> dict[str, object]:

@@ -7,8 +7,8 @@ from seqviz.messages import Message
 
 # A picture's unit is a CSS pixel at the smallest scale that the player uses, and no text is under
 # 12 units. A laptop's page is this wide, and so is a 1280 × 720 projector at a scale of 4/3.
-WIDE, NARROW = 912, 348
-PROJECTOR_HEIGHT = 344
+WIDE, NARROW = 908, 346
+PROJECTOR_HEIGHT = 340
 
 
 @dataclass(frozen=True)

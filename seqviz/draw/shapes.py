@@ -17,6 +17,7 @@ POSITIVE, NEGATIVE = "#d9730d", "#2f7fd1"
 FONT = 15
 SMALL_FONT = 12
 GAP = 3
+LONGEST_HEADING = 230  # on one line, over a panel that is narrower
 NARROWEST_STRIPE = 2.6
 
 
@@ -138,7 +139,9 @@ def panel(
     """`title` is usually a variable's name and `note` its shape, which `spans` may hold back."""
     title, note = screen.say(title), screen.say(note)
     title_width, note_width = 1.06 * text_width(title, FONT), text_width(note, 13)
-    is_long = title_width + 7 + note_width > screen.width
+    blocks = [blocks] if isinstance(blocks, Block) else blocks
+    room = max([LONGEST_HEADING, *(block.width for block in blocks)])
+    is_long = title_width + 7 + note_width > min(room, screen.width)
     beside: dict[str, object] = {"x": 0, "dy": 17} if is_long else {"dx": 7}
     parts = [
         Node("tspan", text=title, style="title"),
@@ -146,7 +149,7 @@ def panel(
     ]
     width = max(title_width, note_width) if is_long else title_width + 7 + note_width
     heading = Block(Node("text", {"x": 0, "y": 13}, parts), round(width), 36 if is_long else 19)
-    return Panel(name, [heading, *([blocks] if isinstance(blocks, Block) else blocks)], True)
+    return Panel(name, [heading, *blocks], True)
 
 
 def picture(name: str, block: Block) -> Panel:

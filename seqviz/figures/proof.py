@@ -80,7 +80,7 @@ def _chart(view: View[str]) -> Panel:
         return line(*curve(list(map(max, by_size))), *curve(list(map(min, by_size)))[::-1]) + "z"
 
     def seed_line(seed: int) -> Node:
-        style = "link harmed" + " thin" * (seed != measured.stored_seed)
+        style = "link harmed " + ("stored" if seed == measured.stored_seed else "thin")
         return view.moving(path("", style), "d", lambda v: line(*curve(measured.shares(v)[seed])))
 
     def named(way: str) -> Node:

@@ -40,4 +40,4 @@ def save(file: str, weights: dict[str, Tensor], words: list[str]) -> None:
 def unknown_note(batch: Batch, knows: Callable[[str], bool]) -> tuple[Message, ...]:
     if all(map(knows, batch.vocabulary)):
         return ()
-    return (msg("The network does not know the underlined words, and reads them all alike."),)
+    return (msg("An underlined word is one that the network does not know."),)

@@ -50,7 +50,9 @@ def test_the_digit_network_is_a_real_rnn_that_spells_what_it_reads():
     assert [spelled(scene, "verdict")[0, 1, t] for t in range(3)] == ["7", "70", "700"]
     assert sorted(spelled(scene, "pack_forward.1").values()) == ["1", "12", "4", "45", "7"]
     from_padding = [
-        e.text for e in network.states(scene, "verdict")[0, 0, 2].element.iter() if e.get("class") == "bad"
+        e.text
+        for e in network.states(scene, "verdict")[0, 0, 2].element.iter()
+        if e.get("class") == "bad"
     ]
     assert from_padding == ["0"]
 
@@ -108,9 +110,7 @@ def test_states_and_results_are_the_modules(case, chosen):
         for direction in range(run.directions):
             p = run.passes - run.directions + direction
             for b, t in places:
-                said = re.search(
-                    r"is \[(.*?)\]", str(lesson.scene.details[drawn[p, b, t].key])
-                )
+                said = re.search(r"is \[(.*?)\]", str(lesson.scene.details[drawn[p, b, t].key]))
                 h = output[b, t, direction * hidden :][:hidden].tolist()
                 assert eval(f"[{said[1].replace('−', '-')}]") == pytest.approx(h, abs=0.0051)
         marks = [each[-1][0] for each in network.results(lesson.scene, step)]
@@ -257,7 +257,10 @@ def test_a_lane_carries_its_name_through_the_sort():
 
 
 def test_the_cells_that_padding_has_changed_are_marked():
-    for side, is_harmed in (("right", lambda b, t: t >= SENTENCES.lengths[b]), ("left", lambda b, t: b != 2)):
+    for side, is_harmed in (
+        ("right", lambda b, t: t >= SENTENCES.lengths[b]),
+        ("left", lambda b, t: b != 2),
+    ):
         scene = why_pack.build(SENTENCES, Settings(padding_side=side)).scene
         for (_, b, t), state in network.states(scene, "verdict").items():
             assert ("harmed" in state.classes) == is_harmed(b, t)
@@ -266,7 +269,9 @@ def test_the_cells_that_padding_has_changed_are_marked():
 
 def test_the_bars_of_batch_sizes_stand_on_one_floor():
     picture = seen(why_pack.build(SENTENCES, Settings()).scene, "pack_verdict")
-    stacks = [[part for part in size.children if part.kind == "bar"] for size in picture.find("size")]
+    stacks = [
+        [part for part in size.children if part.kind == "bar"] for size in picture.find("size")
+    ]
     assert [len(stack) for stack in stacks] == [4, 3, 2, 1, 1]
     assert len({max(bar.box[3] for bar in stack) for stack in stacks}) == 1
     tops = [min(bar.box[1] for bar in stack) for stack in stacks]
@@ -281,7 +286,10 @@ def test_the_reviewer_turns_awful_positive_and_packing_mends_it():
         assert state.text == f"{positive[b, t]:.0%}"
     assert network.results(lesson.scene, "verdict")[1] == ["positive", "negative", "✗"]
     assert network.results(lesson.scene, "pack_verdict")[1] == ["negative", "negative", "✓"]
-    assert "“awful” is negative alone, and positive in this batch" in seen(lesson.scene, "verdict").step["caption"]
+    assert (
+        "“awful” is negative alone, and positive in this batch"
+        in seen(lesson.scene, "verdict").step["caption"]
+    )
 
 
 @pytest.mark.parametrize(("step", "loss"), [("back_end", "h_n"), ("pad_back_end", "h_padded")])

@@ -18,7 +18,10 @@ NAMES = [each.name for each in pkgutil.iter_modules(lessons.__path__) if each.is
 # Its order, ranks, lengths and batch sizes all differ, so that no answer is in sight by chance.
 ROWS = ["dogs bark", "we like hot green tea", "Yes", "the cat sat down"]
 LENGTHS = np.random.default_rng(0).geometric(0.05, 4_000)
-NETWORKS = [{"cell": "digits"}, {"cell": "lstm", "bidirectional": True, "layers": 2, "h0": True, "zero_pad": True}]
+NETWORKS = [
+    {"cell": "digits"},
+    {"cell": "lstm", "bidirectional": True, "layers": 2, "h0": True, "zero_pad": True},
+]
 OTHER_CHOICES = {
     "why_pack": NETWORKS,
     "lstm": [*NETWORKS, {"cell": "gru"}, {"cell": "rnn"}],

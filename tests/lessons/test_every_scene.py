@@ -78,7 +78,7 @@ def test_a_scene_stays_within_its_budget_whatever_window_is_asked_for(name):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_markup_in_tokens_stays_text(name):
-    scene = scene_of(name, Batch.of([MARKUP[:6], [*MARKUP[6:], "\x07"]]))
+    scene = scene_of(name, Batch.of([[*MARKUP, "\x07"], ["a"]]), open_row=0)
     drawn = {each.text for each in ElementTree.fromstring(markup(scene.payload("en"))).iter()}
     assert set(MARKUP) <= drawn
     assert ElementTree.fromstring(to_svg(scene)).tag.endswith("svg")
@@ -114,7 +114,9 @@ def test_step_names_are_stable_because_links_hold_them(name):
 @pytest.mark.parametrize("name", ["pad", "pack", "dataloader", "walkthrough", "lstm"])
 def test_a_scene_of_frames_stays_within_its_budget_too(name, features):
     batch = Batch.of([[[0.37, -0.61, 1.0, *[0.53] * (features - 3)]] * 64] * 32)
-    assert len(scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).as_json("en", False)) < 1_100_000
+    assert (
+        len(scene_of(name, batch, rows=(0, 127), steps=(0, 2047)).as_json("en", False)) < 1_100_000
+    )
 
 
 @pytest.mark.parametrize("batch", [SENTENCES, CHARACTERS], ids=["English", "Chinese"])
@@ -129,5 +131,7 @@ def test_real_sentences_are_drawn_whole_within_each_screen(name, batch):
         assert max(picture.size[0] for picture in pictures) <= widths[screen]
         texts = {text for picture in pictures for text in picture.texts()}
         assert not [text for text in texts if text.endswith("…")]
-        rows = batch.tokens[-1:] if name == "attention" else batch.tokens  # the others are thumbnails
+        rows = (
+            batch.tokens[-1:] if name == "attention" else batch.tokens
+        )  # the others are thumbnails
         assert {token for row in rows for token in row} <= texts

@@ -49,7 +49,12 @@ def test_a_word_that_is_not_known_is_marked(lesson):
 @pytest.mark.parametrize("lesson", [why_pack, generate])
 @pytest.mark.parametrize(
     "batch",
-    [CHARACTERS, Batch.of([[1, 2], [3]]), Batch.of([list("plum"), list("fig")]), words("ciò è così", "perché")],
+    [
+        CHARACTERS,
+        Batch.of([[1, 2], [3]]),
+        Batch.of([list("plum"), list("fig")]),
+        words("ciò è così", "perché"),
+    ],
 )
 def test_other_input_keeps_an_untrained_network_and_is_told_why(lesson, batch):
     built = lesson.build(batch, Settings())

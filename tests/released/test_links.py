@@ -55,7 +55,9 @@ def test_a_link_opens_whole(link):
     assert set(recorded["numbers"]) <= numbers_shown(app)
     variables = script_variables(app) if recorded["script"] else {}
     for name, values in recorded["script"].items():
-        found = torch.as_tensor(getattr(variables[name], "logits", variables[name])).flatten().tolist()
+        found = (
+            torch.as_tensor(getattr(variables[name], "logits", variables[name])).flatten().tolist()
+        )
         assert found == pytest.approx(values, abs=2e-4), name
 
 
@@ -75,7 +77,11 @@ def test_a_link_without_its_text_keeps_the_example_that_it_was_made_on(link):
 
 @pytest.mark.parametrize(
     ("link", "word", "is_trained"),
-    [("/why_pack?v=2", "Yes", False), ("/why_pack?gather=1", "Yes", False), ("/why_pack?lang=zh", "awful", True)],
+    [
+        ("/why_pack?v=2", "Yes", False),
+        ("/why_pack?gather=1", "Yes", False),
+        ("/why_pack?lang=zh", "awful", True),
+    ],
 )
 def test_only_a_link_with_no_settings_follows_the_newest_format(link, word, is_trained):
     app = opened(link)

@@ -21,7 +21,7 @@ const PAINT = [
 function isInSight(part) {
   const style = getComputedStyle(part);
   if (style.display === "none" && part.tagName !== "defs") return false;
-  return style.visibility !== "hidden" && !part.matches("[data-away], .gone, .added");
+  return style.visibility !== "hidden" && !part.matches(".gone, .added");
 }
 
 // Slide programs know neither CSS variables nor color-mix(), so each element gets plain values.

@@ -7,14 +7,14 @@ import { all, datum, element, one, within } from "./dom.js";
 import { createInset, insetFor } from "./inset.js";
 import { keepTabInside, stepOffset, UP_DOWN } from "./keys.js";
 import { pngFile, saveFile, svgFile } from "./pictures.js";
-import { createStage } from "./stage.js";
+import { createStage, widthFor } from "./stage.js";
 import { wantsMotion } from "./timeline.js";
 import { FIRST_STEP, LAST_STEP } from "./view.js";
 
 const PLAY_INTERVAL = 1700;
 const PASSING_INTERVAL = 430;
 const PHONE_BELOW = 620;
-const INSET_NARROW_BELOW = 760;
+const NARROW_BELOW = 830; // a wide drawing would be too small to read
 const OWN_THEIR_KEYS = "input, textarea, select, canvas, [contenteditable], [role=listbox]";
 const OWN_THEIR_ARROWS = "[role=tab], [role=slider], [role=radio], [role=radiogroup] *";
 
@@ -86,7 +86,7 @@ export function createPlayer(root) {
     const hadFocus = find(".inset").matches(":focus-within");
     const was = inset?.key ?? "";
     find(".inset").hidden = true;
-    const isNarrow = () => (view.clientWidth || 1000) < INSET_NARROW_BELOW; // asking forces a layout
+    const isNarrow = () => (view.clientWidth || 1000) < NARROW_BELOW; // asking forces a layout
     const wanted = insetFor(scene, key);
     inset =
       wanted &&
@@ -107,23 +107,13 @@ export function createPlayer(root) {
     player.classList.toggle("phone", phone);
     player.classList.toggle("single", isStill());
     find(".bar").hidden = control("hide").hidden = isStill();
-    frame.style.height = frame.style.maxHeight = "";
-    if (isProjected()) {
-      room = { screen: phone ? "phone" : "projector", width, height: frame.clientHeight };
-    } else if (phone) {
-      room = { screen: "phone", width, height: Math.max(400, innerHeight * 0.62), spare: Infinity };
-      frame.style.maxHeight = `${room.height}px`;
-    } else {
-      const codeLines = scene.isStory ? 5 : scene.code.length;
-      room = {
-        screen: "desk",
-        width,
-        height: Math.max(380, innerHeight - 310 - 18 * codeLines),
-        spare: innerHeight - 275,
-      };
-      // A picture that cannot shrink to fit is seen whole if the window can hold it.
-      frame.style.height = `${Math.ceil(Math.min(stage.heightFor(room), Math.max(room.height, innerHeight - 120)))}px`;
-    }
+    frame.style.height = "";
+    const screen = width < NARROW_BELOW ? "phone" : isProjected() ? "projector" : "desk";
+    const codeLines = scene.isStory ? 3 : scene.code.length;
+    const onPage = screen === "phone" ? Infinity : innerHeight - 310 - 18 * codeLines;
+    room = { screen, width, height: isProjected() ? frame.clientHeight : Math.max(380, onPage) };
+    if (screen === "desk") frame.style.height = `${Math.ceil(stage.heightFor(room))}px`;
+    if (!scene.pictures[widthFor(room)]) page.redraw?.(screen === "phone");
   }
 
   // With `from`, the picture runs through the passing steps that lead here.
@@ -132,7 +122,7 @@ export function createPlayer(root) {
     clearTimeout(passingTimer);
     const last = covered ? stopBefore(at) : at;
     const index = from < last && wantsMotion() ? from : last;
-    stage.show(index, scene.steps[covered ? at : index].layout[room.screen], room, moving);
+    stage.show(index, room, moving);
     const interval = Math.min(PASSING_INTERVAL, (6 * PASSING_INTERVAL) / (at - stopBefore(at)));
     if (index < last) passingTimer = setTimeout(drawPicture, interval, true, index + 1);
   }
@@ -151,6 +141,8 @@ export function createPlayer(root) {
     find(".switches").hidden = !step.positions.length;
     for (const option of all(player, "[data-position]"))
       option.ariaPressed = String(step.positions.includes(datum(option, "position")));
+    for (const each of all(player, ".switches > *"))
+      each.hidden = !each.querySelector("[aria-pressed=true]");
     const guesses = (covered ? [] : step.guesses).map((_, guess) =>
       actionButton("", { action: "guess", guess }),
     );
@@ -197,7 +189,8 @@ export function createPlayer(root) {
   function point(cell) {
     stage.point(cell);
     const key = cell ? (cell.dataset.detail ?? datum(cell, "key")) : scene.steps[at].detail;
-    const detail = covered || inset ? null : scene.details[key];
+    const isDead = cell?.dataset.change && !page.change;
+    const detail = covered || inset || isDead ? null : scene.details[key];
     find(".detail").classList.toggle("pointing", Boolean(detail));
     find(".detail").innerHTML = detail ?? scene.words.hint;
     if (detail && cell?.matches(":focus")) cell.ariaLabel = find(".detail").textContent;
@@ -251,6 +244,7 @@ export function createPlayer(root) {
 
   /** @type {(part: Part | undefined) => void} */
   function openPart(part) {
+    if (part?.dataset.change) page.change?.(JSON.parse(part.dataset.change));
     if (!part || !insetFor(scene, datum(part, "key")) || part.closest(".ahead")) return;
     const hadFocus = part.matches(":focus");
     setPlaying(false);
@@ -377,13 +371,15 @@ export function createPlayer(root) {
     },
     flip(option) {
       const position = datum(option, "position");
-      const { positions, twin } = scene.steps[at];
-      const wanted = scene.switches.map((each, n) =>
-        each.some(([key]) => key === position) ? position : positions[n],
+      const { positions, counterpart } = scene.steps[at];
+      const flipped = scene.switches.find((each) => each.some(([key]) => key === position));
+      const wanted = positions.map((own) =>
+        flipped?.some(([key]) => key === own) ? position : own,
       );
       const track = scene.steps.filter((step) => isOnTrack(step, wanted));
       const target =
-        track.find((step) => step.twin === twin) ?? track.findLast((step) => !step.opens);
+        track.find((step) => step.counterpart === counterpart) ??
+        track.findLast((step) => !step.opens);
       if (!positions.includes(position)) moveTo(target);
     },
     guess({ dataset }) {

@@ -13,7 +13,7 @@ const AS_CSS = {
 
 export const wantsMotion = () => !matchMedia("(prefers-reduced-motion: reduce)").matches;
 
-/** @param {SVGSVGElement} root */
+/** @param {SVGElement} root */
 export function createTimeline(root) {
   const spans = shapes(root, "[data-when]").flatMap((element) =>
     datum(element, "when")

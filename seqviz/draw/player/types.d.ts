@@ -10,10 +10,9 @@ export interface Step {
   caption: string;
   question: string | null;
   line: number | null;
-  layout: Record<Screen, number>;
   detail: string;
   positions: string[];
-  twin: string;
+  counterpart: string;
   opens: string;
   choices: [name: string, to: string][];
   link: [name: string, path: string] | null;
@@ -23,7 +22,14 @@ export interface Step {
 
 export interface Layout {
   size: Pair;
-  places: (Pair | null)[];
+  places: [block: number, x: number, y: number][];
+}
+
+export interface Picture {
+  blocks: [panel: string, svg: string][];
+  layouts: Layout[];
+  /** The layout of each step. */
+  steps: Partial<Record<Screen, number[]>>;
 }
 
 export interface Inset {
@@ -39,8 +45,8 @@ export interface Inset {
 export interface Scene {
   language: string;
   title: string;
-  svg: string;
-  layouts: Layout[];
+  patterns: string;
+  pictures: { wide?: Picture; narrow?: Picture };
   steps: Step[];
   switches: [position: string, name: string][][];
   notes: string;
@@ -54,12 +60,11 @@ export interface Scene {
   words: Record<string, string>;
 }
 
-/** The space for the picture, in pixels. It may grow to `spare` before it shrinks. */
+/** The space for the picture, in pixels. */
 export interface Room {
   screen: Screen;
   width: number;
   height: number;
-  spare?: number;
 }
 
 /** The step and the view, as an address keeps them. */
@@ -83,6 +88,8 @@ export interface Page {
   download?(kind: "html" | "python", view: View): void;
   /** Changes settings, by name. */
   change?(changes: Changes): void;
+  /** Asks for the scene again, drawn for the other width of screen. */
+  redraw?(isNarrow: boolean): void;
   /** Opens another page. */
   open?(path: string): void;
   /** Leads a lecture on, past the last step or before the first. */

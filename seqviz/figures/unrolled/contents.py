@@ -25,6 +25,14 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
+def shares_positive(run: Run, b: int) -> tuple[str, str]:
+    """In the batch and alone, with a decimal where padding has moved it by less than a point."""
+    found, alone = run.opinions[b]
+    if b in run.wrong_rows and percent(found) == percent(alone):
+        return f"{found:.1%}", f"{alone:.1%}"
+    return percent(found), percent(alone)
+
+
 def room_for(run: Run, place: Place, is_backward: bool) -> Mark:
     """Keeps a cell's room in the grid. It is drawn later, with its wires."""
     if run.is_digits and not is_backward:

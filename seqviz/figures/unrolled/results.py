@@ -9,7 +9,7 @@ from seqviz.draw.svg import Node, group, text_width
 from seqviz.draw.timeline import View
 from seqviz.figures.tokens import pass_name
 from seqviz.figures.unrolled import contents
-from seqviz.figures.unrolled.contents import percent, vector_text
+from seqviz.figures.unrolled.contents import percent, shares_positive, vector_text
 from seqviz.figures.unrolled.lanes import pass_track, result_column
 from seqviz.figures.unrolled.run import Run
 from seqviz.figures.unrolled.state import State
@@ -27,12 +27,12 @@ def result_key(run: Run, p: int, b: int) -> str:
 
 def result_detail(run: Run, p: int, b: int) -> Message:
     if run.head:
-        found, alone = run.opinions[b]
+        found, alone = shares_positive(run, b)
         return msg(
             "{found} positive in this batch, and {alone} alone. The two `h_n` differ by up to "
             "{error}.",
-            found=percent(found),
-            alone=percent(alone),
+            found=found,
+            alone=alone,
             error=_error(run, p, b),
         )
     return msg(
@@ -88,8 +88,8 @@ def _add_comparison(view: View[State], grid: Grid[State], b: int) -> None:
             verdict = ("✗" + f" {_error(run, p, b)}" * has_number, "verdict bad")
         grid.write(b, result_column(run, p, "verdict"), partial(once_done, *verdict), pass_track(p))
     if run.head:
-        for column, positive in zip(NAMES, run.opinions[b], strict=False):
-            grid.write(b, column, partial(once_done, percent(positive), "tick"), TOKENS)
+        for column, share in zip(NAMES, shares_positive(run, b), strict=False):
+            grid.write(b, column, partial(once_done, share, "tick"), TOKENS)
 
 
 def _box(view: View[State], p: int, b: int, *, is_alone: bool) -> Mark:

@@ -8,7 +8,7 @@ from seqviz.draw.scene import Step
 from seqviz.draw.timeline import Timeline
 from seqviz.draw.window import Window
 from seqviz.figures.tokens import pass_name, rows_named
-from seqviz.figures.unrolled.contents import percent
+from seqviz.figures.unrolled.contents import shares_positive
 from seqviz.figures.unrolled.picture import legend
 from seqviz.figures.unrolled.run import Run
 from seqviz.figures.unrolled.state import State, cell_order
@@ -185,6 +185,6 @@ def _in_words(run: Run) -> Message:
     return msg(
         "Only padded, no verdict turns here, but {name} moves from {alone} to {found} positive.",
         name=name,
-        alone=percent(alone),
-        found=percent(found),
+        alone=shares_positive(run, b)[1],
+        found=shares_positive(run, b)[0],
     )

@@ -33,7 +33,7 @@ from seqviz.messages import Message, msg
 HEADING, MASK, MARKS, BAR, BAR_NAME = 18, 22, 30, 22, 40
 BESIDE, THUMBNAIL = 290, 88  # the width of what stands beside an open matrix, and of one picture
 LEAST_FOR_NUMBERS, MOST_WITH_NUMBERS = 34, 9  # a cell's width, and the tokens
-DARKEST = 0.6  # so that a weight's number can be read
+DARKEST, DARKEST_UNDER_A_NUMBER = 1.0, 0.6
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,12 @@ class Picture:
         """`look` is a part's name, and whether it is under a causal mask."""
         values, real = self._in_view(look[0], b), self.tokens.window.length(b)
         if look[0] != "scores":
-            return heat_map(
-                box, values.tolist(), lambda q, k: None if q < real <= k else colour(b), DARKEST
-            )
+            darkest = DARKEST if len(values) > MOST_WITH_NUMBERS else DARKEST_UNDER_A_NUMBER
+            shades = heat_map(box, values.tolist(), lambda q, k: None if q < real <= k else colour(b), darkest)
+            if not values[:real, real:].nan_to_num().any():
+                return shades
+            read = box.part((real / len(values), 1), (0, real / len(values)))
+            return group([shades, read.rect("misread")])
         scores = (values.tril() if look[1] else values).tolist()
         sizes = (values.tril() if look[1] else values).abs() / values.abs().max()
         return heat_map(

@@ -3,22 +3,23 @@
 import textwrap
 from collections.abc import Sequence
 
-from seqviz.draw.layout import PHONE_WIDTH, Block, Panel
-from seqviz.draw.shapes import FONT, Cell, Size, grid, panel, ticks
-from seqviz.draw.svg import Node, Span, group, label, rect, text_width
+from seqviz.draw.layout import Block, Panel
+from seqviz.draw.screen import NARROW, Screen
+from seqviz.draw.shapes import FONT, Cell, panel, ticks
+from seqviz.draw.svg import Node, group, label, rect, text_width
+from seqviz.draw.table import table
 from seqviz.lessons.practice.questions import Comparison, Mask, Option, result_text
 from seqviz.messages import Message, msg
 
 CODE_ADVANCE = 7.9  # of one character
 LINE_HEIGHT = 18
 INDENT = 28  # room for a line's number
-PHONE_COLUMNS = int((PHONE_WIDTH - INDENT - 16) / CODE_ADVANCE)
-
-Marks = tuple[str, tuple[Span, ...]]  # an option's CSS classes, lasting and by step
+COLUMNS, PHONE_COLUMNS = 80, int((NARROW - INDENT - 8) / CODE_ADVANCE)
 
 
-def _lines(lines: Sequence[str], columns: int) -> list[tuple[list[Node], float, float]]:
+def _lines(screen: Screen, lines: Sequence[str]) -> list[tuple[list[Node], float, float]]:
     """Each line's labels, width and height."""
+    columns = PHONE_COLUMNS if screen.is_narrow else COLUMNS
     wrapped = [textwrap.wrap(line, columns, subsequent_indent="    ") for line in lines]
     width = INDENT + 8 + CODE_ADVANCE * max(len(part) for parts in wrapped for part in parts)
     drawn = []
@@ -37,20 +38,24 @@ def _stacked(blocks: Sequence[Block], gap: int) -> Block:
     return Block(group(nodes), blocks[0].width, y - gap)
 
 
-def listing_panel(lines: Sequence[str], columns: int = 80) -> Panel:
-    drawn = [Block(group(nodes), width, height) for nodes, width, height in _lines(lines, columns)]
-    return panel("listing", msg("The code"), "", _stacked(drawn, -8))
+def listing_panel(screen: Screen, lines: Sequence[str]) -> Panel:
+    drawn = [Block(group(nodes), width, height) for nodes, width, height in _lines(screen, lines)]
+    return panel(screen, "listing", msg("The code"), "", _stacked(drawn, -8))
 
 
-def _mask(number: int, mask: Mask) -> tuple[list[Node], float, float]:
+def _mask(screen: Screen, number: int, mask: Mask) -> tuple[list[Node], float, float]:
     cells = [
         [Cell("T", style="total") if on else Cell("F", style="plain dim") for on in row]
         for row in mask
     ]
-    block = grid(cells, Size(30, 28))
-    moved = Node("g", {"transform": "translate(24 -9)"}, [block.node])
+    block = table(screen, cells)
+    moved = Node("g", {"transform": "translate(24 8)"}, [block.node])
     # Numbered, so that a room can vote on them.
-    return [label(13, 25, str(number), "reading middle"), moved], block.width + 38, block.height - 4
+    return (
+        [label(13, 25, str(number), "reading middle"), moved],
+        block.width + 42,
+        block.height + 16,
+    )
 
 
 def _words(words: Message) -> tuple[list[Node], float, float]:
@@ -58,29 +63,27 @@ def _words(words: Message) -> tuple[list[Node], float, float]:
 
 
 def options_panel(
-    options: Sequence[Option], title: Message, marks: Sequence[Marks], columns: int = 80
+    screen: Screen, options: Sequence[Option], title: Message, marks: Sequence[str]
 ) -> Panel:
     shown = [option.shows for option in options]
     lines = [each for each in shown if isinstance(each, str)]
-    drawn = _lines(lines, columns) if lines else []
-    drawn += [_mask(n, each) for n, each in enumerate(shown, 1) if isinstance(each, tuple)]
+    drawn = _lines(screen, lines) if lines else []
+    drawn += [_mask(screen, n, each) for n, each in enumerate(shown, 1) if isinstance(each, tuple)]
     drawn += [_words(each) for each in shown if isinstance(each, Message)]
     blocks = []
-    for number, ((nodes, width, height), (style, spans)) in enumerate(
-        zip(drawn, marks, strict=True), 1
-    ):
+    for number, ((nodes, width, height), style) in enumerate(zip(drawn, marks, strict=True), 1):
         # A sign in the corner, so that colour is not the only one.
         signs = [label(width - 3, 14, sign, f"mark {name}") for name, sign in _SIGNS.items()]
-        node = group([rect(0, 0, width, height), *nodes, *signs], f"option {style}", spans)
+        node = group([rect(0, 0, width, height), *nodes, *signs], f"option {style}")
         node.attributes |= {"data-key": f"option{number}", "data-answer": number}
         blocks.append(Block(node, width, height))
-    return panel("options", title, "", _stacked(blocks, 4) if lines else blocks)
+    return panel(screen, "options", title, "", _stacked(blocks, 4) if lines else blocks)
 
 
 _SIGNS = {"if-right": "✓", "if-wrong": "✗"}
 
 
-def comparison_panel(comparison: Comparison, height: float) -> Panel:
+def comparison_panel(screen: Screen, comparison: Comparison, name: str = "comparison") -> Panel:
     cells = [
         [
             Cell(result_text(in_batch), b, "wrong" if b in comparison.differing else ""),
@@ -88,8 +91,7 @@ def comparison_panel(comparison: Comparison, height: float) -> Panel:
         ]
         for b, in_batch in enumerate(comparison.in_batch)
     ]
-    size = Size(76, height)
-    block = grid(cells, size, ticks("b", range(len(cells))))
-    for n, name in enumerate((msg("in the batch"), msg("alone"))):
-        block.node.children.append(label(block.width - (1.5 - n) * size.width, 11, name, "tick"))
-    return panel("comparison", msg("Result"), "", block)
+    rows, columns = ticks("b", range(len(cells))), (msg("in the batch"), msg("alone"))
+    return panel(
+        screen, name, msg("Result"), "", table(screen, cells, rows, columns, for_fingers=True)
+    )

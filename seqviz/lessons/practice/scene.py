@@ -6,19 +6,20 @@ while it is being given (ui/web/picks.js).
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from seqviz.draw.layout import Block, Panel
 from seqviz.draw.placement import Placement
 from seqviz.draw.scene import Scene, Step
-from seqviz.draw.shapes import Cell, Size, Totals, grid, listed, panel, slices, ticks
-from seqviz.draw.svg import Node, during, lit
+from seqviz.draw.screen import Screen
+from seqviz.draw.shapes import Cell, listed, panel, ticks
+from seqviz.draw.svg import Node
+from seqviz.draw.table import Run, Totals, flat, table
+from seqviz.draw.timeline import Timeline, View
 from seqviz.draw.window import choose_window
 from seqviz.figures.tokens import Tokens, key
 from seqviz.lessons.practice.grading import Verdict
 from seqviz.lessons.practice.options import (
-    PHONE_COLUMNS,
-    Marks,
     comparison_panel,
     listing_panel,
     options_panel,
@@ -30,8 +31,7 @@ from seqviz.tensors.packing import pack
 TITLE = msg("Practice")
 RIGHT, NOT_YET = msg("Right."), msg("Not yet.")
 LONGEST_ANSWER = 24
-SIZE = Size(46, 38)  # large enough for a finger
-RUN = 6  # cells of an answer that stay on one line
+MOST_PANELS = 5
 
 
 def solution_text(question: Question) -> Message:
@@ -42,31 +42,25 @@ def solution_text(question: Question) -> Message:
 
 
 def question_scene(question: Question, verdict: Verdict | None, *, solved: bool) -> Scene:
-    picture = _Picture(question, verdict, solved)
-    scene = Scene(TITLE)
-    (batch, *rest), solution = picture.given(), picture.solution()
-    scene.add(batch)
-    if question.options:
-        scene.add(*picture.judgement())
-        scene.for_phone = [partial(picture.narrow, n) for n in range(len(scene.columns[1]))]
-    for each in (*rest, *solution):
-        scene.add(each)
-    names = tuple(each.name for column in scene.columns for each in column)
-    revealed = tuple(name for name in names if name != "answer")
-    asked = names if solved else names[: len(names) - len(solution)]
-    if question.options and picture.mistake:
-        # The table in sight is the wrong choice's, and the solution speaks of the right one's.
-        (number,) = question.answer
-        right = comparison_panel(question.options[number - 1].comparison, SIZE.height)
-        scene.add(replace(right, name="right_comparison"))
-        names += ("right_comparison",)
-        revealed = tuple(name for name in names if name != "comparison")
-    scene.add_step(Step("figure", TITLE, question.prompt, panels=asked))
+    scene = Scene(TITLE, is_quiz=True)
+    timeline = Timeline[bool](scene)  # whether the solution is shown
+    timeline.add(False, Step("figure", TITLE, question.prompt))
     # For the projector view, which covers the page's own buttons.
-    scene.add_step(Step("solution", TITLE, solution_text(question), panels=revealed))
-    scene.is_quiz, scene.apart = True, names
-    if solved and picture.is_about_packing:
-        scene.details = picture.tokens.addresses(pack(question.batch))
+    timeline.add(True, Step("solution", TITLE, solution_text(question)))
+    picture = partial(_Picture, question, verdict, solved)
+
+    @cache
+    def columns(screen: Screen, is_revealed: bool) -> list[list[Panel]]:
+        return picture(screen, is_revealed).columns()
+
+    def draw(column: int, row: int, view: View[bool]) -> Panel | None:
+        stacks = columns(view.screen, view.state)
+        return stacks[column][row] if column < len(stacks) and row < len(stacks[column]) else None
+
+    for column in range(MOST_PANELS):
+        scene.add(*(timeline.drawing(partial(draw, column, row), bool) for row in range(2)))
+    if solved and (own := picture(Screen(), True)).is_about_packing:
+        scene.details = own.tokens.addresses(pack(question.batch))
     if verdict:
         scene.notes = [RIGHT if verdict.correct else NOT_YET, verdict.diagnosis]
     return scene
@@ -77,11 +71,25 @@ class _Picture:
     question: Question
     verdict: Verdict | None
     solved: bool
+    screen: Screen
+    is_revealed: bool
+
+    def columns(self) -> list[list[Panel]]:
+        """The panels, of which those in one list stand one above the other."""
+        batch, *rest = self.given()
+        if self.is_revealed:
+            rest = [each for each in rest if each.name != "answer"]
+        rest += self.solution() if self.solved or self.is_revealed else []
+        return [
+            [batch],
+            *([self.judgement()] if self.question.options else []),
+            *([each] for each in rest),
+        ]
 
     @cached_property
     def tokens(self) -> Tokens:
         batch = self.question.batch
-        return Tokens(batch, choose_window(batch.lengths, cells_per_token=3), ("000",))
+        return Tokens(batch, choose_window(batch.lengths, cells_per_token=3))
 
     @property
     def mistake(self) -> Verdict | None:
@@ -103,11 +111,12 @@ class _Picture:
         question, mistake, place = self.question, self.mistake, (b, t)
         revealed = self.answer_cells or question.focus
         bold = mistake.right_cells if mistake else revealed if self.solved else question.focus
-        cell = self.tokens.cell(b, t)
+        cell, is_wrong = self.tokens.cell(b, t), bool(mistake and place in mistake.wrong_cells)
         return replace(
             cell,
-            style=cell.style + " wrong" * bool(mistake and place in mistake.wrong_cells),
-            spans=during("lit", (place in bold, place in revealed)),
+            style=cell.style
+            + " wrong" * is_wrong
+            + " lit" * (place in (revealed if self.is_revealed else bold)),
             # Only what can be chosen is in the keyboard's way.
             key="" if question.options else cell.key,
         )
@@ -117,7 +126,13 @@ class _Picture:
         rows, columns = range(len(lengths)), range(max(lengths))
         if layout == "row":
             runs = [[(sum(lengths[:b]) + t, cell(b, t)) for t in range(lengths[b])] for b in rows]
-            return [part for b, run in enumerate(runs) for part in slices(run, SIZE, f"b={b}")]
+            return [
+                flat(
+                    self.screen,
+                    [Run(f"b={b}", run) for b, run in enumerate(runs)],
+                    for_fingers=True,
+                )
+            ]
         placement = Placement.padded(lengths, layout)
         cells = [
             [
@@ -126,14 +141,14 @@ class _Picture:
             ]
             for b in rows
         ]
-        return [grid(cells, SIZE, ticks("b", rows), ticks("t", columns))]
+        return [table(self.screen, cells, ticks("b", rows), ticks("t", columns), for_fingers=True)]
 
     def given(self) -> list[Panel]:
         question, verdict = self.question, self.verdict
         if not (question.shows_batch or verdict or self.solved):
             sizes = self.sizes()
-            block = grid([sizes], SIZE, (), ticks("t", range(len(sizes))))
-            return [panel("sizes", "batch_sizes", "", block)]
+            block = table(self.screen, [sizes], (), ticks("t", range(len(sizes))), for_fingers=True)
+            return [panel(self.screen, "sizes", "batch_sizes", "", block)]
         blocks = self.laid_out(self.cell, question.layout)
         if question.clicks and not (question.clicks == "one" and question.slots):
             answers = {key(*cell): numbers for numbers, cells in question.choices for cell in cells}
@@ -141,13 +156,13 @@ class _Picture:
                 if numbers := answers.get(str(node.attributes.get("data-key"))):
                     node.attributes["data-answer"] = ", ".join(map(str, numbers))
         title = {"list": "sequences", "row": "input_ids"}.get(question.layout, "ids")
-        panels = [panel("list", title, "", blocks)]
+        panels = [panel(self.screen, "list", title, "", blocks)]
         if question.options:
             return panels + self.findings() * self.shows_findings
         if question.slots and (self.mistake or not self.solved):
             return [*panels, self.slots()]
         if self.mistake and not question.clicks:
-            return [*panels, panel("answer", msg("Your answer"), "", self.typed(0))]
+            return [*panels, panel(self.screen, "answer", msg("Your answer"), "", self.typed(0))]
         return panels
 
     def typed(self, least: int) -> list[Block]:
@@ -161,8 +176,9 @@ class _Picture:
         cells = [
             Cell(text, None, "plain" + " wrong" * (n in wrong)) for n, text in enumerate(texts)
         ]
-        runs = [range(len(cells))[n : n + RUN] for n in range(0, len(cells), RUN)]
-        return [grid([[cells[n] for n in run]], SIZE, (), [str(n) for n in run]) for run in runs]
+        return [
+            table(self.screen, [cells], (), [str(n) for n in range(len(cells))], for_fingers=True)
+        ]
 
     def slots(self) -> Panel:
         blocks = self.typed(len(self.question.choices))
@@ -171,7 +187,7 @@ class _Picture:
                 node.attributes |= {"data-key": f"slot{n}", "data-answer": n}
             else:
                 node.attributes["data-slot"] = n
-        return panel("answer", self.question.slots, "", blocks)
+        return panel(self.screen, "answer", self.question.slots, "", blocks)
 
     def sizes(self) -> list[Cell]:
         return [Cell(str(size), style="total") for size in pack(self.question.batch).batch_sizes]
@@ -183,10 +199,18 @@ class _Picture:
         if not self.is_about_packing:
             return self.values(self.question.layout)
         tokens, packing = self.tokens, pack(self.question.batch)
-        staircase = tokens.grid(self.cell, packing.order, foot=Totals("batch_sizes", self.sizes()))
+        steps = tokens.window.steps
+        staircase = table(
+            self.screen,
+            [[self.cell(b, t) for t in steps] for b in packing.order],
+            ticks("b", packing.order),
+            ticks("t", steps),
+            foot=Totals("batch_sizes", self.sizes()),
+        )
+        data = flat(self.screen, tokens.runs(packing, self.cell))
         return [
-            panel("sorted", msg("sorted"), msg("bottom row: `batch_sizes`"), staircase),
-            panel("data", "packed.data", "", tokens.strip(packing, self.cell, lambda t: ())),
+            panel(self.screen, "sorted", msg("sorted"), "", staircase),
+            panel(self.screen, "data", "packed.data", "", data),
         ]
 
     def values(self, layout: str) -> list[Panel]:
@@ -200,10 +224,10 @@ class _Picture:
             drawn = replace(self.cell(b, t), text=str(rows[b][placement.column(b, t)]))
             if question.options:  # the states that the code takes
                 style = self.tokens.cell(b, t).style + " lit" * ((b, t) in question.evidence[0])
-                return replace(drawn, style=style, spans=())
+                return replace(drawn, style=style)
             return drawn
 
-        return [panel("values", name, "", self.laid_out(cell, layout))]
+        return [panel(self.screen, "values", name, "", self.laid_out(cell, layout))]
 
     @property
     def shows_findings(self) -> bool:
@@ -211,26 +235,30 @@ class _Picture:
         return bool(self.verdict) or isinstance(self.question.options[0].shows, str)
 
     def findings(self) -> list[Panel]:
-        (number,) = self.verdict.given if self.verdict else self.question.answer
+        # After a wrong choice its own table is in sight, until the solution speaks of the right one.
+        is_corrected = self.is_revealed and self.mistake
+        (number,) = (
+            self.verdict.given if self.verdict and not is_corrected else self.question.answer
+        )
+        name = "right_comparison" if is_corrected else "comparison"
         comparison = self.question.options[number - 1].comparison
-        return [*self.values("right"), comparison_panel(comparison, SIZE.height)]
+        return [*self.values("right"), comparison_panel(self.screen, comparison, name)]
 
-    def judgement(self, columns: int = 80) -> list[Panel]:
+    def judgement(self) -> list[Panel]:
         question = self.question
 
-        def marks(number: int) -> Marks:
+        def mark(number: int) -> str:
             if (number,) == question.answer:
-                return ("lit", ()) if self.solved else ("", lit(1))
-            return "wrong" if self.mistake and self.mistake.given == (number,) else "", ()
+                return "lit" if self.solved or self.is_revealed else ""
+            return "wrong" if self.mistake and self.mistake.given == (number,) else ""
 
-        marked = [marks(number) for number in range(1, len(question.options) + 1)]
-        options = options_panel(question.options, question.hint, marked, columns)
+        marks = [mark(number) for number in range(1, len(question.options) + 1)]
+        options = options_panel(self.screen, question.options, question.hint, marks)
         return (
-            [listing_panel(question.listing, columns), options] if question.listing else [options]
+            [listing_panel(self.screen, question.listing), options]
+            if question.listing
+            else [options]
         )
-
-    def narrow(self, n: int) -> Panel:
-        return self.judgement(PHONE_COLUMNS)[n]
 
 
 def _cells_in(blocks: list[Block]) -> list[Node]:

@@ -9,7 +9,7 @@ from seqviz.draw.timeline import Timeline
 from seqviz.draw.window import overview
 from seqviz.figures.proof import PAD_VECTORS, add_proof
 from seqviz.figures.tokens import quoted
-from seqviz.figures.unrolled.contents import percent
+from seqviz.figures.unrolled.contents import percent, shares_positive
 from seqviz.figures.unrolled.picture import draw_network
 from seqviz.figures.unrolled.run import Run
 from seqviz.figures.unrolled.state import State
@@ -281,17 +281,16 @@ class _Cards:
 
     def your_code(self) -> None:
         caption = msg("In your own code, it is these few lines: pad, embed, pack, run, unpack.")
-        state = State(self.story.lstm.packed, has_results=True)
+        state = State(self.ways.padded, is_grid=True, counted=0)  # the code needs the room
         self.add(Step("code", msg("Your code"), caption, "all"), state)
 
 
 def _results(run: Run, b: int) -> tuple[Message, Message]:
     """What sequence `b` gives in the batch and alone, in the fewest words that differ."""
+    if run.head and b in run.turned_rows:
+        return opinion(run.opinions[b][0]), opinion(run.opinions[b][1])
     if run.head:
-        found, alone = (
-            opinion(each) if b in run.turned_rows else msg("{share} positive", share=percent(each))
-            for each in run.opinions[b]
-        )
+        found, alone = (msg("{share} positive", share=each) for each in shares_positive(run, b))
         return found, alone
     unit = int((run.result - run.alone)[0, b].abs().argmax())
     found, alone = (

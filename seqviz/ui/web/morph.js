@@ -13,7 +13,7 @@ export const scaleOf = (part) =>
 
 /** @type {(svg: Element, selector: string) => SVGGraphicsElement[]} */
 const drawnParts = (svg, selector) =>
-  shapes(svg, selector).filter((part) => !part.closest("[data-away], .gone, .unseen"));
+  shapes(svg, selector).filter((part) => !part.closest(".gone, .unseen"));
 
 // The parts in sight, each under a name that it has in the next scene too.
 /**

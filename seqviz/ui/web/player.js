@@ -32,8 +32,16 @@ const scriptButton = () => document.querySelector(".st-key-export_python button"
 function sceneOf({ scene: text, touch }) {
   /** @type {Scene} */
   const scene = JSON.parse(text);
-  if (touch && scene.svg.includes("data-rows")) scene.words.hint = touch.words.hint;
+  if (touch && text.includes("data-rows")) scene.words.hint = touch.words.hint;
   return scene;
+}
+
+/** @param {boolean} narrow */
+const redraw = (narrow) => withAddress((address) => address.tell({ narrow }));
+
+/** The main picture speaks for the page, or two of unequal width could ask in turn. @param {boolean} narrow */
+function redrawFigure(narrow) {
+  if (!document.querySelector("[data-seqviz=leads]")) redraw(narrow);
 }
 
 /** @param {ShadowRoot} root */
@@ -42,7 +50,7 @@ function mountFigure(root) {
   let shown = "";
   /** @param {Data} data */
   function update(data) {
-    if (data.scene !== shown) player.show(sceneOf(data), { isFigure: true });
+    if (data.scene !== shown) player.show(sceneOf(data), { isFigure: true, redraw: redrawFigure });
     shown = data.scene;
   }
   return { update, destroy: player.destroy };
@@ -74,6 +82,7 @@ function mountLeader(root, path) {
       if (!isLoading || !remembered) remember();
     },
     change: (changes) => withAddress((address) => address.change(changes)),
+    redraw,
     open: (other) => withAddress((address) => address.change({ tab: null }, other)),
     runOn: (offset) => withAddress(() => runOn(data.neighbours, offset)),
     noLink: data.noLink,

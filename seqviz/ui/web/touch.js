@@ -15,17 +15,18 @@
  * @property {Record<string, string>} words
  *
  * @typedef {SVGGraphicsElement} Part
- * @typedef {{ lengths: number[], pitch: number[], most?: number }} Marks
+ * @typedef {{ lengths: number[], pitches: number[], isDown: boolean, most?: number }} Marks
  * @typedef {{ row: number, tokens: string[], at?: number }} Edit `at` is a token that was typed.
  *
  * @typedef {object} Drag
  * @property {number} row
  * @property {number} length
- * @property {number} exact
+ * @property {number} exact The handle's offset, in pixels.
  * @property {number} from
  * @property {number} x
  * @property {number} y
- * @property {number[]} pitch
+ * @property {boolean} isDown
+ * @property {(length: number) => number} reach How far the handle is from where it is drawn, in pixels.
  * @property {[least: number, most: number]} limits
  * @property {number} pointer
  */
@@ -39,12 +40,14 @@ import {
   shapes,
   within,
 } from "../../draw/player/dom.js";
+import { DRAWN } from "../../draw/player/stage.js";
 import { wantsMotion } from "../../draw/player/timeline.js";
 import { prepareMorph, scaleOf } from "./morph.js";
 import { withAddress } from "./watching.js";
 
 const REFUSAL_TIME = 6000;
 const TIP_TIME = 1500;
+const GAP = 3; // between two tokens
 const HANDLE = { width: 7, inward: 7, outward: 18 }; // it takes little of its own token from a finger
 
 /** @type {Offer} */
@@ -81,14 +84,12 @@ export function createTouch(root, player, path) {
   /** Rows as they were, so that a row grows back with its own tokens. @type {string[][]} */
   let shortened = [];
 
-  /** @type {(part: Element) => boolean} */
-  const isInSight = (part) => isVisible(part) && !part.closest("[data-away]");
   /** @type {(selector: string) => Part | undefined} */
-  const inSight = (selector) => shapes(frame, selector).find(isInSight);
+  const inSight = (selector) => shapes(frame, selector).find(isVisible);
   /** @type {(b: number) => Part | undefined} */
   const handleOf = (b) => inSight(`.handle[data-sequence="${b}"]`);
   /** @type {(token: Element) => Part} */
-  const cellOf = (token) => shapes(token, ".cell").find(isInSight) ?? one(token, ".cell");
+  const cellOf = (token) => shapes(token, ".cell").find(isVisible) ?? one(token, ".cell");
   /** @type {(token: Element) => DOMRect} */
   const boxOf = (token) => cellOf(token).children[0].getBoundingClientRect();
   /** @type {(token: Element) => number[]} */
@@ -117,17 +118,17 @@ export function createTouch(root, player, path) {
   }
 
   /** @type {(token: Part, b: number, marks: Marks) => SVGElement} */
-  function createHandle(token, b, { pitch, most }) {
+  function createHandle(token, b, { isDown, most }) {
     const [x, y, width, height] = numbers(token.querySelector("rect"), "x", "y", "width", "height");
     const length = offer.rows[b].length;
-    const [middle, side] = pitch[0]
+    const [middle, side] = !isDown
       ? [[x + width + 2, y + height / 2], height]
       : [[x + width / 2, y + height + 2], width];
     const tall = Math.min(side - 4, 20);
     const reach = `M${-HANDLE.inward} ${-side / 2 - 1}H${HANDLE.outward}v${side + 2}H${-HANDLE.inward}z`;
     const look = shape(
       "g",
-      { transform: `translate(${middle}) rotate(${pitch[0] ? 0 : 90})` },
+      { transform: `translate(${middle}) rotate(${isDown ? 90 : 0})` },
       shape("path", { class: "reach", d: reach }),
       shape("rect", {
         x: -HANDLE.width / 2,
@@ -145,7 +146,7 @@ export function createTouch(root, player, path) {
       tabindex: 0,
       role: "slider",
       "aria-label": offer.words.length.replace("#", `${b}`),
-      "aria-orientation": pitch[0] ? "horizontal" : "vertical",
+      "aria-orientation": isDown ? "vertical" : "horizontal",
       "aria-valuemin": 1,
       "aria-valuenow": length,
       "aria-valuemax": Math.min(most ?? Infinity, offer.most, grown(b).length),
@@ -191,11 +192,21 @@ export function createTouch(root, player, path) {
     }
   }
 
-  // The way from one token to the next, in the screen's pixels.
-  /** @type {(handle: Part) => number[]} */
-  function pitchOf(handle) {
-    const scale = scaleOf(handle.closest("[data-rows]"));
-    return marks(handle).pitch.map((side) => side * scale);
+  // Columns differ in size. Beyond those that are drawn, the nearest one stands for the rest.
+  /** @type {(handle: Part) => Drag["reach"]} */
+  function reachOf(handle) {
+    const [{ pitches }, scale] = [marks(handle), scaleOf(handle.closest("[data-rows]"))];
+    const [column] = numbers(tokenOf(handle), "data-column");
+    const drawn = placeOf(tokenOf(handle))[1] + 1;
+    /** @param {number} length The size of the column that a row of this length ends in. */
+    const pitch = (length) =>
+      pitches[Math.max(0, Math.min(column + length - drawn, pitches.length - 1))] * scale;
+    return (length) => {
+      let pixels = 0;
+      for (let n = drawn + 1; n <= length; n++) pixels += pitch(n);
+      for (let n = drawn; n > length; n--) pixels -= pitch(n);
+      return pixels;
+    };
   }
 
   /** @type {(over: HTMLElement, box: DOMRect, offset?: number[]) => HTMLElement} */
@@ -208,28 +219,29 @@ export function createTouch(root, player, path) {
       height: box.height,
     };
     for (const [name, value] of Object.entries(sides)) over.style.setProperty(name, `${value}px`);
-    over.style.fontSize = `${Math.max(11, box.height * 0.56)}px`;
+    over.style.fontSize = `${Math.max(12, box.height * 0.56)}px`;
     return over;
   }
 
   /** @type {(handle: Part, b: number, length: number) => void} */
   function sketchRow(handle, b, length) {
-    const [drawn, pitch, cell] = [offer.rows[b].length, pitchOf(handle), cellOf(tokenOf(handle))];
+    const [drawn, reach, cell] = [offer.rows[b].length, reachOf(handle), cellOf(tokenOf(handle))];
+    const { isDown } = marks(handle);
+    /** @param {number} pixels */
+    const along = (pixels) => (isDown ? [0, pixels] : [pixels, 0]);
     for (const token of shapes(handle.closest("[data-rows]") ?? frame, `[data-token^="${b},"]`))
       token.classList.toggle("leaving", placeOf(token)[1] >= length);
     const box = boxOf(tokenOf(handle));
     for (const [n, text] of grown(b).slice(drawn, length).entries()) {
       const ghost = element("span", { className: "ghost", textContent: text });
       ghost.style.setProperty("--own", getComputedStyle(cell).color);
-      sketch.append(
-        lay(
-          ghost,
-          box,
-          pitch.map((side) => side * (n + 1)),
-        ),
-      );
+      const [start, size] = [reach(drawn + n) + GAP, reach(drawn + n + 1) - reach(drawn + n) - GAP];
+      const place = isDown
+        ? new DOMRect(box.x, box.bottom + start, box.width, size)
+        : new DOMRect(box.right + start, box.y, size, box.height);
+      sketch.append(lay(ghost, place));
     }
-    const offset = pitch.map((side) => side * ((drag?.row === b ? drag.exact : length) - drawn));
+    const offset = along(drag?.row === b ? drag.exact : reach(length));
     const scale = scaleOf(handle.parentNode);
     // The ghosts lie over the picture, so the handle is sketched over them too.
     const knob = element("span", { className: length ? "knob" : "knob removes" });
@@ -304,17 +316,18 @@ export function createTouch(root, player, path) {
   /** @type {(event: PointerEvent, handle: Part) => void} */
   function startDrag(event, handle) {
     const [row, most] = numbers(handle, "data-sequence", "aria-valuemax");
-    const length = lengthOf(row);
+    const [length, reach] = [lengthOf(row), reachOf(handle)];
     stopMotion();
     player.pause();
     drag = {
       row,
       length,
-      exact: length,
+      exact: reach(length),
       from: length,
       x: event.x,
       y: event.y,
-      pitch: pitchOf(handle),
+      isDown: marks(handle).isDown,
+      reach,
       limits: [offer.rows.length > 1 ? 0 : 1, most],
       pointer: event.pointerId,
     };
@@ -324,10 +337,12 @@ export function createTouch(root, player, path) {
   /** @type {(event: PointerEvent) => void} */
   function moveDrag(event) {
     if (event.pointerId !== drag?.pointer) return;
-    const { pitch, limits, row, from } = drag;
-    const moved = pitch[0] ? (event.x - drag.x) / pitch[0] : (event.y - drag.y) / pitch[1];
-    drag.exact = Math.max(limits[0], Math.min(from + moved, limits[1]));
-    drag.length = allowed(row, Math.round(drag.exact), ...limits);
+    const { isDown, reach, limits, row, from } = drag;
+    const moved = reach(from) + (isDown ? event.y - drag.y : event.x - drag.x);
+    drag.exact = Math.max(reach(limits[0]), Math.min(moved, reach(limits[1])));
+    let nearest = limits[0];
+    while (nearest < limits[1] && reach(nearest) + reach(nearest + 1) < 2 * moved) nearest++;
+    drag.length = allowed(row, nearest, ...limits);
     drawSketch();
   }
 
@@ -471,6 +486,7 @@ export function createTouch(root, player, path) {
   }
 
   const isOpened = () => Boolean(frame.closest(".opened"));
+  frame.addEventListener(DRAWN, addHandles);
   frame.addEventListener("keydown", onKey);
   frame.addEventListener("pointerdown", (event) => {
     const handle = handleAt(event);
@@ -543,10 +559,8 @@ export function createTouch(root, player, path) {
       if (refused || areOtherRows) drag = null;
       offer = newOffer ?? NO_OFFER;
       draw();
-      if (svg !== frame.firstChild || isOtherText) {
-        addHandles();
-        restoreFocus();
-      }
+      if (svg === frame.firstChild && isOtherText) addHandles();
+      if (svg !== frame.firstChild || isOtherText) restoreFocus();
       const token =
         !areOtherRows && inSight(`.touchable [data-token="${datum(editor?.token, "token")}"]`);
       if (editor && token) {

@@ -47,7 +47,11 @@ def test_the_page_finds_what_the_real_audit_finds(name):
     for audited in audit.build(SENTENCES, Settings(model=name)).result:
         module.__class__ = compiled(model, audited.fixes)
         report = seqviz.audit(module, samples, collate_fn=collate)
-        leaks = [(s.kind, list(c.leaks)) for s, c in zip(model.stages, audited.layers, strict=True) if c.leaks]
+        leaks = [
+            (s.kind, list(c.leaks))
+            for s, c in zip(model.stages, audited.layers, strict=True)
+            if c.leaks
+        ]
         assert [(leak.kind, leak.rows) for leak in report.leaks] == leaks
         for b, errors in audited.layers[-1].errors.items():
             assert report.layers[-1].errors[b] == pytest.approx(errors, abs=1e-4)

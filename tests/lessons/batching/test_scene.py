@@ -1,6 +1,5 @@
 """The picture and the table give each strategy's figures, counted again from its plan."""
 
-
 import numpy as np
 import pytest
 

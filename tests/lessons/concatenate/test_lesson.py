@@ -60,7 +60,9 @@ def test_the_marks_and_the_words_come_from_the_line_that_is_lit(batch, step):
     if lesson.files:
         *_, words, alone = picture.rows(picture.cells("row"))
         for line, h in ((words, output), (alone, ran["alone"][0])):
-            assert [cell.text for cell in line] == [ran["names"][n] for n in ran["model"].logits(h).argmax(dim=1)]
+            assert [cell.text for cell in line] == [
+                ran["names"][n] for n in ran["model"].logits(h).argmax(dim=1)
+            ]
         assert any("wrong" in cell.classes for cell in words) == any(wrong)
 
 

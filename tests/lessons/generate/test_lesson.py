@@ -65,14 +65,20 @@ def test_the_words_and_the_marks_are_the_scripts(lesson, ran, name):
 def test_a_token_stands_in_its_tensors_column(lesson, ran, name, tensor, screen):
     picture, batch = seen(lesson.scene, f"{name}.0", screen), lesson.result.batch
     lanes = picture.rows(picture.by_place().values(), down=screen == "phone")
-    assert [[cell.kind == "token" for cell in lane] for lane in lanes] == ran[tensor].bool().tolist()
-    assert [tuple(c.text for c in lane if c.kind == "token") for lane in lanes] == list(batch.tokens)
+    assert [[cell.kind == "token" for cell in lane] for lane in lanes] == ran[
+        tensor
+    ].bool().tolist()
+    assert [tuple(c.text for c in lane if c.kind == "token") for lane in lanes] == list(
+        batch.tokens
+    )
 
 
 def test_position_ids_restart_at_the_first_real_token():
     scene = generate.build(Batch.of([[1, 2, 3], [4]]), DEFAULTS).scene
     for step, positions in (("left.2", "2 3 4"), ("ids.2", "0 1 2")):
-        assert [part.text for part in seen(scene, step).find("position", lane=1)] == positions.split()
+        assert [
+            part.text for part in seen(scene, step).find("position", lane=1)
+        ] == positions.split()
 
 
 def test_the_switches_reach_all_eight_ways(lesson):

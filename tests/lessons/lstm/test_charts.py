@@ -12,7 +12,7 @@ from seqviz.settings.table import Settings
 from seqviz.tensors.padding import tensors
 
 BATCH = Batch.of([["<b>", "cat"], ["Yes"], ["we", "like", "hot", "tea"]])
-SETTINGS = Settings(bidirectional=True)
+SETTINGS = Settings(cell="lstm", bidirectional=True)
 
 
 def alone():

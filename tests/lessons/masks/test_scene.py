@@ -94,7 +94,9 @@ def test_both_polarities_and_the_row_with_nothing_to_read():
     for step, mark in (("empty", "NaN"), ("fused", "0")):
         picture = seen(scene, step)
         edge = max(cell.box[2] for cell in picture.find("outline", panel="matrix 0"))
-        beside = [p for p in picture.find(panel="matrix 0") if p.element.tag == "text" and p.x > edge]
+        beside = [
+            p for p in picture.find(panel="matrix 0") if p.element.tag == "text" and p.x > edge
+        ]
         assert [part.text for part in beside] == ["✓", mark]
 
 

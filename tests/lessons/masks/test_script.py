@@ -50,7 +50,15 @@ def test_each_mean_loss_that_is_drawn_is_the_scripts(case, chosen):
 
 def test_the_writers_mean_losses_are_the_scripts():
     lesson = masks.build(SENTENCES, Settings(case="loss"))
-    assert lesson.files and assert_means_are_the_scripts(lesson) == [True, False, False, False, True, True, False]
+    assert lesson.files and assert_means_are_the_scripts(lesson) == [
+        True,
+        False,
+        False,
+        False,
+        True,
+        True,
+        False,
+    ]
 
 
 def assert_means_are_the_scripts(lesson):

@@ -41,4 +41,9 @@ def test_a_pasted_frame_is_drawn_as_a_vector_and_its_padding_as_one_value():
     padded = [[[1.0, -2.0], [0.5, 0.0]], [[2.0, 2.0], [-9.0, -9.0]]]
     call = review(padded, [2, 1], batch_first=True, padding_value=-9)
     drawn = cells(review_scene(call, choose_window([2, 2], 1)), "grid")
-    assert ["vector" in look or text for _, text, look in drawn if "total" not in look] == [True, True, True, "-9"]
+    assert ["vector" in look or text for _, text, look in drawn if "total" not in look] == [
+        True,
+        True,
+        True,
+        "-9",
+    ]

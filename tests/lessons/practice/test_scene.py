@@ -11,21 +11,25 @@ from seqviz.lessons.practice.asking import KINDS
 from seqviz.lessons.practice.grading import grade
 from seqviz.settings.table import Settings
 from tests.lessons.helpers import cells
+from tests.pictures import markup, seen
 
 
 def marked(scene, mark, step=0):
-    panels = set(scene.steps[step].panels) - {"options", "listing"}
-    return {key for name in panels for key, _, style in cells(scene, name, step) if mark in style}
+    return {cell.key for cell in seen(scene, step, "projector").cells() if mark in cell.classes}
+
+
+def panels(scene, step):
+    return {part.panel for part in seen(scene, step, "projector").parts}
 
 
 @pytest.mark.parametrize("topic", KINDS)
 def test_the_solution_waits_for_the_second_step(topic):
     for solved in (False, True):
         lesson = practice.build(Settings(topic=topic), solved=solved)
-        asked, revealed = lesson.scene.steps
+        _, revealed = lesson.scene.steps
         assert lesson.scene.is_quiz and str(lesson.result.explanation) in str(revealed.caption)
-        kept_back = {"sorted", "data", "values"} & set(revealed.panels)
-        assert kept_back & set(asked.panels) == (kept_back if solved else set())
+        kept_back = {"sorted", "data", "values"} & panels(lesson.scene, 1)
+        assert kept_back & panels(lesson.scene, 0) == (kept_back if solved else set())
 
 
 def test_the_solution_draws_what_torch_packs():
@@ -47,7 +51,7 @@ def test_every_wrong_click_is_explained_by_marks_that_are_drawn(topic):
     for number in (1, 2, 3):
         settings = Settings(topic=topic, question=number)
         lesson = practice.build(settings)
-        asked, svg = lesson.result, lesson.scene.payload("en")["svg"]
+        asked, svg = lesson.result, markup(lesson.scene.payload("en"))
         clicks = set(re.findall('data-answer="(.*?)"', svg))
         assert bool(clicks) == bool(asked.clicks)
         verdicts = [grade(asked, click) for click in clicks or ["77"]]

@@ -75,7 +75,9 @@ def test_the_real_lstm_turns_the_opening_example_in_words():
 
 
 @pytest.mark.parametrize(
-    "batch", [SENTENCES, CHARACTERS, Batch.of([["good"] * 11, ["bad"] * 10])], ids=["en", "zh", "11"]
+    "batch",
+    [SENTENCES, CHARACTERS, Batch.of([["good"] * 11, ["bad"] * 10])],
+    ids=["en", "zh", "11"],
 )
 def test_rows_that_the_digits_cannot_spell_are_read_whole_by_the_lstm(batch):
     scene = walkthrough.build(batch, DEFAULTS).scene
@@ -104,4 +106,6 @@ def test_the_proof_draws_each_seeds_accuracy(step, way):
     for curve, expected in zip(picture.find("harmed"), measured.shares(way), strict=True):
         assert shares(curve) == pytest.approx(expected, abs=0.001)
     [packed] = picture.find("packed")
-    assert shares(packed) == pytest.approx(measured.shares("packed")[measured.stored_seed], abs=0.001)
+    assert shares(packed) == pytest.approx(
+        measured.shares("packed")[measured.stored_seed], abs=0.001
+    )
