@@ -16,7 +16,7 @@ ROOT = Path(__file__).parent.parent
 SHOWN = {
     "digit_network",
     "first_attention",
-    "load",
+    "load_weights",
     "reviewer_modules",
     "score",
     "speech_like",

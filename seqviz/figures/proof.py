@@ -53,7 +53,7 @@ def _caption(vector: str) -> Message:
     figures = {"size": measured.sizes[-1], "least": max(0, min(losses)), "most": max(losses)}
     if vector == "zero":
         return msg(
-            "With `padding_idx`, the pad's vector is zero and does less harm: {least:.0f} to "
+            "With `padding_idx`, the pad's vector is zero, and tends to do less harm: {least:.0f} to "
             "{most:.0f} points in batches of {size}. Packed, the batch never matters.",
             **figures,
         )

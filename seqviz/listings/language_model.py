@@ -36,7 +36,7 @@ def model_lines(chosen: LanguageModel, seed: int, *, with_rotary: bool = False) 
             *writer_lines(),
             f"model, names = Model(weights, {rest}), list(known)[{FIRST_WORD}:]",
         ]
-        rotary = f'Model(load("{WRITER_FILES[1]}")[0], {rest})'
+        rotary = f'Model(load_weights("{WRITER_FILES[1]}")[0], {rest})'
     else:
         batch, rest = chosen.batch, f"table, seed={seed}, first_word=len(used)"
         lines += [

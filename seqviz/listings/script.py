@@ -11,7 +11,7 @@ from seqviz.listings.source import source_of
 from seqviz.networks import reviewer
 from seqviz.networks.digits import digit_network
 from seqviz.networks.recurrent import DIGITS, SENTIMENT, Architecture, ids_in_use, token_vector
-from seqviz.networks.stored import load, spelling
+from seqviz.networks.stored import load_weights, spelling
 
 Code = tuple[dict[str, str], str]  # the lines that the player lights, by key, and the whole script
 
@@ -135,9 +135,9 @@ def embedding_lines(batch: Batch, architecture: Architecture) -> list[str]:
 
 def stored_lines(file: str) -> list[str]:
     return [
-        f"\n{source_of(load, spelling)}\n",
+        f"\n{source_of(load_weights, spelling)}\n",
         "# Download the weights from the page, and put them beside this script.",
-        f'weights, known = load("{file}")',
+        f'weights, known = load_weights("{file}")',
     ]
 
 

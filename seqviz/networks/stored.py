@@ -15,7 +15,7 @@ FOLDER = Path(__file__).with_name("weights")
 PAD, UNKNOWN, END = "<pad>", "<unk>", "<eos>"
 
 
-def load(path: str | Path) -> tuple[dict[str, Tensor], dict[str, int]]:
+def load_weights(path: str | Path) -> tuple[dict[str, Tensor], dict[str, int]]:
     """A stored network: its weights by name, and the id of each word that it knows."""
     with np.load(path) as file:  # arrays only, and no pickle
         weights = {name: torch.from_numpy(file[name]).float() for name in file if name != "words"}
@@ -29,7 +29,7 @@ def spelling(token: str) -> str:
 
 @cache
 def stored(file: str) -> tuple[dict[str, Tensor], dict[str, int]]:
-    return load(FOLDER / file)
+    return load_weights(FOLDER / file)
 
 
 def save(file: str, weights: dict[str, Tensor], words: list[str]) -> None:

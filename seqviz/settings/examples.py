@@ -25,7 +25,7 @@ EXAMPLES: dict[str, Example] = {
     "reviews": Example(msg("Reviews"), DEFAULT_TEXT),
     "sentences": Example(msg("Short sentences"), "the cat sat\nYes\nwe like green tea"),
     "prompts": Example(
-        msg("Prompts"), "the food\nI really\nOnce upon a\nthe battery life of this phone is"
+        msg("Prompts"), "The food was\nI really\nOnce upon a\nthe battery life of this phone is"
     ),
     "characters": Example(msg("Words, by character"), "plum\nfig\napricot\nmango"),
     "chinese": Example(msg("Chinese"), "我爱学习\n好\n今天天气很好\n谢谢"),

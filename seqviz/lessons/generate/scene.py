@@ -47,7 +47,7 @@ _QUESTIONS = {
     "rotary": msg("The positions are shifted again. Does it matter here?"),
 }
 SWITCHES = [
-    {"right": msg("Right"), "left": msg("Left")},
+    {"right": msg("On the right"), "left": msg("On the left")},
     {"columns": msg("No ids"), "ids": verbatim("position_ids")},
     {"learned": msg("Learned"), "rotary": NAMES["rotary"]},
 ]

@@ -223,7 +223,7 @@ class _Cards:
         b = most_moved(padded) if padded.head and padded.wrong_rows else self.b
         step = Step(
             "words",
-            stage if self.story.digits else msg("Side by side"),
+            stage if self.story.digits else msg("Once more"),
             self._real_harm(b),
             positions=self.positions("pad", "lstm"),
         )
