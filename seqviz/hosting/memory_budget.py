@@ -49,6 +49,11 @@ def keep(holder: object, size: int) -> bool:
         return True
 
 
+def has_room_for(megabytes: int) -> bool:
+    """Whether a job in this process may take so much. On one's own computer, it always may."""
+    return not is_hosted() or _resident() + megabytes * MB <= BUDGET
+
+
 def read_in_budget(read: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
     """Call it in a `turn`, so that no other large job counts on the same free memory."""
     call = partial(read, *arguments, **options)

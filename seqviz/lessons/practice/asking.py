@@ -41,7 +41,7 @@ _KINDS: dict[str, tuple[Message, Callable[[Example, StableRandom], Question | No
 }
 KINDS: dict[str, Message] = {key: title for key, (title, _) in _KINDS.items()}
 
-# The order in which the kinds take turns, in each link format.
+# The order in which the kinds take turns, from each link format on.
 ROTATIONS = {
     1: tuple(KINDS)[:10],
     2: (
@@ -56,7 +56,7 @@ MAX_TOKENS = 12  # nobody should have to type more
 
 
 def kind_of(settings: Settings) -> str:
-    rotation = ROTATIONS[settings.v]
+    rotation = ROTATIONS[min(settings.v, max(ROTATIONS))]
     return settings.again or settings.topic or rotation[(settings.question - 1) % len(rotation)]
 
 
