@@ -28,7 +28,7 @@ test-transformers: .venv/installed-dev .venv/transformers
 	PYTHONPATH=.venv/transformers $(BIN)/python -c 'import transformers'
 	PYTHONPATH=.venv/transformers $(BIN)/python -m pytest tests/test_against_transformers.py \
 		tests/tools/audit/test_others_models.py tests/tools/audit/hugging_face \
-		tests/reading/test_subwords.py
+		tests/reading/test_subwords.py tests/networks/test_gpt2.py
 
 # The audit on real models and trainers. It downloads 1.2 GB.
 test-pretrained: .venv/installed-dev .venv/trl

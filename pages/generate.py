@@ -20,7 +20,9 @@ with controls.results():
     if has_room_for(gpt2.MEMORY_MB):
         label = msg("Run these prompts through a real GPT-2")
         if not gpt2.is_downloaded():
-            aside(msg("The first run downloads `{name}`: {n} MB.", name=gpt2.NAME, n=gpt2.MEGABYTES))
+            aside(
+                msg("The first run downloads `{name}`: {n} MB.", name=gpt2.NAME, n=gpt2.MEGABYTES)
+            )
         batch, unit = page.batch, page.reading.resolved.unit
         scene = on_request(label, batch, lambda bar: gpt2_scene(prompts_of(batch, unit), bar))
         if scene:

@@ -13,7 +13,6 @@ from seqviz.ui import controls, widgets
 from seqviz.ui.outputs import chart
 from seqviz.ui.prose import aside, say
 from seqviz.ui.shell import open_page
-from seqviz.ui.slow_jobs import on_request
 from seqviz.ui.state import language
 
 page = open_page(TITLE)

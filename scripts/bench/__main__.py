@@ -6,6 +6,7 @@ from scripts.bench import in_browser, load
 from scripts.bench.auditing import auditing
 from scripts.bench.computing import computing, concatenating
 from scripts.bench.hostile import hostile
+from scripts.bench.reading import reading
 from scripts.bench.static_site import static_site
 from scripts.bench.worst import worst
 
@@ -24,6 +25,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "stampede": lambda: asyncio.run(load.stampede()),
     "worst": worst,
     "hostile": hostile,
+    "reading": reading,
     "computing": computing,
     "concatenating": concatenating,
     "audit": auditing,

@@ -30,7 +30,7 @@ CONTRACTIONS = (
 def word_vectors() -> tuple[list[str], Tensor]:
     """DistilBERT's whole words, by their principal components. Padding and unknown are zero."""
     pieces = Path(hf_hub_download(WORD_VECTORS, "vocab.txt")).read_text("utf-8").split("\n")
-    with safe_open(hf_hub_download(WORD_VECTORS, "model.safetensors"), "pt") as file:  # type: ignore[no-untyped-call]
+    with safe_open(hf_hub_download(WORD_VECTORS, "model.safetensors"), "pt") as file:
         table = file.get_tensor("distilbert.embeddings.word_embeddings.weight")
     row = {piece: n for n, piece in enumerate(pieces)}
     # Other single letters would make a text that is split into characters look like words.

@@ -180,7 +180,7 @@ class Fitting:
 
     @cached_property
     def _by_column(self) -> dict[Column, list[Mark]]:
-        found = defaultdict(list)
+        found: dict[Column, list[Mark]] = defaultdict(list)
         for (_, _, column), marks in self.marks.items():
             found[column] += marks
         for (_, _, column), mark in self.names_across.items():
@@ -249,7 +249,8 @@ class Fitting:
         columns = [c for c in self.columns if c in self._tracks_in or c in self.steps]
         stacked = {column for column in columns if stacks or column not in self.steps}
         made = Arrangement(font, True, self.is_flipped, stacked=stacked)
-        side_by_side, whole = defaultdict(list), defaultdict(list)
+        side_by_side: dict[tuple[Lane, str], list[Mark]] = defaultdict(list)
+        whole: dict[Lane, list[Mark]] = defaultdict(list)
         for (lane, track, column), marks in self.marks.items():
             if column in stacked and lane not in (HEAD, FOOT):
                 whole[lane] += marks

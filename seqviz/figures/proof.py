@@ -40,7 +40,8 @@ def add_proof(scene: Scene) -> None:
     timeline.draw(_chart)
     scene.details[PANEL] = msg(
         "Trained packed, from {seeds} seeds; tested on {n} other reviews. The bold line is the "
-        "reviewer of these pages: the seed that an untrained pad harms most, so that you can see it.",
+        "reviewer of these pages: the seed that an untrained pad harms most, so that you can "
+        "see it.",
         seeds=len(measured.right),
         n=measured.reviews,
     )
@@ -53,8 +54,8 @@ def _caption(vector: str) -> Message:
     figures = {"size": measured.sizes[-1], "least": max(0, min(losses)), "most": max(losses)}
     if vector == "zero":
         return msg(
-            "With `padding_idx`, the pad's vector is zero, and tends to do less harm: {least:.0f} to "
-            "{most:.0f} points in batches of {size}. Packed, the batch never matters.",
+            "With `padding_idx`, the pad's vector is zero, and tends to do less harm: {least:.0f} "
+            "to {most:.0f} points in batches of {size}. Packed, the batch never matters.",
             **figures,
         )
     return msg(
@@ -67,7 +68,7 @@ def _caption(vector: str) -> Message:
 def _chart(view: View[str]) -> Panel:
     measured, is_narrow = accuracy(), view.screen.is_narrow
     width, height = min(view.screen.width, 820), 330
-    plot = Box(42, 24, width - 42 - (44 if is_narrow else 150), height - 64)
+    plot = Box(42, 24, width - 42 - (50 if is_narrow else 164), height - 64)
 
     def point(n: float, share: float) -> Point:
         return plot.at(n / (len(measured.sizes) - 1), (HIGHEST - share) / (HIGHEST - LOWEST))
@@ -91,7 +92,7 @@ def _chart(view: View[str]) -> Panel:
         style, y = ("reading", y - 4) if way == "packed" else ("reading bad", y + 13)
         texts = [label(x + 8, y, f"{share:.0%}", style)]
         if not is_narrow:
-            texts.append(label(x + 42, y, name, style))
+            texts.append(label(x + 46, y, name, style))
         return group(texts)
 
     nodes = [label(0, 12, msg("reviews judged right"), "tick start")]

@@ -1,4 +1,4 @@
-"""The language model for a batch: the trained writer for English words, or else an untrained one."""
+"""The language model for a batch: the trained writer for English words, else an untrained one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -121,7 +121,8 @@ def _leaf(
         build = import_module(f"seqviz.lessons.{page}").build
         if "batch" in inspect.signature(build).parameters:
             lesson = build(course.batch, settings)
-            return Leaf(page, file, choices, lesson, course.remarks, batch=course.batch)
+            weights = {path.name: path.read_bytes() for path in lesson.files}
+            return Leaf(page, file, choices, lesson, course.remarks, weights, course.batch)
         return Leaf(page, file, choices, build(settings))
     except InputError as error:
         return Leaf(page, file, choices, error)

@@ -13,7 +13,7 @@ from seqviz.settings.table import DEFAULTS, FRESH_INPUT, GUESSED
 from seqviz.ui import links, touch
 from seqviz.ui.components import component
 from seqviz.ui.source import UPLOAD_IS_GONE, is_other_input, unpin_reading, upload
-from seqviz.ui.state import Session, is_narrow, language, session, update
+from seqviz.ui.state import Session, language, session, update
 
 Written = Mapping[str, str | None]
 
@@ -76,7 +76,6 @@ def reply(path: str, query: Mapping[str, str]) -> None:
         "path": path,
         "language": LANGUAGE_TAGS[language()],
         "mostBytes": MAX_PASTED_BYTES,
-        "isNarrow": is_narrow(),
         "settings": links.written(asdict(own.settings)) | {"upload": own.upload},
         "query": "" if own.settings == DEFAULTS else links.encode(query),
     }

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from seqviz.messages import msg
-from seqviz.networks.recurrent import CELL_NAMES, DIGITS
+from seqviz.networks.recurrent import CELL_NAMES, DIGITS, SENTIMENT
 from seqviz.ui import widgets
 from seqviz.ui.state import current, tr
 
@@ -28,8 +28,8 @@ def cell() -> None:
 
 
 def is_real() -> bool:
-    """The digit network has fixed weights, so most controls do not apply to it."""
-    return current().cell != DIGITS
+    """The digit network and the reviewer have fixed weights, so most controls do not apply."""
+    return current().cell not in (DIGITS, SENTIMENT)
 
 
 def bidirectional() -> None:

@@ -22,7 +22,7 @@ def are_set() -> bool:
     return any(getattr(current(), name) is not None for name in GUESSED)
 
 
-def general(found: Reading | InputError) -> None:
+def general() -> None:
     widgets.select("format", msg("Format"), {None: _AUTOMATIC, **FORMATS})
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -182,7 +183,8 @@ class PageContext:
 
     def figure(self, scene: Scene) -> None:
         self._figures += 1
-        mount(scene.as_json(language()), f"figure_{self.path}_{self._figures}", isFigure=True)
+        payload = scene.as_json(language(), is_narrow())
+        mount(payload, f"figure_{self.path}_{self._figures}", isFigure=True)
 
     def finish(
         self,
@@ -209,6 +211,9 @@ class PageContext:
         with widgets.row():
             name, text = f"seqviz_{self.path}.py", code_in(script, language())
             download("python", msg("The code as .py"), name, str, text)
+            for file in lesson.files:
+                label = msg("The weights: {name}", name=file.name)
+                download(file.stem, label, file.name, Path.read_bytes, file)
             self.way_on()
 
     def way_on(self) -> None:

@@ -55,7 +55,7 @@ def check(claim: Message, holds: bool) -> None:
 def show_error(error: InputError) -> None:
     torch_error = error.torch_error if isinstance(error, TorchInputError) else None
     if getattr(error, "choices", None):  # its own message is about the library's arguments
-        notice(msg("This input can be read in two ways. Choose one above."), tone="warning")
+        notice(msg("Choose above how to read this input."), tone="warning")
     else:
         notice(error.message, tone="error", torch_error=torch_error)
 

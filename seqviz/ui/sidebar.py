@@ -48,7 +48,7 @@ def input_panel(page: str) -> Reading | InputError:
                 _picker(found)
     if fold := widgets.fold("overrides", msg("Read it differently")):
         with fold:
-            overrides.general(found)
+            overrides.general()
             if not has_preview:
                 overrides.particular(found)
     upload.uploader()

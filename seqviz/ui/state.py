@@ -65,9 +65,9 @@ def choose(**changes: Any) -> None:
 
 
 def is_narrow() -> bool:
-    """Whether to draw pictures a second time, for a phone. The browser says so after one run."""
+    """Whether to draw for a phone: a guess, until the player has measured its place."""
     is_mobile = "Mobi" in st.context.headers.get("User-Agent", "")
-    return is_mobile or bool(session().told.get("narrow"))
+    return bool(session().told.get("narrow", is_mobile))
 
 
 def is_hiding_answers() -> bool:

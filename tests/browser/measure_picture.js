@@ -6,7 +6,9 @@ function measurePicture(player, least) {
   const scrubber = /** @type {HTMLInputElement} */ (player.querySelector("[type=range]"));
   const frame = /** @type {HTMLElement} */ (player.querySelector(".stage"));
   /** @param {Element} part */
-  const isSeen = (part) => part.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  const isSeen = (part) =>
+    part.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
+    part.getBoundingClientRect().width > 0; // the first lets SVG under `display: none` pass
 
   /** The line through the middle of its letters, and their height. @param {SVGTextElement} text */
   function measured(text) {
@@ -20,7 +22,9 @@ function measurePicture(player, least) {
       outer: text.getBoundingClientRect(),
       corners: [0, 0.5, 1].flatMap((x) =>
         [0, 1].map((y) =>
-          new DOMPoint(ink.x + x * (box.width - 1), ink.y + y * 0.72 * font).matrixTransform(matrix),
+          new DOMPoint(ink.x + x * (box.width - 1), ink.y + y * 0.72 * font).matrixTransform(
+            matrix,
+          ),
         ),
       ),
       /** @param {DOMPoint} point */
@@ -32,7 +36,8 @@ function measurePicture(player, least) {
   }
 
   /** @type {(a: DOMRect, b: DOMRect) => boolean} */
-  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const meet = (a, b) =>
+    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   /** @type {(inner: DOMRect, outer: DOMRect) => boolean} */
   const sticksOut = (inner, outer) => inner.left < outer.left - 1 || inner.right > outer.right + 1;
 
@@ -42,8 +47,12 @@ function measurePicture(player, least) {
     /** @param {string} fault */
     const report = (fault) => faults.add(`${player.dataset.step}: ${fault}`);
     const isOpened = player.matches(".opened");
-    const svg = /** @type {Element} */ (player.querySelector(`${isOpened ? ".inset" : ".stage"} > svg`));
-    const texts = [...svg.querySelectorAll("text")].filter((t) => t.textContent && isSeen(t)).map(measured);
+    const svg = /** @type {Element} */ (
+      player.querySelector(`${isOpened ? ".inset" : ".stage"} > svg`)
+    );
+    const texts = [...svg.querySelectorAll("text")]
+      .filter((t) => t.textContent && isSeen(t))
+      .map(measured);
     const room = (isOpened ? player : frame).getBoundingClientRect();
     for (const [n, own] of texts.entries()) {
       words.add(own.said);
@@ -56,8 +65,14 @@ function measurePicture(player, least) {
         if (own.corners.some(other.holds) || other.corners.some(own.holds))
           report(`"${own.said}" overlaps "${other.said}"`);
     }
-    for (const part of player.querySelectorAll(".caption, .detail, .remarks, .code span, code, button"))
-      if (part.textContent && isSeen(part) && Number.parseFloat(getComputedStyle(part).fontSize) < least)
+    for (const part of player.querySelectorAll(
+      ".caption, .detail, .remarks, .code span, code, button",
+    ))
+      if (
+        part.textContent &&
+        isSeen(part) &&
+        Number.parseFloat(getComputedStyle(part).fontSize) < least
+      )
         report(`small text in ${part.className || part.tagName}`);
     for (const part of [frame, player, document.documentElement])
       if (part.scrollWidth > part.clientWidth + 1) report("it scrolls sideways");

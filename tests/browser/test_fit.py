@@ -19,9 +19,13 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "user_age
 
 def faults_on(visitor, screen, page, changes, batch):
     least = 16 if screen == "projector" else 12
-    found = visitor.player.evaluate(f"(player) => {{{MEASURE}\nreturn measurePicture(player, {least})}}")
+    found = visitor.player.evaluate(
+        f"(player) => {{{MEASURE}\nreturn measurePicture(player, {least})}}"
+    )
     # Of attention, one sentence is open and the others are thumbnails.
-    rows = () if page in OWN_DATA else batch.tokens[: 1 if "attention" in changes.values() else None]
+    rows = (
+        () if page in OWN_DATA else batch.tokens[: 1 if "attention" in changes.values() else None]
+    )
     dropped = {token for row in rows for token in row} - set(found["words"])
     faults = found["faults"] + [f"{word} is never drawn" for word in dropped]
     return [f"{page} {changes.get('case', '')} on a {screen}, {fault}" for fault in faults]
@@ -29,7 +33,9 @@ def faults_on(visitor, screen, page, changes, batch):
 
 @pytest.mark.parametrize("screens", [("desk", "projector"), ("phone",)], ids="+".join)
 @pytest.mark.parametrize(
-    ("language", "text", "batch"), [("en", ENGLISH, SENTENCES), ("zh", CHINESE, CHARACTERS)], ids=["en", "zh"]
+    ("language", "text", "batch"),
+    [("en", ENGLISH, SENTENCES), ("zh", CHINESE, CHARACTERS)],
+    ids=["en", "zh"],
 )
 def test_every_picture_fits(arrive, server, language, text, batch, screens):
     device = PHONE if "phone" in screens else {}
@@ -37,7 +43,9 @@ def test_every_picture_fits(arrive, server, language, text, batch, screens):
     visitor.open(v=3, seqs=text)
     faults = []
     for page, changes in CASES:
-        visitor.page.evaluate("(to) => window.seqvizAddress.change(...to)", [changes, url_path(page)])
+        visitor.page.evaluate(
+            "(to) => window.seqvizAddress.change(...to)", [changes, url_path(page)]
+        )
         visitor.settled()
         faults += faults_on(visitor, screens[0], page, changes, batch)
         if "projector" in screens and not visitor.player.evaluate("(p) => p.matches('.figure')"):

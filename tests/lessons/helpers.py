@@ -91,5 +91,7 @@ def run(lesson):
     names = {}
     with chdir(FOLDER):
         exec(lesson.script, names)
-    assert set(re.findall(r'load_weights\("(.*?)"', lesson.script)) == {file.name for file in lesson.files}
+    assert set(re.findall(r'load_weights\("(.*?)"', lesson.script)) == {
+        file.name for file in lesson.files
+    }
     return names, lesson.result

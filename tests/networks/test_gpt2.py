@@ -23,7 +23,9 @@ def test_its_logits_are_those_of_transformers(weights):
     from safetensors.torch import load_file
     from transformers import GPT2Config, GPT2LMHeadModel
 
-    theirs = GPT2LMHeadModel.from_pretrained(None, config=GPT2Config(n_layer=6), state_dict=load_file(weights))
+    theirs = GPT2LMHeadModel.from_pretrained(
+        None, config=GPT2Config(n_layer=6), state_dict=load_file(weights)
+    )
     ids = torch.tensor([[50256, 50256, 7454, 2402, 257], [464, 2057, 373, 4692, 290]])
     mask, ours = (ids != 50256).long(), gpt2.gpt2_model(weights)
     positions = position_ids_for(mask)

@@ -90,7 +90,7 @@ def test_subtitles_are_drawn_only_when_whole_lines_are_asked_for():
 def test_a_toss_up_shows_both_readings_and_draws_the_one_chosen():
     app = upload(visit("pad"), "a.csv", b"id,age\n1,3\n2,4")
     assert "Lengths: 3, 4" in prose(app) and "Lengths: 2" in prose(app)
-    assert "Choose one above" in prose(app) and not alerts(app)
+    assert "Choose above" in prose(app) and not alerts(app)
     assert "[3, 4]" in captions(pressed(app, "Read it this way"))
 
 

@@ -15,6 +15,7 @@ const PLAY_INTERVAL = 1700;
 const PASSING_INTERVAL = 430;
 const PHONE_BELOW = 620;
 const NARROW_BELOW = 830; // a wide drawing would be too small to read
+const SMALLER_CAPTIONS = ["0.85em", "0.68em"]; // the last fits three lines in place of two
 const OWN_THEIR_KEYS = "input, textarea, select, canvas, [contenteditable], [role=listbox]";
 const OWN_THEIR_ARROWS = "[role=tab], [role=slider], [role=radio], [role=radiogroup] *";
 
@@ -111,7 +112,7 @@ export function createPlayer(root) {
     const screen = width < NARROW_BELOW ? "phone" : isProjected() ? "projector" : "desk";
     const codeLines = scene.isStory ? 3 : scene.code.length;
     const onPage = screen === "phone" ? Infinity : innerHeight - 310 - 18 * codeLines;
-    room = { screen, width, height: isProjected() ? frame.clientHeight : Math.max(380, onPage) };
+    room = { screen, width, height: Math.max(380, onPage) }; // `draw` measures a projector's
     if (screen === "desk") frame.style.height = `${Math.ceil(stage.heightFor(room))}px`;
     if (!scene.pictures[widthFor(room)]) page.redraw?.(screen === "phone");
   }
@@ -157,7 +158,6 @@ export function createPlayer(root) {
   function draw(moving = false, from = at) {
     if (isStill()) at = 0;
     const step = scene.steps[at];
-    drawPicture(moving, from);
     drawChoices(step);
     const caption = (covered && step.question) || step.caption;
     find(".caption").innerHTML = inset
@@ -181,13 +181,32 @@ export function createPlayer(root) {
     // A quiz's notes are on the answer that was given, and its solution shows another.
     find(".remarks").hidden = !scene.notes || (scene.isQuiz && at > 0);
     player.dataset.step = step.name;
-    point(pinned);
+    describe(pinned);
+    fitCaption();
+    if (isProjected()) room = { ...room, height: frame.clientHeight };
+    drawPicture(moving, from);
+    stage.point(pinned);
     page.remember?.(state());
+  }
+
+  // On a projector a long caption is set smaller, so that the picture keeps its room.
+  function fitCaption() {
+    const [caption, said] = [find(".caption"), find(".said")];
+    caption.style.fontSize = "";
+    if (!isProjected() || player.classList.contains("phone")) return;
+    const height = Number.parseFloat(getComputedStyle(said).minHeight);
+    for (const size of SMALLER_CAPTIONS)
+      if (said.offsetHeight > height + 1) caption.style.fontSize = size;
   }
 
   /** @type {(cell: Part | undefined) => void} */
   function point(cell) {
     stage.point(cell);
+    describe(cell);
+  }
+
+  /** @type {(cell: Part | undefined) => void} */
+  function describe(cell) {
     const key = cell ? (cell.dataset.detail ?? datum(cell, "key")) : scene.steps[at].detail;
     const isDead = cell?.dataset.change && !page.change;
     const detail = covered || inset || isDead ? null : scene.details[key];
@@ -486,7 +505,7 @@ export function createPlayer(root) {
   addEventListener("resize", () => stage && redraw(), { signal });
   const resizing = new ResizeObserver(() => {
     if (!stage) return;
-    // In the projector view, a longer caption leaves the picture less room.
+    // In the projector view, a longer detail leaves the picture less room.
     const isSqueezed = isProjected() && view.clientHeight < room.height - 2;
     if (isSqueezed || Math.abs(view.clientWidth - room.width) > 20) requestAnimationFrame(redraw);
   });

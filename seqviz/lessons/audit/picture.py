@@ -1,7 +1,7 @@
-"""Layers from top to bottom, each sample's positions across, and red where it differs from alone."""
+"""Layers from top to bottom, samples' positions across, and red where one differs from alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +11,7 @@ from seqviz.draw.heat_map import cell_box, square, squares
 from seqviz.draw.layout import Panel
 from seqviz.draw.marks import Box, Mark, cell_mark, text_mark
 from seqviz.draw.shapes import colour, picture
-from seqviz.draw.svg import Node, group, label, path
+from seqviz.draw.svg import Node, Spans, group, label, path
 from seqviz.draw.timeline import View
 from seqviz.figures.tokens import Tokens
 from seqviz.lessons.audit.run import Compared
@@ -106,9 +106,7 @@ def layers_panel(
         for b in samples:
             real = len(rows[0].compared.errors[b]) if row.compared.is_pooled else None
             draw = partial(_positions, row, b, longest, real, pads_left)
-            grid.put(
-                n, b, Mark(lambda box, draw=draw: group([draw(box)], spans=shown), room=34), track
-            )  # type: ignore[misc]
+            grid.put(n, b, Mark(partial(_during, shown, draw), room=34), track)
         worst, text = row.compared.worst, "✓"
         if worst:
             text = f"✗ {amount(worst)}"
@@ -173,3 +171,7 @@ def _inflow(box: Box, edge: float, side: int, is_pooled: bool) -> Node:
     if is_pooled:
         outline, end = f"M{start:.1f} {y - 9:g}V{y + 3:g}", start
     return path(f"{outline}M{end - 3:.1f} {y - 1:g}l3 5l3 -5", "inflow")
+
+
+def _during(spans: Spans, draw: Callable[[Box], Node], box: Box) -> Node:
+    return group([draw(box)], spans=spans)

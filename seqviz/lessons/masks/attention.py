@@ -170,8 +170,9 @@ def _pairs(result: Comparison, sequences: Sequences) -> dict[str, Message]:
         names = [named(result, b, t) for t in steps]
         for q, k in product(range(len(steps)), repeat=2):
             details[pair_key(b, steps[q], steps[k])] = msg(
-                "{query} reads {key}: score {score}; both ways, its weight is {unmasked:.2f} unmasked "
-                "and {masked:.2f} masked. Unmasked, {share:.0%} of this sequence's attention is on padding.",
+                "{query} reads {key}: score {score}; both ways, its weight is {unmasked:.2f} "
+                "unmasked and {masked:.2f} masked. Unmasked, {share:.0%} of this sequence's "
+                "attention is on padding.",
                 query=names[q],
                 key=names[k],
                 score=number(scores[q][k]),

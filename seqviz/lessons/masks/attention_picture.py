@@ -94,7 +94,9 @@ class Picture:
         values, real = self._in_view(look[0], b), self.tokens.window.length(b)
         if look[0] != "scores":
             darkest = DARKEST if len(values) > MOST_WITH_NUMBERS else DARKEST_UNDER_A_NUMBER
-            shades = heat_map(box, values.tolist(), lambda q, k: None if q < real <= k else colour(b), darkest)
+            shades = heat_map(
+                box, values.tolist(), lambda q, k: None if q < real <= k else colour(b), darkest
+            )
             if not values[:real, real:].nan_to_num().any():
                 return shades
             read = box.part((real / len(values), 1), (0, real / len(values)))

@@ -33,7 +33,7 @@ class Sequences:
         is_short = all(len(tokens.text(b, t)) <= FEW_LETTERS for b, t in tokens.places())
         if len(window.rows) <= FEW_ROWS and len(window.steps) <= FEW_STEPS and is_short:
             return cls(tokens, list(window.rows))
-        if wanted in window.rows:
+        if wanted is not None and wanted in window.rows:
             return cls(tokens, [wanted])
         # One with both tokens and padding to look at.
         return cls(

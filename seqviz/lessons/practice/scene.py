@@ -235,7 +235,7 @@ class _Picture:
         return bool(self.verdict) or isinstance(self.question.options[0].shows, str)
 
     def findings(self) -> list[Panel]:
-        # After a wrong choice its own table is in sight, until the solution speaks of the right one.
+        # A wrong choice's own table is in sight until the solution speaks of the right one.
         is_corrected = self.is_revealed and self.mistake
         (number,) = (
             self.verdict.given if self.verdict and not is_corrected else self.question.answer

@@ -151,7 +151,7 @@ class _Panels:
     def _shown(self) -> list[list[float]]:
         """Of each state: how positive the reviewer finds it, or else unit 0."""
         rows, head = self.result.rows, self.result.head
-        return (head(rows).sigmoid() if head else rows)[..., 0].tolist()  # type: ignore[no-any-return]
+        return (head(rows).sigmoid() if head else rows)[..., 0].tolist()
 
     def cell(self, b: int, t: int, spans: Spans = (), source: str = "") -> Cell:
         if not self.tokens.is_real(b, t):
@@ -242,9 +242,9 @@ def h_n_figure(result: Unpacking, window: Window) -> Scene:
             cells.append(
                 [Cell(tokens.number(float(result.h_n[row, b, 0])), b, "lit" * on_top, own)]
             )
-            half = (f", {hidden}:" if direction else f", :{hidden}") if directions == 2 else ""
+            units = (f", {hidden}:" if direction else f", :{hidden}") if directions == 2 else ""
             scene.details[own] = (
-                verbatim(f"h_n[{row}, {b}] == unpacked[{_index(result, b, end)}{half}]", code=True)
+                verbatim(f"h_n[{row}, {b}] == unpacked[{_index(result, b, end)}{units}]", code=True)
                 if on_top
                 else msg("`h_n[{row}, {b}]` is not in the output.", row=row, b=b)
             )

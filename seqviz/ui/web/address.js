@@ -13,7 +13,6 @@ import { ADDRESS_CHANGED } from "./watching.js";
 
 const TYPING_PAUSE = 300; // the picture follows after this
 const ANSWER_WAIT = 3000; // an idle server that has not answered by now never will
-const NARROW = "(max-width: 1000px)"; // beside the sidebar, that leaves a phone's width
 // These hand out what the server last drew, so a click on one waits for the new picture.
 const HANDS_OUT = `${STREAMLIT.download}, button.share, .menu button, .copy`;
 
@@ -136,10 +135,6 @@ function createAddress(first) {
   /** The server reads it in `Session.told`. @param {Record<string, unknown>} told */
   const tell = (told) => happen({ type: "tell", told });
 
-  const narrow = matchMedia(NARROW);
-  const tellIfNarrow = () => narrow.matches && tell({ narrow: true });
-  narrow.addEventListener("change", tellIfNarrow);
-
   return {
     change,
     tell,
@@ -170,7 +165,7 @@ function createAddress(first) {
     /** Stepping adds no entry. @type {(path: string, view: View) => void} */
     rememberView: (path, view) => happen({ type: "view", path, view }),
 
-    /** @type {(reply: Reply & { isNarrow: boolean }, send: typeof deliver) => void} */
+    /** @type {(reply: Reply, send: typeof deliver) => void} */
     connect(reply, send) {
       deliver = send;
       const kept = reply === first && places.reloaded?.entry;
@@ -178,12 +173,11 @@ function createAddress(first) {
       if (entry && JSON.stringify(entry) !== JSON.stringify(state.entry))
         happen({ type: "restore", place: { ...place(), entry } });
       else happen({ type: "reply", reply });
-      if (!reply.isNarrow) tellIfNarrow();
     },
   };
 }
 
-/** @param {Given<Reply & { language: string, isNarrow: boolean }>} given */
+/** @param {Given<Reply & { language: string }>} given */
 export function render({ data, setStateValue }) {
   document.documentElement.lang = data.language;
   window.seqvizAddress ??= createAddress(data);

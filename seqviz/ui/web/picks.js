@@ -6,7 +6,7 @@ import { LEFT_RIGHT } from "../../draw/player/keys.js";
 /** @type {(root: ShadowRoot, player: Player) => void} */
 export function createPicks(root, player) {
   const frame = one(root, ".stage");
-  const parts = () => shapes(frame, "[data-answer]").filter((part) => !part.closest("[data-away]"));
+  const parts = () => shapes(frame, "[data-answer]");
   let pressedKey = ""; // of the part that keeps the keyboard's focus in the next picture
 
   /** @type {(slot: Element, number: string) => void} */
