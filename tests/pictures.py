@@ -112,7 +112,9 @@ class Picture:
         values = dict(element.attrib)
         if changes := element.get("data-changes"):
             name, later = json.loads(changes)
-            values |= dict((name, value) for start, value in later if start <= self._at)
+            for start, value in later:
+                if start <= self._at:
+                    values[name] = value
         transform = values.get("transform", "")
         if moved := re.match(r"translate\((\S+) (\S+?)\)", transform):
             origin = (origin[0] + float(moved[1]), origin[1] + float(moved[2]))

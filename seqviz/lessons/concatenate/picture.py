@@ -96,11 +96,13 @@ class Picture:
     def row(self, view: View[State]) -> Panel:
         """Each stage adds a track. Beside the matrix, the tokens stand alone."""
         stage, result = view.state.stage, self.result
+        is_crowded = view.screen.is_narrow and stage == Stage.CHECK
+        positions = replace(POSITIONS, caption="ids") if is_crowded else POSITIONS
         grid = Grid(
             view,
             [0],
             range(len(self.places)),
-            [ARCS, Track(TOKENS, (22, 28)), STARTS, POSITIONS, LABELS, NEXT, ALONE, VERDICTS],
+            [ARCS, Track(TOKENS, (22, 28)), STARTS, positions, LABELS, NEXT, ALONE, VERDICTS],
             time="down" if view.screen.is_narrow else "across",
             spacing=Spacing(widest_step=70, height=300),
             lanes_are_sequences=False,
@@ -109,7 +111,7 @@ class Picture:
             grid.cell(0, n, self.tokens.typed(self.tokens.cell(b, t, source=ROWS), b, t, n))
         grid.editable(result.batch.lengths)
         grid.over(0, self._boundaries)
-        if stage >= Stage.MASK:
+        if stage >= Stage.MASK and not is_crowded:
             grid.put(0, 0, Mark(lambda _: group([]), 0, 22, 10), ARCS.name)
             grid.under(
                 0, lambda at: [view.showing(lambda s: s.guards, lambda g: self._arcs(g, at))]
