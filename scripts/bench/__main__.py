@@ -22,6 +22,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "site": static_site,
     "edits": lambda: asyncio.run(load.edits()),
     "lecture": lambda: asyncio.run(load.lecture(arguments.seconds)),
+    "class": lambda: asyncio.run(load.audit_class(arguments.seconds)),
     "stampede": lambda: asyncio.run(load.stampede()),
     "worst": worst,
     "hostile": hostile,

@@ -1,7 +1,7 @@
 """What one visitor feels: stepping, pointing, editing and the first picture."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from statistics import median
 from urllib.parse import urlencode
@@ -10,6 +10,7 @@ from playwright.sync_api import Browser, Page
 
 from scripts.bench.measures import baseline, hosted, ragged, report, sentences
 from scripts.serving import Server, chromium
+from seqviz.settings.table import LINK_FORMAT
 
 IDLE = '[data-test-script-state="notRunning"]'
 PICTURE, TEXT = ".player .cell", "[data-testid=stText]"
@@ -25,17 +26,17 @@ STEPPED: dict[tuple[int, int], list[tuple[str, dict[str, object]]]] = {
 # Every step in turn, or 15 hovers: from the event to the end of that frame's script, style,
 # layout and paint.
 _IN_FRAME = """async (player, kind) => {
-  const cells = [...player.querySelectorAll("[data-key]")].filter((c) => !c.closest(".gone"));
   const next = player.querySelector("[data-action=next]"), times = [];
   const scrubber = player.querySelector("[type=range]");
   scrubber.value = 0;
   scrubber.dispatchEvent(new Event("input"));
+  const cells = [...player.querySelectorAll("[data-key]")].filter((c) => !c.closest(".gone"));
   for (let n = 0; kind === "step" ? next.ariaDisabled !== "true" : n < 15; n++) {
     await new Promise((done) => setTimeout(done, 80));
     await new Promise(requestAnimationFrame);
     const start = performance.now(), channel = new MessageChannel();
     if (kind === "step") next.click();
-    else cells[n].dispatchEvent(new PointerEvent("pointerover", { bubbles: true }));
+    else cells[n % cells.length].dispatchEvent(new PointerEvent("pointerover", { bubbles: true }));
     await new Promise((done) => { channel.port1.onmessage = done; channel.port2.postMessage(0); });
     times.push(performance.now() - start);
   }
@@ -74,6 +75,13 @@ def _until_shown(page: Page, key: str, selector: str, text: str, count: int = 1)
     return milliseconds
 
 
+def _batch(rows: int, steps: int) -> str:
+    """Words where they are all drawn, and else numbers."""
+    numbers = ragged(rows, steps)
+    lengths = [len(line.split()) for line in numbers.splitlines()]
+    return sentences(0, lengths) if rows <= 8 else numbers
+
+
 def stepping() -> None:
     with chromium() as browser, hosted() as app, baseline("slider") as slider:
         for (rows, steps), pages in STEPPED.items():
@@ -84,7 +92,7 @@ def stepping() -> None:
             )
             page.close()
             for path, settings in pages:
-                query = urlencode({"seqs": ragged(rows, steps), **settings})
+                query = urlencode({"v": LINK_FORMAT, "seqs": _batch(rows, steps), **settings})
                 page = _opened(browser, f"{app.url}/{path}?{query}", ".player .caption")
                 player = page.locator(".player").first
                 times, hovers = (player.evaluate(_IN_FRAME, kind) for kind in ("step", "hover"))
@@ -98,18 +106,20 @@ def stepping() -> None:
 
 
 def editing() -> None:
-    def edit(browser: Browser, server: Server, selector: str) -> float:
+    def edit(browser: Browser, server: Server, selector: str, lengths: Sequence[int]) -> float:
         page, times = _opened(browser, server.url, selector), []
         for seed in range(20):
-            page.locator("textarea").fill(sentences(seed))
-            times.append(_until_shown(page, "Control+Enter", selector, sentences(seed)[:4]))
+            text = sentences(seed, lengths)
+            page.locator("textarea").fill(text)
+            times.append(_until_shown(page, "Control+Enter", selector, text.split()[0]))
         page.close()
         return median(times)
 
     with chromium() as browser, hosted() as app, baseline("echo") as echo:
-        trivial, ours = edit(browser, echo, TEXT), edit(browser, app, PICTURE)
-    found = f"{ours:.0f} ms; {ours / trivial:.1f}×"
-    report("edit → new picture", found, f"{trivial:.0f} ms")
+        for lengths in ((4, 1, 9), (10, 1, 13, 4)):
+            trivial, ours = edit(browser, echo, TEXT, lengths), edit(browser, app, PICTURE, lengths)
+            found = f"{ours:.0f} ms; {ours / trivial:.1f}×"
+            report(f"edit → new picture, {sum(lengths)} words", found, f"{trivial:.0f} ms")
 
 
 def first_picture() -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import median
 
 from scripts.bench.measures import (
@@ -21,7 +22,7 @@ from scripts.serving import Server
 
 PAGES = (
     *("", "why_pack", "pad", "pack", "lstm", "unpack"),
-    *("masks", "generate", "concatenate", "dataloader"),
+    *("masks", "generate", "concatenate", "dataloader", "audit"),
 )
 HALL, INTERVAL = 100, 10
 WIDEST: dict[str, object] = {"rows": "0-127", "steps": "0-2047"}
@@ -47,10 +48,15 @@ async def warm_up(server: Server) -> None:
 
 
 async def student(
-    server: Server, number: int, seconds: float, pages: Sequence[str]
+    server: Server,
+    number: int,
+    seconds: float,
+    pages: Sequence[str],
+    text: Callable[[int], str] = sentences,
+    among: int = HALL,
 ) -> tuple[list[float], int]:
     """Delays, timed from when each edit was due so that a backlog shows, and the faults met."""
-    start = time.perf_counter() + INTERVAL * number / HALL
+    start = time.perf_counter() + INTERVAL * number / among
     await asyncio.sleep(start - time.perf_counter())
     delays = []
     async with visiting(server, pages[number % len(pages)]) as wire:
@@ -58,7 +64,7 @@ async def student(
         for edit in range(1, int(seconds / INTERVAL) + 1):
             due = start + edit * INTERVAL
             await asyncio.sleep(due - time.perf_counter())
-            await wire.run(sentences(number * 1000 + edit))
+            await wire.run(text(number * 1000 + edit))
             delays.append(time.perf_counter() - due)
     return delays, len(wire.errors) + wire.torch_errors
 
@@ -75,13 +81,11 @@ async def heavy_visitor(server: Server, number: int, seconds: float) -> tuple[in
     return made, wire.torch_errors, len(wire.errors)
 
 
-async def hall(
-    server: Server, seconds: float, heavy: int = 0, pages: Sequence[str] = PAGES
-) -> tuple[float, float, int, str]:
+async def hall(server: Server, seconds: float, heavy: int = 0) -> tuple[float, float, int, str]:
     """The 95th percentile, the peak memory, the faults, and how the heavy visitors fared."""
     with watching_memory(server) as samples:
         students, others = await asyncio.gather(
-            asyncio.gather(*(student(server, n, seconds, pages) for n in range(HALL))),
+            asyncio.gather(*(student(server, n, seconds, PAGES) for n in range(HALL))),
             asyncio.gather(*(heavy_visitor(server, n, seconds) for n in range(heavy))),
         )
     made, refused, errors = (sum(each[n] for each in others) for n in range(3))
@@ -107,12 +111,23 @@ async def lecture(seconds: float) -> None:
         p95, peak, faults, _ = await hall(server, seconds)
         found = f"p95 {p95:.2f} s, {peak:.0f} MB, {faults} errors"
         report(f"100 visitors for {seconds:.0f} s", found, one)
-        p95, peak, faults, _ = await hall(server, seconds, pages=(*PAGES, "audit"))
-        found = f"p95 {p95:.2f} s, {peak:.0f} MB, {faults} errors"
-        report("the same, with 9 of them on `/audit`", found, "the row above")
         p95, peak, faults, fared = await hall(server, seconds, len(HEAVY))
         found = f"p95 {p95:.2f} s, {peak:.0f} MB, {faults} errors; {fared}"
         report("100 visitors, and 5 heavy ones", found, "")
+
+
+async def audit_class(seconds: float, visitors: int = 60) -> None:
+    text = partial(sentences, lengths=(12, 3, 12, 7))
+    with hosted() as server:
+        async with visiting(server, "audit") as wire:
+            await wire.run()
+            alone = percentile([await wire.run(text(seed)) for seed in range(21)][1:], 0.95)
+        students = await asyncio.gather(
+            *(student(server, n, seconds, ["audit"], text, visitors) for n in range(visitors))
+        )
+    p95 = percentile([delay for found, _ in students for delay in found], 0.95)
+    found = f"p95 {p95:.2f} s; {p95 / alone:.1f}×, {sum(n for _, n in students)} errors"
+    report(f"{visitors} visitors on `/audit`", found, f"one visitor: p95 {alone:.2f} s")
 
 
 async def stampede() -> None:
@@ -157,5 +172,5 @@ async def edits() -> None:
                     await wire.run(sentences(hash((len(marks), seed)), lengths))
             marks.append(memory(server))
     settled, growth = marks[len(PAGES) - 1], marks[-1] - marks[len(PAGES) - 1]
-    after = f"{settled:.0f} MB after 200"
-    report("2,000 different edits", f"{growth:+.0f} MB", after)
+    after = f"{settled:.0f} MB after {25 * len(PAGES)}"
+    report(f"{225 * len(PAGES):,} different edits", f"{growth:+.0f} MB", after)

@@ -11,6 +11,11 @@ import psutil
 
 from scripts.serving import Server, serve
 
+WORDS = (
+    "service", "great", "phone", "never", "dinner", "movie", "would", "really", "quality", "place",
+    "waiter", "story", "again", "battery", "friendly", "worth", "terrible", "there", "about",
+    "price", "acting", "sound", "pizza", "better", "money", "always", "staff", "script", "happy", "slow",
+)  # fmt: skip
 MB = 1e6
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run")
 
@@ -32,10 +37,12 @@ def baseline(name: str) -> Iterator[Server]:
         yield server
 
 
-def sentences(seed: int, lengths: Sequence[int] = (3, 1, 5, 2)) -> str:
-    """As large as the opening example, and different for every seed."""
-    dice = random.Random(seed)
-    words = ["".join(dice.choices("abcdefghij", k=4)) for _ in range(40)]
+def sentences(seed: int, lengths: Sequence[int] = (4, 1, 9)) -> str:
+    """As large as the opening example, in words that the trained networks know.
+
+    Successive seeds share no word, so that a new picture can be told from the last.
+    """
+    dice, words = random.Random(seed), WORDS[seed % 2 :: 2]
     return "\n".join(" ".join(dice.choices(words, k=n)) for n in dice.sample(lengths, len(lengths)))
 
 

@@ -12,6 +12,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
 from scripts.serving import Server
+from seqviz.settings.table import LINK_FORMAT
 
 
 class Wire:
@@ -64,4 +65,4 @@ async def visiting(server: Server, page: str = "", **query: object) -> AsyncIter
         ping_interval=None,
         proxy=None,
     ) as socket:
-        yield Wire(socket, page, query)
+        yield Wire(socket, page, {"v": LINK_FORMAT, **query})

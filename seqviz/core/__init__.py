@@ -1,4 +1,4 @@
-"""The subject, written out by hand. Each function is tested to equal torch's own.
+"""The subject, written out by hand. What torch also has is tested to equal torch's own.
 
 Read in this order: padding, packing, unpacking, recurrence, masking, collates, samplers, and
 for language models, transformer and concatenation.

@@ -20,7 +20,7 @@ PLANS = {
     "packing": [
         Stop(HOME),
         Stop("pack"),
-        Stop("why_pack", {"zero_pad": True}),
+        Stop("why_pack"),
         Stop("unpack"),
         Stop("practice", {"quiz": 7, "topic": "batch_sizes"}),
         Stop("practice", {"quiz": 7, "topic": "last_state"}),

@@ -12,7 +12,7 @@ from seqviz.ui.contents import PAGES, url_path
 from seqviz.ui.lecture import PLANS, neighbours
 
 DOC = (Path(__file__).parents[2] / "docs" / "lesson-plan.md").read_text("utf-8")
-PROJECTED = {"v": "2", "view": "projector", "hide": "1"}
+PROJECTED = {"v": "3", "view": "projector", "hide": "1"}
 
 
 def test_the_tables_of_the_doc_are_the_plans():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from unicodedata import east_asian_width
 
 from seqviz.batch import Batch
 from seqviz.draw.scene import Step
@@ -48,7 +49,9 @@ def add_time_steps(
 
 def sequence_name(batch: Batch, b: int) -> Message:
     """Its words if they are few, and else its number."""
-    words = " ".join(batch.label(b, t) for t in range(min(batch.lengths[b], LONGEST_NAME)))
+    labels = [batch.label(b, t) for t in range(min(batch.lengths[b], LONGEST_NAME))]
+    is_chinese = all(east_asian_width(label[:1] or " ") == "W" for label in labels)
+    words = ("" if is_chinese else " ").join(labels)
     is_short = batch.tokens and len(words) <= LONGEST_NAME
     return verbatim(f"“{words}”") if is_short else msg("row {b}", b=b)
 
