@@ -58,7 +58,7 @@ def test_the_users_module_is_traced_and_nothing_is_changed(rnn):
     before = [sequence.clone() for sequence in sequences]
     state = rnn(pack_sequence(sequences, enforce_sorted=False))[1]
     h_n = state[0] if isinstance(state, tuple) else state
-    assert number(h_n[-1, 0, 0].item()) in seqviz.show(sequences, rnn=rnn).to_svg()
+    assert number(h_n[-1, 0, 0].item()) in seqviz.show(sequences, rnn=rnn)._repr_html_()
     assert all(map(torch.equal, before, sequences)) and rnn.training
 
 

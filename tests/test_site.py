@@ -41,7 +41,8 @@ def test_every_page_is_drawn_in_both_languages_and_every_link_leads_somewhere(si
         assert "<b>one" not in text
         for target in re.findall(r' (?:href|src)="(?!data:)([^"?]*)', text):
             linked.add((page.parent / target).resolve())
-    assert linked == pages | {site / "seqviz.css", site / "seqviz.js"}
+    weights = set(site.rglob("*.npz"))
+    assert weights and linked == pages | weights | {site / "seqviz.css", site / "seqviz.js"}
 
 
 def test_a_page_holds_the_apps_lesson_for_the_given_input_and_settings(site):

@@ -11,11 +11,11 @@ import psutil
 
 from scripts.serving import Server, serve
 
-WORDS = (
-    "service", "great", "phone", "never", "dinner", "movie", "would", "really", "quality", "place",
-    "waiter", "story", "again", "battery", "friendly", "worth", "terrible", "there", "about",
-    "price", "acting", "sound", "pizza", "better", "money", "always", "staff", "script", "happy", "slow",
-)  # fmt: skip
+_TEXT = (
+    "service great phone never dinner movie would really quality place waiter story again battery "
+    "friendly worth terrible there about price acting sound pizza better money always staff script"
+)
+WORDS = _TEXT.split()
 MB = 1e6
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run")
 

@@ -31,7 +31,7 @@ def test_only_large_batches_wait_for_a_large_job(busy_server):
 
 
 def test_an_experiment_waits_too(busy_server):
-    app = visit("why_pack", tab="learning")
+    app = visit("generate")
     assert "The server is busy" in prose(ran(app.button[0].click()))
 
 

@@ -34,6 +34,7 @@ def shown(step, scene, picture_at, said):
         picture = seen(scene, picture_at, screen, hides_answers=True)
         panels = {part.panel for part in picture.parts}
         texts += [" ".join(picture.texts(panel)) for panel in panels]
+        texts += [" ".join(cell.text for cell in row) for row in picture.rows(picture.cells())]
         marks.update(*(part.classes for part in picture.parts if "ahead" not in part.classes))
     in_sight = "|".join(map(words, texts))
     found = [str(text) for text in step.answer if words(text) in in_sight]

@@ -68,7 +68,7 @@ def test_a_page_s_own_settings_stay_out_of_other_links():
     ],
 )
 def test_a_bad_value_gets_a_complaint_and_the_default(name, text):
-    settings, [complaint] = links.from_query({name: text, "seqs": "kept"})
+    settings, [complaint] = links.from_query({"v": "3", name: text, "seqs": "kept"})
     assert settings == replace(DEFAULTS, seqs="kept")
     assert f"{name}={text[:40]}" in str(complaint)
 

@@ -10,6 +10,7 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 from scripts.serving import ROOT
 from seqviz import subwords
 from seqviz.lessons.mistakes.catalogue import MISTAKES
+from seqviz.networks.stored import FOLDER
 from seqviz.settings.examples import EXAMPLES
 from seqviz.ui.contents import PAGES
 from tests.running import (
@@ -58,7 +59,7 @@ VIEWS = {
     ],
     "generate": [{}],
     "audit": [{}, {"model": "cnn"}, {"model": "encoder"}],
-    "concatenate": [{}, {"row_length": "13"}],
+    "concatenate": [{}, {"row_length": "70"}],
     "dataloader": [
         {"tab": "source", "collate": "along", "time_last": "1"},
         {"tab": "first", "collate": "default", "shuffle": "1"},
@@ -102,8 +103,9 @@ def test_every_view_draws(page, text):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "practice"])
-def test_the_page_ends_with_code_that_runs(page, capsys):
+def test_the_page_ends_with_code_that_runs(page, capsys, monkeypatch):
     app = visit(page, **({"tab": "browse"} if page == "mistakes" else {}))
+    monkeypatch.chdir(FOLDER)  # as if its weights were downloaded beside it
     exec(listings(app)[-1], {"__name__": "__main__"})
     assert capsys.readouterr().out and not alerts(app)
 

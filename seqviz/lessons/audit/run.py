@@ -21,6 +21,7 @@ from seqviz.networks.recurrent import Architecture, differs, draw_uniform, embed
 from seqviz.tensors.padding import tensors
 
 Variables = dict[str, Any]
+_ACTIVATION = ".tanh()"
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,10 @@ def run_audits(batch: Batch, model: Model, seed: int) -> list[Audited]:
 
     each_alone, alone = [start([sample]) for sample in samples], []
     for stage in model.stages:
-        each_alone = [run_stage(stage.code, variables) for variables in each_alone]
+        each_alone = [_run_layer(stage.code, variables) for variables in each_alone]
         outputs = [_by_position(stage, own[stage.output])[0] for own in each_alone]
         alone.append(pad_sequence(outputs, batch_first=True))
+        each_alone = [_activated(stage, variables) for variables in each_alone]
 
     audits = []
     for fixes in (f for n in range(len(model.leaky) + 1) for f in combinations(model.leaky, n)):
@@ -76,7 +78,7 @@ def run_audits(batch: Batch, model: Model, seed: int) -> list[Audited]:
         as_it_is = mended = start(samples)
         layers, mask = [], as_it_is["mask"]
         for stage, right in zip(model.stages, alone, strict=True):
-            as_it_is, mended = (run_stage(stage.text(fixes), each) for each in (as_it_is, mended))
+            as_it_is, mended = (_run_layer(stage.text(fixes), each) for each in (as_it_is, mended))
             is_real = mask if stage.time else mask[:, :1]
             errors, own = (_errors(stage, each, right, is_real) for each in (as_it_is, mended))
             by_sample = {b: row[: batch.lengths[b]] for b, row in enumerate(errors.tolist())}
@@ -85,8 +87,20 @@ def run_audits(batch: Batch, model: Model, seed: int) -> list[Audited]:
             )
             found = _by_position(stage, mended[stage.output])
             found[is_real] = right[is_real]
+            as_it_is, mended = _activated(stage, as_it_is), _activated(stage, mended)
         audits.append(Audited(fixes, layers))
     return audits
+
+
+def _run_layer(text: str, variables: Variables) -> Variables:
+    """It stops before the activation, since an audit measures a module's own output."""
+    return run_stage(text.removesuffix(_ACTIVATION), variables)
+
+
+def _activated(stage: Stage, variables: Variables) -> Variables:
+    if not stage.code.endswith(_ACTIVATION):
+        return variables
+    return variables | {stage.output: variables[stage.output].tanh()}
 
 
 def _by_position(stage: Stage, output: Tensor) -> Tensor:

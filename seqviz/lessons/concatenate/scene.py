@@ -117,7 +117,7 @@ def _asking(result: Concatenation, step: Step) -> Step:
         "check.run_on": (
             msg("Next: the mask again, but positions run on. Will {first} notice?", first=first),
             step.caption,
-            ("wrong",),
+            (),
         ),
         "check.plain": (
             msg(

@@ -46,7 +46,7 @@ _QUESTIONS = {
     "unmasked": (WHICH, "bad"),
     "infinity": (msg("What must a masked score become, so that it gets no weight?"), "spelled"),
     "flipped": (msg("What happens if `attention_mask.bool()` is passed in its place?"), "bad"),
-    "unmasked.causal": (msg("With only the causal mask, which sequences go wrong?"), "weight"),
+    "unmasked.causal": (msg("With only the causal mask, which sequences go wrong?"), "verdict"),
 }
 
 

@@ -27,10 +27,9 @@ def add_round_trip(scene: Scene, packing: Packing, window: Window) -> None:
         back=back,
     )
     question = msg("Padded to {wide}, packed and unpacked: what shape comes back?", wide=wide)
-    answer = [shape("BTF", trip.back.shape)]
     timeline = Timeline[int](scene)  # how many columns come back
     timeline.add(
-        kept, Step("round_trip", stage, caption, "back", CLOSE_UP, question, answer=answer)
+        kept, Step("round_trip", stage, caption, "back", CLOSE_UP, question, answer=[caption])
     )
     caption = msg(
         "`total_length={steps}` brings the last column back. You need it where tensors must "

@@ -3,16 +3,13 @@ import pytest
 from seqviz.lessons.practice import build
 from seqviz.lessons.practice.grading import grade
 from seqviz.settings.table import DEFAULTS
+from tests.pictures import seen
 
 
 def panels_at(lesson, step):
-    scene = lesson.scene
-    shown = [p for column in scene.columns for p in column if p.name in scene.steps[step].panels]
-    return [
-        "".join(block.node.markup("en") for block in panel.blocks)
-        for panel in shown
-        if "comparison" in panel.name
-    ]
+    picture = seen(lesson.scene, step)
+    names = {part.panel for part in picture.parts if "comparison" in part.panel}
+    return [picture.texts(name) for name in sorted(names)]
 
 
 @pytest.mark.parametrize("topic", ["choose_mask", "spot_bug"])
