@@ -28,11 +28,12 @@ test-transformers: .venv/installed-dev .venv/transformers
 	PYTHONPATH=.venv/transformers $(BIN)/python -c 'import transformers'
 	PYTHONPATH=.venv/transformers $(BIN)/python -m pytest tests/test_against_transformers.py \
 		tests/tools/audit/test_others_models.py tests/tools/audit/hugging_face \
-		tests/reading/test_subwords.py tests/networks/test_gpt2.py
+		tests/reading/test_subwords.py
 
-# The audit on real models and trainers. It downloads 1.2 GB.
+# The audit on real models and trainers, and our GPT-2 against theirs. It downloads some 1.5 GB.
 test-pretrained: .venv/installed-dev .venv/trl
-	PYTHONPATH=.venv/trl $(BIN)/python -m pytest tests/tools/audit/hugging_face/test_pretrained.py $(ARGS)
+	PYTHONPATH=.venv/trl $(BIN)/python -m pytest tests/tools/audit/hugging_face/test_pretrained.py \
+		tests/networks/test_gpt2.py $(ARGS)
 
 test-oldest: .venv/oldest/installed
 	.venv/oldest/bin/python -m pytest -n $(WORKERS) --dist loadfile -m "not slow" $(ARGS) \

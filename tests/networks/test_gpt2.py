@@ -1,4 +1,4 @@
-"""The hand-written Transformer with GPT-2's weights. `make test-transformers` runs all of this."""
+"""The hand-written Transformer with GPT-2's weights. `make test-pretrained` runs all of this."""
 
 import pytest
 import torch

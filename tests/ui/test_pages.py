@@ -77,6 +77,7 @@ TAUGHT_ERRORS = {
 }
 INPUTS = {
     "one": "Yes please",
+    "reviews": "The food was great!\nawful\nI never liked xyzzy",
     "markup": "<s> **x** $a$ </script>\n=1+1",
     "frames": EXAMPLES["frames"].text,
     "32x64": "\n".join(" ".join(map(str, range(1, 65 - 2 * b))) for b in range(32)),
@@ -87,7 +88,7 @@ INPUTS = {
 @pytest.mark.parametrize("page", VIEWS)
 def test_every_view_draws(page, text):
     for query in VIEWS[page]:
-        app = visit(page, seqs=text, lang="zh" if "<s>" in text else "en", **query)
+        app = visit(page, v="3", seqs=text, lang="zh" if "<s>" in text else "en", **query)
         if text == INPUTS["frames"] and page in ("generate", "concatenate"):
             assert "A language model reads tokens" in alerts(app)[0]
             continue
