@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -58,7 +59,8 @@ def test_the_users_module_is_traced_and_nothing_is_changed(rnn):
     before = [sequence.clone() for sequence in sequences]
     state = rnn(pack_sequence(sequences, enforce_sorted=False))[1]
     h_n = state[0] if isinstance(state, tuple) else state
-    assert number(h_n[-1, 0, 0].item()) in seqviz.show(sequences, rnn=rnn)._repr_html_()
+    vector = ", ".join(number(value) for value in h_n[-1, 0].tolist())
+    assert json.dumps(vector).strip('"') in seqviz.show(sequences, rnn=rnn)._repr_html_()
     assert all(map(torch.equal, before, sequences)) and rnn.training
 
 

@@ -40,7 +40,8 @@ def audit_scene(batch: Batch, window: Window, model: Model, audits: Sequence[Aud
     for version, audit in enumerate(audits):
         positions = tuple(name + "_fixed" * (name in audit.fixes) for name in model.leaky)
         for n, (stage, layer) in enumerate(zip(model.stages, audit.layers, strict=True)):
-            caption = _caption(layer, stage.kind, is_fixed=stage.name in audit.fixes)
+            cause = ADVICE[stage.kind].cause if stage.kind else None
+            caption = _caption(layer, cause, is_fixed=stage.name in audit.fixes)
             if stage.name == "conv1" and not layer.worst:
                 caption = _ZEROS
             elif n == last:
@@ -75,11 +76,10 @@ def report_scene(report: Report) -> Scene:
         ]
     timeline, rows = Timeline[State](scene), [_row(layer) for layer in report.layers]
     for n, (layer, row) in enumerate(zip(report.layers, rows, strict=True)):
-        caption = _caption(row.compared, layer.leak.kind if layer.leak else "")
+        caption = _caption(row.compared, layer.leak.advice.cause if layer.leak else None)
         caption = report.summary if n == last else caption
         timeline.add(State(0, n), Step(f"layer.{n}", msg("Layers"), caption, detail="legend"))
-    pads_left = any(report.placing.starts) and not report.placing.is_concatenated
-    timeline.draw(partial(layers_panel, [rows], drawn, pads_left))
+    timeline.draw(partial(layers_panel, [rows], drawn, report.placing.pads_left))
     return scene
 
 
@@ -91,10 +91,10 @@ def _row(layer: Layer) -> Row:
     return Row(f"{name}\n{leak.where}", compared, is_from_padding=leak.is_from_padding)
 
 
-def _caption(layer: Compared, kind: str, *, is_fixed: bool = False) -> Message:
-    if layer.leaks:
+def _caption(layer: Compared, cause: Message | None, *, is_fixed: bool = False) -> Message:
+    if layer.leaks and cause:
         said = msg("A leak, for b = {rows}.", rows=rows_named(layer.leaks))
-        return joined([said, ADVICE[kind][0]], " ")
+        return joined([said, cause], " ")
     if layer.worst:
         return msg(
             "This layer only passes on what came from above: it is off by up to {amount}.",

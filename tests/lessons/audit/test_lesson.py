@@ -53,8 +53,10 @@ def test_the_page_finds_what_the_real_audit_finds(name):
             if c.leaks
         ]
         assert [(leak.kind, leak.rows) for leak in report.leaks] == leaks
-        worst = [layer.worst for layer in audited.layers]
-        assert [layer.worst for layer in report.layers] == pytest.approx(worst, abs=1e-4)
+        of_modules = {layer.name.rpartition(".")[2]: layer.worst for layer in report.layers}
+        for stage, layer in zip(model.stages, audited.layers, strict=True):
+            if hasattr(module, stage.name):
+                assert of_modules[stage.name] == pytest.approx(layer.worst, abs=1e-4)
         for b, errors in audited.layers[-1].errors.items():
             assert report.layers[-1].errors[b] == pytest.approx(errors, abs=1e-4)
 

@@ -7,7 +7,7 @@ from tests.pictures import seen
 
 
 def panels_at(lesson, step):
-    picture = seen(lesson.scene, step)
+    picture = seen(lesson.scene, step, "projector")
     names = {part.panel for part in picture.parts if "comparison" in part.panel}
     return [picture.texts(name) for name in sorted(names)]
 

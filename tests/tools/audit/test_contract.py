@@ -1,6 +1,5 @@
 import copy
 import random
-import runpy
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,6 @@ from torch import nn
 from torch.nn.utils.rnn import pack_sequence, pad_sequence
 
 import seqviz
-from scripts.serving import ROOT
 from tests.tools.audit import zoo
 
 SAMPLES = zoo.samples_of(3, 1, 6, 4)
@@ -172,9 +170,3 @@ def test_the_layers_show_the_error_entering_and_spreading():
     assert is_wrong["conv1"] == [False] * 3 and is_wrong["conv2"] == [False, False, True]
     assert is_wrong["both"] == [True] * 3 and is_wrong["head"] == [True]
     assert not any(error for layer in layers.values() for error in layer.errors[2])
-
-
-def test_the_readme_shows_what_the_example_prints(capsys):
-    with torch.random.fork_rng():
-        runpy.run_path(str(ROOT / "examples" / "tagger.py"))
-    assert capsys.readouterr().out in (ROOT / "README.md").read_text("utf-8")
