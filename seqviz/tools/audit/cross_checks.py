@@ -8,7 +8,13 @@ import torch
 from seqviz.batch import InputError
 from seqviz.messages import msg
 from seqviz.tools.audit.alignment import errors
-from seqviz.tools.audit.hidden_padding import no_reference, padded_inputs, pads_itself, trimmed
+from seqviz.tools.audit.hidden_padding import (
+    is_masked_at_one_width,
+    no_reference,
+    padded_inputs,
+    pads_itself,
+    trimmed,
+)
 from seqviz.tools.audit.outputs import parts_of
 from seqviz.tools.audit.placing import lengths_differ
 from seqviz.tools.audit.rounds import Round
@@ -115,6 +121,8 @@ def require_true_references(session: Session, first: Round, is_trusted: bool) ->
         if pads_itself(session.alone):
             raise no_reference()
         return []
+    if not is_trusted and is_masked_at_one_width(session.alone):
+        raise no_reference()
     uncut = []
     for padded in [] if is_trusted else padded_inputs(session.alone):
         session.runner.progress.begin(msg("looking for padding in the samples alone"))
@@ -124,7 +132,7 @@ def require_true_references(session: Session, first: Round, is_trusted: bool) ->
                 for b, reference in enumerate(session.references):
                     alone.append(session.run(reference.feed.then(partial(trimmed, padded, b))))
             except Exception:  # the model needs this width, so it may be a width of features
-                if padded.holds_ids:
+                if padded.is_a_sequence:
                     raise no_reference() from None
                 uncut.append(str(padded.key))
                 continue

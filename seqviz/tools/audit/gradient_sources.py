@@ -60,9 +60,15 @@ class _Trail:
             later = set(self._wrong_senders(operation))
             waiting += later - seen
             seen |= later
-            found += [] if later else [operation]
+            found += [] if later else [self._or_its_reader(operation)]
         # If every user of the parameter receives the right gradient, one of them is the source.
         return found or [user for user in users if len(users) == 1 or self._reads_nan(user)]
+
+    def _or_its_reader(self, operation: Operation) -> Operation:
+        """A gradient that no reader was seen to send came from a custom `autograd.Function`."""
+        readers = self._readers[operation]
+        is_seen = any(slot in reader.gradients for reader, slot in readers)
+        return operation if is_seen or not readers else readers[0][0]
 
     def _wrong_senders(self, operation: Operation) -> Iterator[Operation]:
         """The nearest later operations that send it a wrong gradient."""

@@ -34,7 +34,7 @@ class Padded:
     axis: int
     spans: Sequence[range]  # of each run's real steps
     widths: Sequence[int]
-    holds_ids: bool  # where zeros and ones may be a fixed set of labels
+    is_a_sequence: bool  # of ids or frames, and not a row of labels or features
 
 
 def _real_span(tensor: Tensor, axis: int, filler: Any, is_left: bool) -> range:
@@ -46,21 +46,24 @@ def _real_span(tensor: Tensor, axis: int, filler: Any, is_left: bool) -> range:
 
 
 def padding_in(key: Hashable, tensors: Sequence[Tensor]) -> Padded | None:
-    """Round widths, and at one end of them runs of one value, of unequal length."""
+    """Round widths, and at one end of them a run of one value."""
     if len({each.ndim for each in tensors}) > 1 or not all(each.numel() for each in tensors):
         return None
+    holds_ids = any(not (t.is_floating_point() or t.is_complex()) and t.max() > 1 for t in tensors)
     for axis in range(tensors[0].ndim):
         widths = [each.shape[axis] for each in tensors]
         if math.gcd(*widths) < SMALLEST_MULTIPLE:
             continue
+        # Ids and whole frames seldom repeat by chance. Zeros in a row of features or labels do.
+        is_fixed = len({each.shape for each in tensors}) == 1
+        is_telling = is_fixed and (holds_ids or tensors[0].numel() > widths[0])
         for edge in (-1, 0):
             for filler in {each.select(axis, edge).flatten()[0].item() for each in tensors}:
                 spans = [_real_span(each, axis, filler, edge == 0) for each in tensors]
                 runs = [width - len(span) for width, span in zip(widths, spans, strict=True)]
-                is_common = 2 * sum(map(bool, runs)) >= len(runs)
-                if all(spans) and is_common and len(set(runs)) > 1 and max(runs) > 1:
-                    holds_ids = any(not t.is_floating_point() and t.max() > 1 for t in tensors)
-                    return Padded(key, axis, spans, widths, holds_ids)
+                is_usual = 2 * sum(map(bool, runs)) >= len(runs) and len(set(runs)) > 1
+                if all(spans) and max(runs) > 1 and (is_telling or is_usual):
+                    return Padded(key, axis, spans, widths, holds_ids or is_telling)
     return None
 
 
@@ -82,6 +85,13 @@ def padded_inputs(alone: Sequence[Run]) -> list[Padded]:
             if not known or sum(map(len, padded.spans)) > sum(map(len, known.spans)):
                 found[tuple(padded.widths)] = padded
     return list(found.values())
+
+
+def is_masked_at_one_width(alone: Sequence[Run]) -> bool:
+    """Whether a mask itself says that the samples were not cut to their lengths."""
+    given = (_items(run.given).get("attention_mask") for run in alone)
+    masks = [mask for mask in given if isinstance(mask, Tensor) and mask.ndim == 2]
+    return len({mask.shape for mask in masks}) == 1 and not all(mask.all() for mask in masks)
 
 
 def _is_masked(items: Sequence[Mapping[Hashable, Any]], padded: Padded) -> bool:
@@ -120,7 +130,7 @@ def pads_itself(alone: Sequence[Run]) -> bool:
                 yield [each.outputs[0].tensor for each in operations]
 
     found = (padding_in(None, tensors) for tensors in candidates())
-    return any(padded and (padded.holds_ids or _is_wide(padded)) for padded in found)
+    return any(padded and (padded.is_a_sequence or _is_wide(padded)) for padded in found)
 
 
 def _is_wide(padded: Padded) -> bool:

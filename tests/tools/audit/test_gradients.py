@@ -67,6 +67,25 @@ def test_a_leak_in_the_backward_pass_is_named_by_its_forward_line(forward):
     torch.testing.assert_close(gradients(fixed, [SAMPLES]), alone, atol=1e-4, rtol=1e-4)
 
 
+def test_a_custom_function_is_named_by_its_own_line():
+    class Root(torch.autograd.Function):
+        @staticmethod
+        def forward(context, x):
+            context.save_for_backward(x)
+            return x.sqrt()
+
+        @staticmethod
+        def backward(context, gradient):
+            return gradient / (2 * context.saved_tensors[0].sqrt())
+
+    def forward(m, ids, mask):
+        return Root.apply(m.embed(ids).square() * mask[..., None])
+
+    model, collate = zoo.build((forward, zoo.pad, False))
+    report = seqviz.audit(model, SAMPLES, collate_fn=collate, gradients=True)
+    assert [leak.operation for leak in report.leaks] == ["sqrt"]
+
+
 NO_GRADIENT = {"last_column_padded_left", "loss_with_a_penalty"}  # classes, and a Python number
 
 

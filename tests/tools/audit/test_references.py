@@ -56,6 +56,17 @@ def test_a_fixed_width_without_a_mask_needs_alone(has_other, side):
     assert kinds(report) == [("mean", [0, 1, 2, 3])]
 
 
+@pytest.mark.parametrize("lengths", [(3, 3, 3, 3), (3, 12, 12, 12)])
+def test_a_fixed_width_shows_when_its_rows_are_alike_or_mostly_full(lengths):
+    def collate(pairs):
+        fixed, words = zip(*pairs, strict=True)
+        return {"input_ids": widened(fixed), "words": pad_sequence(words, True)}
+
+    pairs = list(zip(zoo.samples_of(*lengths), SAMPLES, strict=True))
+    with pytest.raises(seqviz.InputError, match="alone"):
+        seqviz.audit(pooled, pairs, collate_fn=collate)
+
+
 def test_a_sound_model_with_one_fixed_width_stays_ok():
     def collate(samples):
         return widened(samples), pad_sequence(samples, True)
@@ -84,6 +95,11 @@ def test_a_function_that_pads_to_a_fixed_width_is_refused():
 
     with pytest.raises(seqviz.InputError, match="alone"):
         seqviz.audit(model, SAMPLES)
+
+
+def test_unused_classes_of_one_hot_steps_are_not_taken_for_padding():
+    samples = [F.one_hot(sample % 3, 8).float() for sample in SAMPLES]
+    assert seqviz.audit(PARTS.head, samples, collate_fn=lambda xs: pad_sequence(xs, True)).ok
 
 
 def test_rows_of_labels_are_not_taken_for_padding():

@@ -7,6 +7,7 @@ from inspect import signature
 from typing import Any
 
 import torch
+from torch.nn.utils.rnn import pad_sequence
 
 from seqviz.batch import InputError
 from seqviz.messages import msg
@@ -14,7 +15,7 @@ from seqviz.tools.audit.report import Report
 from seqviz.tools.audit.run import run_audit
 
 TEXT, WAVEFORM, FEATURES = "input_ids", "input_values", "input_features"
-TARGET = (5, 6, 7)  # what a decoder is given: the same for each sample, so never padded
+TARGET = (5, 6, 7, 8, 9, 8, 7, 6)  # a decoder gets two or more of these, padded on the right
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,12 @@ class Subject:
         if "padding_mask" in parameters and "attention_mask" not in parameters:  # as codecs call it
             batch["padding_mask"] = batch.pop("attention_mask", batch.get("padding_mask"))
         if "decoder_input_ids" in parameters:
-            batch["decoder_input_ids"] = torch.tensor([TARGET] * len(samples))
+            targets = [
+                torch.tensor(TARGET[: 2 + len(each) % (len(TARGET) - 1)]) for each in samples
+            ]
+            batch["decoder_input_ids"] = ids = pad_sequence(targets, batch_first=True)
+            if "decoder_attention_mask" in parameters:
+                batch["decoder_attention_mask"] = (ids != 0).long()
         takes_any = any(each.kind == each.VAR_KEYWORD for each in parameters.values())
         return {key: item for key, item in batch.items() if takes_any or key in parameters}
 

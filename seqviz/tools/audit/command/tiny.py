@@ -19,7 +19,7 @@ FRAMES_A_TOKEN, POINTS_A_TOKEN = 4, 160
 WIDTH, HEADS, LAYERS, MOST_LAYERS, VOCABULARY = 64, 4, 2, 6, 128
 FIRST_WORD = 10  # the ids below it are kept for special tokens
 MOST_PARAMETERS = 30 * 10**6
-NOISE = 0.05  # on every weight: a bias of 0 or a gate that starts shut would hide a leak
+NOISE = 0.05  # on each trained weight: a bias of 0 or a gate that starts shut would hide a leak
 
 _DEPTH = r"(num|n)_(hidden_|encoder_|decoder_|adapter_)?layers?|(en|de)coder_layers"
 _SIZES = {
@@ -52,6 +52,7 @@ _OWN_SIZES: dict[str, dict[str, Any]] = {
     "hunyuan_v1_dense": {"head_dim": WIDTH // HEADS},
     "hunyuan_v1_moe": {"head_dim": WIDTH // HEADS},
     "jamba": {"attn_layer_period": 2, "attn_layer_offset": 1},
+    "ministral": {"head_dim": WIDTH // HEADS},
     "mobilebert": {"intra_bottleneck_size": WIDTH // 2, "true_hidden_size": WIDTH // 2},
     "lilt": {"hidden_size": 96},
     "mamba2": {"head_dim": 2 * WIDTH // HEADS},
@@ -63,7 +64,7 @@ _FEATURE_COUNTS = ("feature_projection_input_dim", "input_feat_per_channel", "nu
 
 def _small(name: str, value: Any) -> Any:
     if isinstance(value, dict):
-        return _shrunk(value) if name.endswith("config") else value
+        return _shrunk(value) if name.endswith(("config", "coder")) else value
     if isinstance(value, list | tuple) and re.search(
         "_id$|conv_dim|intermediate_size|window", name
     ):
@@ -138,7 +139,7 @@ def subject_of(config: Any) -> Subject:
     with torch.random.fork_rng([]), torch.no_grad():
         torch.manual_seed(0)
         model = kind(config).eval()
-        for weight in (each for each in model.parameters() if each.is_floating_point()):
+        for weight in (each for each in model.parameters() if each.requires_grad):
             weight.add_(torch.randn_like(weight), alpha=NOISE)
         samples = [_sample(name, config, length) for length in LENGTHS]
     filler = config.pad_token_id if name == TEXT else 0

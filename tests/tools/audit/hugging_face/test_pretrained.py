@@ -33,6 +33,11 @@ def test_smollm2_is_sound_as_it_loads(capsys):
     assert capsys.readouterr().out.count("widened from bfloat16") == 2
 
 
+def test_whisper_always_has_padding_and_so_is_never_called_sound(capsys):
+    assert command.main(["openai/whisper-tiny"]) == 2
+    assert capsys.readouterr().out.count("still padded") == 2
+
+
 def test_wav2vec2_on_clips_of_5_and_10_seconds_leaks_at_its_group_norm():
     model = transformers.AutoModelForCTC.from_pretrained("facebook/wav2vec2-base-960h")
     clips = [torch.randn(n * 16_000, generator=torch.Generator().manual_seed(n)) for n in (5, 10)]
