@@ -215,7 +215,7 @@ def test_a_script_changes_settings_and_back_returns_to_the_links_format(visitor)
     page = visitor.open("lstm", v=1, seqs=A).page
     page.evaluate("text => seqvizAddress.change({ seqs: text, bidirectional: true })", B)
     shows(visitor, B)
-    assert "v=2" in page.url and "bidirectional=1" in page.url
+    assert "v=3" in page.url and "bidirectional=1" in page.url
     page.go_back()
     shows(visitor, A)
     assert "v=1" in page.url and "bidirectional" not in page.url

@@ -123,7 +123,7 @@ def test_a_long_input_is_offered_the_html_export(visitor):
     assert download.value.suggested_filename.endswith(".html")
 
 
-def test_axe_finds_nothing_serious_in_our_markup(visitor):
+def test_each_picture_is_above_the_fold_and_axe_finds_nothing_serious(visitor):
     """Every page once, in the two themes by turns: they share their markup and their colours."""
     ours = {"include": ["[data-seqviz]", '[class^="seqviz-"]', ".st-key-contents"]}
     visitor.open()
@@ -131,6 +131,7 @@ def test_axe_finds_nothing_serious_in_our_markup(visitor):
         visitor.page.emulate_media(color_scheme=("light", "dark")[n % 2])
         if page != HOME:
             visitor.go_to(str(name))
+        expect(visitor.player.locator(".stage")).to_be_in_viewport(ratio=0.99)
         found = Axe().run(visitor.page, context=ours).response
         assert found["passes"]
         serious = [v for v in found["violations"] if v["impact"] in ("serious", "critical")]

@@ -15,8 +15,8 @@ ENTRIES = "history.length"
 
 @pytest.mark.parametrize("plan", PLANS.values(), ids=PLANS)
 def test_a_clicker_runs_the_whole_plan_from_the_button(arrive, server, plan):
-    lecturer = arrive(server.url, **ROOM).open(url_path(plan[0].page), v=2)
-    page = lecturer.type("dogs bark\nYes\nwe like tea").settled().page
+    lecturer = arrive(server.url, **ROOM).open(url_path(plan[0].page), v=3)
+    page = lecturer.type("not bad\nawful\nwe love it").settled().page
     lecturer.press("Hide answers")
     lecturer.press("Projector view")
     for stop in plan:
@@ -49,7 +49,7 @@ def test_hiding_answers_covers_a_solved_question_and_reveal_drops_a_wrong_vote(v
 
     visitor.player.locator(f'.option:visible:not([data-answer="{answer}"])').first.click()
     expect(visitor.player.locator(".remarks")).to_contain_text("Not yet.")
-    wrong_results = visitor.player.locator("[data-panel*=comparison]:not([data-away]) .wrong")
+    wrong_results = visitor.player.locator("[data-panel*=comparison] .wrong")
     expect(wrong_results).not_to_have_count(0)
     visitor.press("Reveal")
     expect(wrong_results).to_have_count(0)

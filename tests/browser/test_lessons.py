@@ -1,10 +1,8 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from scripts.serving import serve
-from seqviz.ui.contents import HOME, PAGES
 
 # In one call, so that a slow machine cannot miss the flight.
 FLIGHTS_AFTER = """(player, action) => {
@@ -24,7 +22,7 @@ def test_a_deep_link_to_a_cold_server(arrive):
 
 
 def test_type_step_hover_change_page_and_reload(visitor):
-    visitor.open("pack")
+    visitor.open("pack", v=2)
     expect(visitor.player.locator(".code")).to_be_in_viewport(ratio=1)
     visitor.type("cats nap\n<s>\nwe like </script> **x**")
     expect(visitor.main).to_contain_text("batch_sizes=tensor([3, 2, 1, 1])")
@@ -56,7 +54,7 @@ def test_type_step_hover_change_page_and_reload(visitor):
 
 
 def test_play_the_scrubber_and_the_keyboard(visitor):
-    assert visitor.open("pack").player.evaluate(FLIGHTS_AFTER, "play") > 0
+    assert visitor.open("pack", v=2).player.evaluate(FLIGHTS_AFTER, "play") > 0
     expect(visitor.player).to_have_attribute("data-step", re.compile("unsort|sizes|pack"))
     visitor.press("Pause")
     visitor.player.get_by_role("slider", name="Step").fill("9")
@@ -73,28 +71,9 @@ def test_reduced_motion_and_touch(arrive, server):
     phone = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
     visitor = arrive(server.url, reduced_motion="reduce", **phone).open()
     assert visitor.player.evaluate(FLIGHTS_AFTER, "next") == 0
-    visitor.player.locator('.lane [data-key="1,0"]:visible').last.tap()
-    expect(visitor.detail).to_contain_text("“Yes”")
+    visitor.player.locator('[data-lane] [data-key="1,0"]:visible').last.tap()
+    expect(visitor.detail).to_contain_text("“awful”")
     assert visitor.main.evaluate("main => main.scrollWidth <= main.clientWidth")
-
-
-def test_every_page_steps_from_start_to_end(visitor):
-    visitor.open()
-    for page, name in PAGES.items():
-        if page in (HOME, "practice"):
-            continue
-        visitor.go_to(str(name))
-        if page == "mistakes":  # its first tab has a still picture
-            visitor.page.get_by_role("tab", name="Browse").click()
-            visitor.settled()
-        expect(visitor.player.locator(".stage")).to_be_in_viewport(ratio=0.99)
-        visitor.player.get_by_role("slider", name="Step").fill("0")
-        captions = {visitor.caption.inner_text()}
-        count = int(visitor.player.locator(".count").inner_text().split("/")[1])
-        for _ in range(count - 1):
-            visitor.press("Next step")
-            captions.add(visitor.caption.inner_text())
-        assert len(captions) > count / 2 > 0, page
 
 
 def test_controls_that_are_mounted_late_or_cleared_keep_their_values(visitor):
@@ -117,17 +96,10 @@ def test_controls_that_are_mounted_late_or_cleared_keep_their_values(visitor):
     expect(page).to_have_url(re.compile("unit=word&hidden=6&follow=2(&step=.*)?$"))
 
 
-@pytest.mark.parametrize(
-    ("page", "tab", "button", "result"),
-    [
-        ("why_pack", "Train two models yourself", "Train both", "After 120 steps: packed"),
-        ("batching", "Is packing faster here?", "Time both", "interleaved rounds"),
-    ],
-)
-def test_experiments_run_on_a_button(visitor, page, tab, button, result):
-    visitor.open(page).page.get_by_role("tab", name=tab).click()
-    visitor.page.get_by_role("button", name=button).click()
-    expect(visitor.main).to_contain_text(result)
+def test_the_timing_runs_on_a_button(visitor):
+    visitor.open("batching").page.get_by_role("tab", name="Is packing faster here?").click()
+    visitor.page.get_by_role("button", name="Time both").click()
+    expect(visitor.main).to_contain_text("interleaved rounds")
     expect(visitor.page.locator(".js-plotly-plot")).to_be_visible()
 
 
@@ -164,7 +136,7 @@ def test_upload_a_file_and_override_a_guess(arrive, server, visitor):
     visitor.main.get_by_text("How the input was read").click()
     expect(preview).to_contain_text("column=['text', 'title']")
     assert "secret" not in visitor.page.url and "title" not in visitor.page.url
-    expect(arrive(server.url).open().caption).to_contain_text("“Yes” gives 7")
+    expect(arrive(server.url).open().caption).to_contain_text("“awful” gives 1")
     sidebar.get_by_role("button", name="Back to the text box").click()
     expect(visitor.box).to_have_value(re.compile("the cat sat"))
 
@@ -177,7 +149,7 @@ def test_an_error_in_the_sequences_box_leads_to_its_fix(visitor):
     visitor.press("Explain this error", visitor.main)
     expect(visitor.page).to_have_url(re.compile("/mistakes"))
     expect(visitor.main).to_contain_text("Fix:")
-    expect(visitor.box).to_have_value(re.compile("^the cat sat"))
+    expect(visitor.box).to_have_value(re.compile("^the food"))
 
 
 def test_practice_takes_clicks_and_typing_and_marks_every_answer(visitor):

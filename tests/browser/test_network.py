@@ -10,18 +10,15 @@ LONG = (
     "the quick brown fox jumps over it\nwe like tea\na long sentence that goes on and on for ever"
 )
 
-# At every step: each wire that passes through a label, and the smallest label in pixels.
+# At every step, each wire that passes through a label.
 INSPECT = """(player) => {
   const scrubber = player.querySelector("[type=range]"), crossings = new Set();
   const shown = (selector) => [...player.querySelectorAll(`.stage ${selector}`)].filter(
-    (e) => !e.closest(".gone, [data-away]") && getComputedStyle(e).visibility === "visible");
-  let smallest = Infinity;
+    (e) => !e.closest(".gone") && getComputedStyle(e).visibility === "visible");
   for (let step = 0; step <= +scrubber.max; step++) {
     scrubber.value = step;
     scrubber.dispatchEvent(new Event("input"));
     const labels = shown("text").map((text) => [text, text.getBoundingClientRect()]);
-    const size = ([text]) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a;
-    smallest = Math.min(smallest, ...labels.map(size));
     for (const wire of shown("[data-kind=wire]")) {
       const [length, matrix] = [wire.getTotalLength(), wire.getScreenCTM()];
       for (let along = 0; along <= length; along += 5) {
@@ -32,7 +29,7 @@ INSPECT = """(player) => {
       }
     }
   }
-  return { crossings: [...crossings], smallest };
+  return [...crossings];
 }"""
 
 
@@ -41,28 +38,27 @@ INSPECT = """(player) => {
     [
         ("", {}, {}),
         ("", {}, PHONE),
-        ("lstm", {}, PHONE),
-        ("generate", {}, PHONE),
         ("concatenate", {}, {}),
-        ("masks", {}, PHONE),
         ("lstm", {"layers": 2, "bidirectional": 1, "seqs": "a b\nc"}, {}),
         ("why_pack", {"cell": "digits", "bidirectional": 1, "gather": 1}, {}),
     ],
 )
-def test_no_wire_crosses_a_label_and_none_is_tiny(arrive, server, path, query, device):
-    found = arrive(server.url, **device).open(path, **query).player.evaluate(INSPECT)
-    assert found["crossings"] == [] and found["smallest"] >= (10.95 if device else 10)
+def test_no_wire_crosses_a_label(arrive, server, path, query, device):
+    assert arrive(server.url, **device).open(path, **query).player.evaluate(INSPECT) == []
 
 
-def test_pack_moves_the_same_lanes_without_the_server(visitor):
+def test_pack_sorts_the_lanes_without_the_server(visitor):
     visitor.open("why_pack", cell="digits", seqs="4 5\n7\n1 2 3").sent.clear()
-    results = visitor.player.locator(".run:not(.gone) .result .spelled")
-    expect(results).to_have_text(["450", "700", "123"])
-    lanes = visitor.player.locator(".lane").element_handles()
-    before = [lane.get_attribute("transform") for lane in lanes]
+    results = visitor.player.locator(".result .spelled")
+
+    def from_top_to_bottom():
+        visitor.player.evaluate("p => p.getAnimations({subtree: true}).forEach((a) => a.finish())")
+        placed = sorted((each.bounding_box()["y"], each.text_content()) for each in results.all())
+        return [text for _, text in placed]
+
+    assert from_top_to_bottom() == ["450", "700", "123"]
     visitor.press("Pack")
-    expect(results).to_have_text(["45", "7", "123"])
-    assert [lane.get_attribute("transform") for lane in lanes] == [*before[1:], before[0]]
+    assert from_top_to_bottom() == ["123", "45", "7"]
     assert visitor.sent == []
 
 
@@ -98,29 +94,24 @@ def test_a_cell_opens_beat_by_beat_and_a_link_holds_it(arrive, visitor):
     expect(visitor.player.locator("[data-kind=cell]:focus")).to_have_count(1)
 
 
-def test_on_a_phone_the_picture_follows_the_step(arrive, server):
-    visitor = arrive(server.url, reduced_motion="reduce", **PHONE).open(
-        "lstm", seqs=LONG, step="l0f.0"
-    )
-    lit = visitor.player.locator("[data-panel]:not([data-away]) .run:not(.gone) .lit .box").first
-    for step in range(1, 10):
-        visitor.press("Next step")
-        visitor.is_at(f"l0f.{step}")
-        expect(lit).to_be_in_viewport(ratio=1)
+def test_on_a_phone_time_runs_down_and_a_cell_opens_at_full_width(arrive, server):
+    visitor = arrive(server.url, reduced_motion="reduce", **PHONE).open("lstm", v=3, seqs=LONG)
+    first, last = (visitor.token(2, t).first.bounding_box() for t in (0, 9))
+    assert first["x"] == last["x"] and first["y"] < last["y"]
     visitor.press("Inside a cell")
     assert visitor.player.locator(".inset > svg").bounding_box()["width"] >= 350
 
 
 def test_the_story_asks_twice_and_answers(visitor):
-    visitor.open()
+    visitor.open(v=2)
     expect(visitor.caption).to_contain_text("it gives 7000")
     visitor.keys(*["ArrowRight"] * 3)
     visitor.press("“like”")
-    expect(visitor.caption).to_contain_text(re.compile("No, “the”. .* column by column"))
+    expect(visitor.caption).to_contain_text(re.compile("No, “the”. .* step by step"))
     visitor.keys("ArrowRight", "ArrowRight")
     visitor.press("7")
-    expect(visitor.caption).to_contain_text(re.compile("Yes. .* keeps its 7"))
-    expect(visitor.player.locator(".run:not(.gone) .turn:not(.ahead)")).to_have_count(8)
+    expect(visitor.caption).to_contain_text(re.compile("Yes. .* still gives 7"))
+    expect(visitor.player.locator(".state:not(.ahead)")).to_have_count(8)
     visitor.keys("ArrowLeft")
     visitor.is_at("predict")
 

@@ -67,7 +67,7 @@ def test_controls_count_while_the_page_changes_and_back_undoes_each(visitor):
         contents(visitor, "Pad").click()
     switch.click()  # as soon as it is there
     is_on(visitor, "pad", "batch_first=0", "padding_side=left")
-    expect(visitor.caption).to_contain_text("(T=4, B=3)")
+    expect(visitor.caption).to_contain_text("(T=9, B=3)")
     for _ in range(3):
         page.go_back()
     is_on(visitor, "pad", "padding_side=left")

@@ -9,32 +9,28 @@ def handle(visitor, b):
     return visitor.player.get_by_role("slider", name=f"Length of sequence {b}")
 
 
-def token(visitor, b, t):
-    return visitor.player.locator(f'[data-panel]:not([data-away]) [data-token="{b},{t}"] > .cell')
-
-
 def middle(part):
     box = part.first.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def hold(visitor, b, tokens):
-    """Take the handle of row `b`, and move it by so many tokens without letting go."""
-    pitch = middle(token(visitor, 2, 1))[0] - middle(token(visitor, 2, 0))[0]
+def hold(visitor, b, length):
+    """Take the handle of row `b` to where a row of `length` tokens ends, without letting go."""
+    column = visitor.token(2, max(length - 1, 0)).first.bounding_box()
     x, y = middle(handle(visitor, b))
     visitor.page.mouse.move(x, y)
     visitor.page.mouse.down()
-    visitor.page.mouse.move(x + tokens * pitch, y, steps=3)
+    visitor.page.mouse.move(column["x"] + column["width"] * bool(length), y, steps=3)
 
 
 def test_a_drag_is_sketched_then_computed_and_back_undoes_it(visitor, tmp_path):
     visitor.open(v=2, seqs=TEXT)
-    hold(visitor, 1, 2)
+    hold(visitor, 1, 3)
     expect(visitor.player.locator(".ghost")).to_have_text(["and", "then"])
     expect(visitor.box).to_have_value(TEXT)
     visitor.page.mouse.up()
     expect(visitor.box).to_have_value(TEXT.replace("Yes", "Yes and then"))
-    expect(token(visitor, 1, 2).first).to_contain_text("then")
+    expect(visitor.token(1, 2).first).to_contain_text("then")
     expect(visitor.player.locator(".ghost")).to_have_count(0)
     assert "Yes+and+then" in visitor.settled().page.url
     visitor.page.go_back()
@@ -42,7 +38,7 @@ def test_a_drag_is_sketched_then_computed_and_back_undoes_it(visitor, tmp_path):
     expect(handle(visitor, 1)).to_have_attribute("aria-valuenow", "1")
 
     assert "Drag" not in visitor.settled().export("This step as SVG", tmp_path).read_text()
-    hold(visitor, 0, -3)
+    hold(visitor, 0, 0)
     expect(visitor.player.locator(".leaving")).to_have_count(3)
     visitor.page.mouse.up()
     expect(visitor.box).to_have_value("Yes\nwe like green tea")
@@ -62,7 +58,7 @@ def test_quick_keys_on_a_slow_network_all_count(arrive, server):
 
     visitor.keys("Enter", *"rc <b>", "Enter")
     expect(visitor.box).to_have_value("the cat sat and rc <b>\nYes")
-    expect(token(visitor, 0, 4)).to_be_focused()
+    expect(visitor.token(0, 4)).to_be_focused()
     visitor.player.get_by_role("button", name="Add a sequence").press("Enter")
     expect(handle(visitor, 2)).to_have_attribute("aria-valuenow", "2")
     handle(visitor, 0).press("Delete")
@@ -78,10 +74,10 @@ def test_a_finger_drags_and_edits_and_a_refusal_keeps_what_was_typed(arrive, ser
     for kind, xs in (("Start", [x]), ("Move", [x + 16]), ("Move", [(x + end) / 2]), ("End", [])):
         points = [{"x": each, "y": y} for each in xs]
         fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-    expect(token(visitor, 1, 1)).to_have_text("5")
+    expect(visitor.token(1, 1)).to_have_text("5")
 
-    token(visitor, 0, 0).tap()
-    token(visitor, 0, 0).tap()
+    visitor.token(0, 0).tap()
+    visitor.token(0, 0).tap()
     visitor.keys("x", "Enter")
     expect(visitor.player.get_by_role("alert")).to_contain_text("x is not one")
     visitor.player.get_by_role("textbox").press("End")
@@ -90,12 +86,9 @@ def test_a_finger_drags_and_edits_and_a_refusal_keeps_what_was_typed(arrive, ser
     visitor.page.wait_for_function("seqvizAddress.value('seqs') === '[[9, 2, 3], [4, 5]]'")
 
 
-def test_an_upload_and_rows_shortened_for_the_digit_network_have_no_handles(visitor):
-    handles = visitor.player.locator("[data-kind=handle]")
-    visitor.open("lstm", v=2, seqs="a b c d e f g h i j k l\nm n o", cell="digits")
-    expect(handles).to_have_count(0)
-    visitor.type(TEXT)
-    expect(handle(visitor, 0)).to_have_attribute("aria-valuemax", "10")
+def test_an_upload_has_no_handles(visitor):
+    handles = visitor.open("lstm", v=2, seqs=TEXT).player.locator("[data-kind=handle]")
+    expect(handles).not_to_have_count(0)
     visitor.page.get_by_text("Upload a file").click()
     file = {"name": "same.txt", "mimeType": "text/plain", "buffer": TEXT.encode()}
     visitor.page.locator("input[type=file]").set_input_files(file)

@@ -100,7 +100,7 @@ class Visitor:
         return self.player.locator(f'[data-panel="{panel}"] [data-key="{key}"]')
 
     def token(self, b, t):
-        return self.player.locator(f'[data-panel]:not([data-away]) [data-token="{b},{t}"] > .cell')
+        return self.player.locator(f'[data-token="{b},{t}"] > .cell')
 
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label).select_option(label=option)

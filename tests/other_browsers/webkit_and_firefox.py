@@ -18,7 +18,6 @@ from scripts.serving import serve
 
 TEXT = "the cat sat\nYes\nwe like green tea"
 PLAYER = "document.querySelector('[data-seqviz=leads]').shadowRoot"
-IN_SIGHT = "[data-panel]:not([data-away])"
 
 
 def needed(name):
@@ -119,8 +118,8 @@ def test_type_step_change_page_and_go_back(visitor):
 
 def test_drag_a_row_edit_a_token_and_go_back(visitor):
     visitor.open("pack", v=2, seqs=TEXT)
-    first, second = (visitor.middle(f'{IN_SIGHT} [data-token="2,{t}"] > .cell') for t in (0, 1))
-    x, y = visitor.middle(f'{IN_SIGHT} .handle[data-sequence="1"] rect')
+    first, second = (visitor.middle(f'[data-token="2,{t}"] > .cell') for t in (0, 1))
+    x, y = visitor.middle('.handle[data-sequence="1"] rect')
     pitch = second[0] - first[0]
     visitor.drag((x, y), (x + pitch, y), (x + 2 * pitch, y))
     longer = TEXT.replace("Yes", "Yes and then")
@@ -128,7 +127,7 @@ def test_drag_a_row_edit_a_token_and_go_back(visitor):
 
     visitor.until(f"!{PLAYER}.querySelector('.stage').getAnimations({{ subtree: true }}).length")
     for _ in range(2):
-        visitor.drag(visitor.middle(f'{IN_SIGHT} [data-token="0,1"] > .cell'))
+        visitor.drag(visitor.middle('[data-token="0,1"] > .cell'))
     visitor.keys("zebra")
     visitor.go_to("pad")
     visitor.shows(longer.replace("cat", "zebra"))
