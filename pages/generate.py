@@ -27,6 +27,12 @@ with controls.results():
         scene = on_request(label, batch, lambda bar: gpt2_scene(prompts_of(batch, unit), bar))
         if scene:
             page.figure(scene)
+            aside(
+                msg(
+                    "⏎ is a line break, and � a part of a character. GPT-2 has most to say after "
+                    "an unfinished sentence."
+                )
+            )
         if scene and page.settings.seqs != (famous := EXAMPLES["prompts"].text):
             widgets.button("famous", msg("Try it on “Once upon a”"), {"seqs": famous})
     else:

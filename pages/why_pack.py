@@ -23,7 +23,7 @@ with widgets.row():
     with controls.more():
         widgets.toggle("gather", msg("Gather at length − 1"))
         widgets.switch("padding_side", msg("Pad on the left"), off="right", on="left")
-        widgets.number("follow", msg("Sequence to follow"), empty=msg("the shortest"))
+        widgets.number("follow", msg("Sequence to follow"), empty=msg("auto"))
         if settings.cell != DIGITS:
             controls.zero_pad()
         if controls.is_real():
@@ -31,7 +31,7 @@ with widgets.row():
             controls.sizes()
 
 lesson = page.lesson(build)
-result, b = lesson.result, followed(page.batch, settings)
+result, b = lesson.result, followed(lesson.result, settings)
 architecture = result.network.architecture
 page.play(lesson)
 

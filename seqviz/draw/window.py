@@ -13,6 +13,7 @@ from seqviz.messages import msg
 MAX_DRAWN_CELLS = 4_096
 MAX_DRAWN_STEPS = 96
 FIRST_ROWS, FIRST_STEPS = 5, 6
+A_SENTENCE = 14  # steps
 
 Bounds = tuple[int, int]  # first and last, both included
 
@@ -42,6 +43,7 @@ def choose_window(
     around: int | None = None,
     budget: int = MAX_DRAWN_CELLS,
     most_steps: int = MAX_DRAWN_STEPS,
+    first_steps: int = FIRST_STEPS,
 ) -> Window:
     """For a scene that draws each cell of the batch up to `cells_per_token` times.
 
@@ -56,11 +58,20 @@ def choose_window(
     asked_rows = _within(rows or (top, top + FIRST_ROWS - 1), size)
     shown_rows = asked_rows[:budget]
     end = min(lengths[b] for b in shown_rows) if around is None else lengths[around]
-    start = max(0, min(end - FIRST_STEPS // 2, total - FIRST_STEPS))
-    asked_steps = _within(steps or (start, start + FIRST_STEPS - 1), total)
+    start = max(0, min(end - first_steps // 2, total - first_steps))
+    asked_steps = _within(steps or (start, start + first_steps - 1), total)
     shown_steps = asked_steps[: min(budget // len(shown_rows), most_steps)]
     is_cut = bool(rows or steps) and (shown_rows, shown_steps) != (asked_rows, asked_steps)
     return Window(lengths, total, shown_rows, shown_steps, True, budget, is_cut, most_steps)
+
+
+def sentence_window(
+    lengths: Sequence[int], rows: Bounds | None, steps: Bounds | None, budget: int, most_steps: int
+) -> Window:
+    """For a lesson that draws much for each token, but is meant for whole sentences."""
+    return choose_window(
+        lengths, 1, rows, steps, budget=budget, most_steps=most_steps, first_steps=A_SENTENCE
+    )
 
 
 def _within(bounds: Bounds, count: int) -> range:

@@ -59,7 +59,7 @@ def _caption(vector: str) -> Message:
             **figures,
         )
     return msg(
-        "Does it matter? It depends on luck: in batches of {size}, only padding costs "
+        "Does it matter? It depends on luck: in batches of {size}, not packing costs "
         "{least:.0f} to {most:.0f} points of accuracy, from seed to seed.",
         **figures,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from unicodedata import east_asian_width
 
 from seqviz.batch import Batch, format_value
 from seqviz.draw.fitting import Spacing, Track
@@ -182,3 +183,12 @@ def pass_name(layer: int, direction: int) -> Message:
     if direction:
         return msg("Layer {layer} reverse", layer=layer)
     return msg("Layer {layer} forward", layer=layer)
+
+
+def as_text(tokens: Sequence[str]) -> str:
+    """With spaces between them, except beside a Chinese character."""
+    text = ""
+    for token in tokens:
+        is_joined = not text or any(east_asian_width(c) in "WF" for c in text[-1] + token[:1])
+        text += token if is_joined else f" {token}"
+    return text

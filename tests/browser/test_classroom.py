@@ -29,7 +29,7 @@ def test_a_clicker_runs_on_from_page_to_page(arrive, server, tmp_path):
     lecturer.is_at("padded")
     lecturer.settled().keys(*["PageDown"] * 5)
     lecturer.is_at("sizes")
-    expect(lecturer.player.locator(".total:visible")).to_have_text(["5", "3", "1"])
+    expect(lecturer.player.locator(".total:visible")).to_have_count(0)
     lecturer.keys("Space")
     expect(lecturer.caption).to_contain_text("[3, 2, 2, 1, 1]")
     for key in ["Shift+Tab"] * 2 + ["Tab"] * 4:

@@ -22,7 +22,7 @@ def test_a_deep_link_to_a_cold_server(arrive):
 
 
 def test_type_step_hover_change_page_and_reload(visitor):
-    visitor.open("pack", v=2)
+    visitor.open("pack", v=2, step="padded")
     expect(visitor.player.locator(".code")).to_be_in_viewport(ratio=1)
     visitor.type("cats nap\n<s>\nwe like </script> **x**")
     expect(visitor.main).to_contain_text("batch_sizes=tensor([3, 2, 1, 1])")
@@ -54,7 +54,7 @@ def test_type_step_hover_change_page_and_reload(visitor):
 
 
 def test_play_the_scrubber_and_the_keyboard(visitor):
-    assert visitor.open("pack", v=2).player.evaluate(FLIGHTS_AFTER, "play") > 0
+    assert visitor.open("pack", v=2, step="padded").player.evaluate(FLIGHTS_AFTER, "play") > 0
     expect(visitor.player).to_have_attribute("data-step", re.compile("unsort|sizes|pack"))
     visitor.press("Pause")
     visitor.player.get_by_role("slider", name="Step").fill("9")

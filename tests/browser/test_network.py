@@ -10,7 +10,7 @@ LONG = (
     "the quick brown fox jumps over it\nwe like tea\na long sentence that goes on and on for ever"
 )
 
-# At every step, each wire that passes through a label.
+# At every step, each wire that passes through a label that has no backing.
 INSPECT = """(player) => {
   const scrubber = player.querySelector("[type=range]"), crossings = new Set();
   const shown = (selector) => [...player.querySelectorAll(`.stage ${selector}`)].filter(
@@ -18,7 +18,8 @@ INSPECT = """(player) => {
   for (let step = 0; step <= +scrubber.max; step++) {
     scrubber.value = step;
     scrubber.dispatchEvent(new Event("input"));
-    const labels = shown("text").map((text) => [text, text.getBoundingClientRect()]);
+    const unbacked = shown("text:not(.badge + * text)");
+    const labels = unbacked.map((text) => [text, text.getBoundingClientRect()]);
     for (const wire of shown("[data-kind=wire]")) {
       const [length, matrix] = [wire.getTotalLength(), wire.getScreenCTM()];
       for (let along = 0; along <= length; along += 5) {
@@ -47,7 +48,7 @@ def test_no_wire_crosses_a_label(arrive, server, path, query, device):
     assert arrive(server.url, **device).open(path, **query).player.evaluate(INSPECT) == []
 
 
-def test_pack_sorts_the_lanes_without_the_server(visitor):
+def test_pack_mends_the_results_without_the_server(visitor):
     visitor.open("why_pack", cell="digits", seqs="4 5\n7\n1 2 3").sent.clear()
     results = visitor.player.locator(".result .spelled")
 
@@ -58,7 +59,7 @@ def test_pack_sorts_the_lanes_without_the_server(visitor):
 
     assert from_top_to_bottom() == ["450", "700", "123"]
     visitor.press("Pack")
-    assert from_top_to_bottom() == ["123", "45", "7"]
+    assert from_top_to_bottom() == ["45", "7", "123"]
     assert visitor.sent == []
 
 

@@ -54,7 +54,7 @@ def test_quick_keys_on_a_slow_network_all_count(arrive, server):
     expect(visitor.box).to_have_value("the cat sat and then\nYes")
     expect(handle(visitor, 0)).to_be_focused()
     assert visitor.settled().page.evaluate("seqvizAddress.value('unit')") is None
-    visitor.is_at("padded")
+    visitor.is_at("packed")
 
     visitor.keys("Enter", *"rc <b>", "Enter")
     expect(visitor.box).to_have_value("the cat sat and rc <b>\nYes")
@@ -68,7 +68,8 @@ def test_quick_keys_on_a_slow_network_all_count(arrive, server):
 
 def test_a_finger_drags_and_edits_and_a_refusal_keeps_what_was_typed(arrive, server):
     phone = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
-    visitor = arrive(server.url, **phone).open("pack", v=2, seqs="[[1, 2, 3], [4]]")
+    visitor = arrive(server.url, user_agent="Mobile", **phone)
+    visitor.open("pack", v=2, seqs="[[1, 2, 3], [4]]", step="padded")
     fingers = visitor.page.context.new_cdp_session(visitor.page)
     (x, y), (end, _) = middle(handle(visitor, 1)), middle(handle(visitor, 0))
     for kind, xs in (("Start", [x]), ("Move", [x + 16]), ("Move", [(x + end) / 2]), ("End", [])):

@@ -56,5 +56,6 @@ def test_it_is_given_the_text_behind_the_tokens():
     assert prompts_of(Batch.of([["a", "cat"], ["b"]]), "word") == ["a cat", "b"]
     assert prompts_of(Batch.of([["a", " ", "b"]]), "char") == ["a b"]
     assert prompts_of(Batch.of([["a", "Ġcaf", "Ã©"]]), "gpt2") == ["a café"]
+    assert prompts_of(Batch.of([["so", "good", "很", "好"]]), "cjk") == ["so good很好"]
     with pytest.raises(InputError, match="reads text"):
         prompts_of(Batch.of([[1, 2]]), "number")

@@ -98,7 +98,7 @@ def visitor(request, server):
 
 
 def test_type_step_change_page_and_go_back(visitor):
-    visitor.open("pack", v=2, seqs=TEXT)
+    visitor.open("pack", v=2, seqs=TEXT, step="padded")
     visitor.keys(Keys.ARROW_RIGHT)
     visitor.is_at("sort")
     # More keys than WebKit allows history calls.
@@ -117,7 +117,7 @@ def test_type_step_change_page_and_go_back(visitor):
 
 
 def test_drag_a_row_edit_a_token_and_go_back(visitor):
-    visitor.open("pack", v=2, seqs=TEXT)
+    visitor.open("pack", v=2, seqs=TEXT, step="padded")
     first, second = (visitor.middle(f'[data-token="2,{t}"] > .cell') for t in (0, 1))
     x, y = visitor.middle('.handle[data-sequence="1"] rect')
     pitch = second[0] - first[0]

@@ -517,7 +517,7 @@ export function createPlayer(root) {
     show(newScene, newPage = {}) {
       const isFirst = !scene;
       const kept = isFirst ? (newPage.start ?? {}) : state();
-      [scene, page, pinned] = [newScene, newPage, undefined];
+      [scene, page, pinned, at] = [newScene, newPage, undefined, 0];
       if (isFirst) isUnstepped = !kept.step;
       const { steps, words } = scene;
       stage = createStage(frame, scene);

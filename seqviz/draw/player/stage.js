@@ -9,7 +9,7 @@ import { glide, moversIn, positions } from "./motion.js";
 import { createTimeline, wantsMotion } from "./timeline.js";
 
 // A picture is drawn for a scale of 1, or 4/3 on a projector. A far larger one scrolls in its frame.
-const SCALES = { desk: [0.9, 1.45], phone: [0.9, 1.3], projector: [0.62, 2.4] };
+const SCALES = { desk: [0.9, 1.45], phone: [0.9, 1.3], projector: [0.9, 2.4] };
 export const DRAWN = "drawn"; // the frame's event, once other blocks are in the page
 
 /** @type {(room: Room) => "narrow" | "wide"} */
@@ -88,11 +88,11 @@ export function createStage(frame, scene) {
 
   // Brings what the step points at into the view of a frame that scrolls.
   function follow() {
-    const part = [".spot", ".focus", ".cell.lit"]
-      .map((selector) => shapes(svg, selector).findLast(isDrawn))
-      .find(Boolean);
-    if (!part) return;
-    const [box, view] = [part, frame].map((element) => element.getBoundingClientRect());
+    const view = frame.getBoundingClientRect();
+    const box = [".spot", ".focus", ".cell.lit", ".result"]
+      .map((selector) => shapes(svg, selector).findLast(isDrawn)?.getBoundingClientRect())
+      .find((each) => each && each.height <= view.height);
+    if (!box) return;
     /** @type {(...edges: number[]) => number} */
     const offset = (low, high, start, end) =>
       low >= start && high <= end
@@ -100,7 +100,7 @@ export function createStage(frame, scene) {
         : high - Math.min(high - low, end - start) / 2 - (start + end) / 2;
     frame.scrollBy({
       left: offset(box.left, box.right, view.left, view.right),
-      top: box.height > view.height ? 0 : offset(box.top, box.bottom, view.top, view.bottom),
+      top: offset(box.top, box.bottom, view.top, view.bottom),
     });
   }
 

@@ -25,6 +25,11 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
+def short_percent(positive: float) -> str:
+    """For a cell. The reviewer is never certain."""
+    return f"{min(max(positive, 0.01), 0.99):.0%}"
+
+
 def shares_positive(run: Run, b: int) -> tuple[str, str]:
     """In the batch and alone, with a decimal where padding has moved it by less than a point."""
     found, alone = run.opinions[b]
@@ -47,8 +52,7 @@ def held(run: Run, place: Place, box: Box) -> Node:
     if not run.head:
         return stripes(run, place, inner)
     positive = run.positive_so_far[place]
-    text = f"{min(max(positive, 0.01), 0.99):.0%}"  # it is never certain
-    node = shaded(box, positive, text, rise=2 * bool(run.shares))
+    node = shaded(box, positive, short_percent(positive), rise=2 * bool(run.shares))
     if run.shares:
         under = Box(inner.x, inner.y + inner.height - UNDERLINE, inner.width, UNDERLINE)
         node.children += stripes(run, place, under).children

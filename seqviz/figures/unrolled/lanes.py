@@ -94,8 +94,8 @@ class Lanes:
                     room = contents.room_for(run, (p, b, t), self.is_backward)
                     self.grid.put(b, t, room, pass_track(p))
                 elif any(state.is_unpacked for state in self.view.states.values()):
-                    zero = cell_mark(Cell("0", b, "pad", spans=zeros))
-                    trimmed = zero._replace(draw=lambda slot, zero=zero: zero.draw(cell_box(slot)))  # type: ignore[misc]
+                    zero = cell_mark(Cell("0", b, "pad"))
+                    trimmed = zero._replace(draw=partial(_zero, zero, zeros))
                     self.grid.put(b, t, trimmed, pass_track(p))
             self.grid.under(b, partial(self._pass, b, p))
 
@@ -161,6 +161,12 @@ class Lanes:
         thickness = 0.6 + THICKEST_FLOW * norm / self.run.backward.largest[b]
         node.attributes["stroke-width"] = round(thickness, 1)
         return node
+
+
+def _zero(zero: Mark, spans: Spans, slot: Box) -> Node:
+    """It hides the wire on which a finished state passes by."""
+    box = cell_box(slot)
+    return group([box.rect("badge", 4), zero.draw(box)], spans=spans)
 
 
 def _opaque(token: Mark, box: Box) -> Node:

@@ -30,12 +30,12 @@ _LEGENDS = {
         "Each cell holds the state after its token: `h = 10·h + x`. Click one to look inside."
     ),
     "opinions": msg(
-        "Each cell says how positive the text is so far: blue is negative, orange positive. Click "
-        "one to look inside."
+        "Each cell says how positive the text is so far; click one to look inside. ✗ marks a state "
+        "that padding has changed."
     ),
     "opinions and stripes": msg(
-        "Each cell says how positive the text is so far. Its stripe shows what the state is made "
-        "of; red is padding. Click a cell to look inside."
+        "Each cell says how positive the text is so far, and its stripe what the state is made of. "
+        "✗ marks a state that padding has changed. Click a cell to look inside."
     ),
     "stripes": msg(
         "Stripes show what a state is made of: each input's share of its gradient. Hatching is "

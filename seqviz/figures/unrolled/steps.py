@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from unicodedata import east_asian_width
 
 from seqviz.batch import Batch
 from seqviz.draw.scene import Step
 from seqviz.draw.timeline import Timeline
 from seqviz.draw.window import Window
-from seqviz.figures.tokens import pass_name, rows_named
+from seqviz.figures.tokens import as_text, pass_name, rows_named
 from seqviz.figures.unrolled.contents import shares_positive
 from seqviz.figures.unrolled.picture import legend
 from seqviz.figures.unrolled.run import Run
@@ -16,7 +15,7 @@ from seqviz.figures.unrolled.state import State, cell_order
 from seqviz.messages import Message, msg, msg_n, verbatim
 from seqviz.networks.reviewer import opinion
 
-LONGEST_NAME = 24  # characters of a sequence that a caption quotes
+LONGEST_NAME = 32  # characters of a sequence that a caption quotes
 PAD_OR_PACK = {"pad": msg("Only pad"), "pack": msg("Pack")}
 
 
@@ -49,11 +48,9 @@ def add_time_steps(
 
 def sequence_name(batch: Batch, b: int) -> Message:
     """Its words if they are few, and else its number."""
-    labels = [batch.label(b, t) for t in range(min(batch.lengths[b], LONGEST_NAME))]
-    is_chinese = all(east_asian_width(label[:1] or " ") == "W" for label in labels)
-    words = ("" if is_chinese else " ").join(labels)
+    words = as_text([batch.label(b, t) for t in range(min(batch.lengths[b], LONGEST_NAME))])
     is_short = batch.tokens and len(words) <= LONGEST_NAME
-    return verbatim(f"“{words}”") if is_short else msg("row {b}", b=b)
+    return verbatim(f"“{words}”") if is_short else verbatim(f"b = {b}")
 
 
 def _new_numbers(run: Run, p: int, t: int) -> list[str]:
@@ -179,14 +176,14 @@ def _in_words(run: Run) -> Message:
     (found, alone), name = run.opinions[b], sequence_name(run.packing.batch, b)
     if run.turned_rows:
         return msg(
-            "Only padded, {name} is {alone} alone, and {found} in this batch. The reviewer has "
-            "read the padding as more words.",
+            "Alone, {name} is {alone}. In this batch it is {found}: without packing, the reviewer "
+            "reads the padding as more words.",
             name=name,
             alone=opinion(alone),
             found=opinion(found),
         )
     return msg(
-        "Only padded, no verdict turns here, but {name} moves from {alone} to {found} positive.",
+        "The padding flips no verdict here, but it moves {name} from {alone} to {found} positive.",
         name=name,
         alone=shares_positive(run, b)[1],
         found=shares_positive(run, b)[0],

@@ -1,7 +1,7 @@
 """On which line of a model does the padding get in?"""
 
 from seqviz.batch import Batch, InputError
-from seqviz.draw.window import choose_window
+from seqviz.draw.window import sentence_window
 from seqviz.lessons.audit.models import MODELS
 from seqviz.lessons.audit.run import Audited, run_audits
 from seqviz.lessons.audit.scene import audit_scene
@@ -26,9 +26,7 @@ def build(batch: Batch, settings: Settings) -> Lesson[list[Audited]]:
         check_attention(batch.size, batch.longest)
     model = MODELS[settings.model]
     budget = min(MOST_CELLS, MOST_ROWS * batch.longest)
-    window = choose_window(
-        batch.lengths, 1, settings.rows, settings.steps, budget=budget, most_steps=MOST_STEPS
-    )
+    window = sentence_window(batch.lengths, settings.rows, settings.steps, budget, MOST_STEPS)
     audits = run_audits(batch, model, settings.seed)
     scene = audit_scene(batch, window, model, audits)
     return Lesson(audits, scene, audit_script(batch, model, settings.seed), window)

@@ -97,7 +97,7 @@ class Picture:
         """Each stage adds a track. Beside the matrix, the tokens stand alone."""
         stage, result = view.state.stage, self.result
         is_crowded = view.screen.is_narrow and stage == Stage.CHECK
-        positions = replace(POSITIONS, caption="ids") if is_crowded else POSITIONS
+        positions = replace(POSITIONS, caption="pos") if is_crowded else POSITIONS
         grid = Grid(
             view,
             [0],

@@ -33,6 +33,9 @@ SWITCHES = [
 
 def concatenation_scene(result: Concatenation, window: Window, code: Mapping[str, str]) -> Scene:
     scene = Scene(TITLE, code, switches=SWITCHES, notes=result.model.notes, is_story=True)
+    scene.details["legend"] = msg(
+        "✗ marks an output that is not what its sequence gets alone, even if the word is the same."
+    )
     timeline = Timeline[State](scene)
     for stage, (name, chip, caption) in zip(Stage, _building(result), strict=False):
         close_up = {Stage.MASK: (ROW, MATRIX), Stage.LABELS: (ROW,)}.get(stage, ())
@@ -48,6 +51,7 @@ def concatenation_scene(result: Concatenation, window: Window, code: Mapping[str
             _verdict(result, state),
             ".".join(off) or "run",
             (ROW,),
+            detail="legend",
             positions=positions,
             is_passing=len(off) > 1,
         )

@@ -46,7 +46,7 @@ def lanes_panel(result: Generation, tokens: Tokens, view: View[State]) -> Panel:
     )
     grid.name_lanes()
     grid.editable(result.batch.lengths)
-    grid.caption(new[0], msg("new, and what it writes alone"), spills=True)
+    grid.caption(new[0], msg("new words; in grey, alone"), spills=True)
     grid.gap_before(new[0], 14)
     lanes = _Lanes(view, grid, tokens, result.ways[view.state.way], new)
     for b in window.rows:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from seqviz.batch import Batch, InputError
 from seqviz.draw.scene import Scene
+from seqviz.figures.tokens import as_text
 from seqviz.lessons.generate.run import NEW_TOKENS, run_generation
 from seqviz.lessons.generate.scene import generation_scene, prompt_window
 from seqviz.messages import msg
@@ -12,11 +13,11 @@ from seqviz.networks import gpt2
 
 def prompts_of(batch: Batch, unit: str | None) -> list[str]:
     """The text behind the tokens, since GPT-2 has tokens of its own."""
-    if not batch.tokens or unit not in ("word", "char", "gpt2"):
+    if not batch.tokens or unit not in ("word", "word_punct", "cjk", "char", "gpt2"):
         raise InputError(msg("GPT-2 reads text. Type some, and split it by words or characters."))
     if unit == "gpt2":
         return [gpt2.text_of("".join(row)) for row in batch.tokens]
-    return [(" " if unit == "word" else "").join(row) for row in batch.tokens]
+    return ["".join(row) if unit == "char" else as_text(row) for row in batch.tokens]
 
 
 def gpt2_scene(texts: list[str], progress: Callable[[float], object]) -> Scene:

@@ -8,13 +8,13 @@ from operator import ne
 from seqviz.batch import Batch
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.timeline import Timeline
-from seqviz.draw.window import Bounds, Window, choose_window, overview
+from seqviz.draw.window import A_SENTENCE, Bounds, Window, overview, sentence_window
 from seqviz.figures.tokens import Tokens, rows_named
 from seqviz.lessons.generate.picture import State, lanes_panel, new_key
 from seqviz.lessons.generate.run import NEW_TOKENS, WAYS, Decoding, Generation
 from seqviz.messages import Message, msg, verbatim
 
-MOST_CELLS, MOST_STEPS = 100, 20
+MOST_CELLS, MOST_STEPS = 128, 32
 TITLE = msg("Generate: why pad on the left?")
 NAMES = {
     "right": msg("Pad right"),
@@ -65,8 +65,8 @@ _LEGENDS = {
 
 def prompt_window(batch: Batch, rows: Bounds | None, steps: Bounds | None) -> Window:
     """Of long prompts, the end, which the new tokens follow."""
-    steps = steps or (max(0, batch.longest - 8), batch.longest - 1)
-    return choose_window(batch.lengths, 1, rows, steps, budget=MOST_CELLS, most_steps=MOST_STEPS)
+    steps = steps or (max(0, batch.longest - A_SENTENCE), batch.longest - 1)
+    return sentence_window(batch.lengths, rows, steps, MOST_CELLS, MOST_STEPS)
 
 
 def generation_scene(

@@ -9,9 +9,12 @@ from seqviz.listings.script import (
     run_line,
     whole_script,
 )
-from seqviz.networks.recurrent import Architecture
+from seqviz.networks.recurrent import SENTIMENT, Architecture
 
 LOSS, PADDED_LOSS = "h_n.sum().backward()", "h_padded.sum().backward()"
+VERDICTS = """\
+print("positive, packed:", head(h_n[-1]).sigmoid().flatten())
+print("positive, only padded:", head(h_padded[-1]).sigmoid().flatten())"""
 OWN_MODULE = {
     "run": "output, state = rnn(packed)",
     "padded": "output, state = rnn(x)  # only padded",
@@ -29,5 +32,6 @@ def network_script(batch: Batch, architecture: Architecture) -> Code:
         [lines["pack"], lines["run"], LOSS, "print(h_n, x.grad.norm(dim=2))  # 0 on the padding"],
         "# The same, only padded.\nx.grad = None\n"
         f"{only_padded}\n{PADDED_LOSS}\nprint(h_padded, x.grad.norm(dim=2))",
+        *[VERDICTS] * (architecture.cell == SENTIMENT),
     )
     return lines | {"padded": only_padded, "padded loss": PADDED_LOSS}, script

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from seqviz.batch import Batch
 from seqviz.core import masking
-from seqviz.draw.window import choose_window
+from seqviz.draw.window import sentence_window
 from seqviz.figures.tokens import Tokens
 from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.masks.attention import attention_scene
@@ -20,7 +20,7 @@ from seqviz.networks.language_model import WRITER_FILES, why_not_the_writer, wri
 from seqviz.networks.stored import FOLDER, unknown_note
 from seqviz.settings.table import Settings
 
-MOST_TOKENS, MOST_STEPS = 96, 16  # each token has a whole row of the attention matrix
+MOST_TOKENS, MOST_STEPS = 128, 16  # each token has a whole row of the attention matrix
 CASE_NAMES = {
     "attention": msg("Attention"),
     "conv": verbatim("Conv1d"),
@@ -33,9 +33,7 @@ _SCENES = {"attention": attention_scene, "conv": convolution_scene}
 
 def build(batch: Batch, settings: Settings) -> Lesson[Comparison | NextToken]:
     case, architecture = settings.case, replace(settings.plain_lstm, zero_pad=settings.zero_pad)
-    window = choose_window(
-        batch.lengths, 1, settings.rows, settings.steps, budget=MOST_TOKENS, most_steps=MOST_STEPS
-    )
+    window = sentence_window(batch.lengths, settings.rows, settings.steps, MOST_TOKENS, MOST_STEPS)
     is_trained, notes = _uses_the_writer(batch, settings)
     tokens = Tokens(batch, window, writer_knows if is_trained else None)
     files = (FOLDER / WRITER_FILES[0],) if is_trained else ()

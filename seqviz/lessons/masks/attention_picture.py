@@ -270,11 +270,11 @@ class Picture:
         return picture(f"shares {b}", Block(drawn, width, HEADING + 2 * BAR + 8))
 
     def _bar(self, b: int, q: int, box: Box, name: str) -> Node:
-        """All the padding's shares are one piece."""
-        tokens, real = self.tokens, self.tokens.window.length(b)
-        weights = self._in_view(name, b)[q].nan_to_num().tolist()
+        """Of the whole row, also outside the window. All the padding's shares are one piece."""
+        tokens, real = self.tokens, self.tokens.batch.lengths[b]
+        weights = self.result.parts[name][b, tokens.window.steps[q]].nan_to_num().tolist()
         edges = list(accumulate([*weights[:real], sum(weights[real:])], initial=0.0))
-        texts = [*(tokens.text(b, t) for t in tokens.window.steps[:real]), tokens.pad_text]
+        texts = [*(tokens.text(b, t) for t in range(real)), tokens.pad_text]
         nodes = []
         for n, text in enumerate(texts):
             piece = box.part((edges[n], edges[n + 1]))

@@ -9,8 +9,14 @@ from seqviz.lessons.unpack.round_trip import add_round_trip
 from seqviz.lessons.unpack.run import Unpacking, unpack
 from seqviz.lessons.unpack.scene import CELLS_PER_TOKEN, unpack_scene
 from seqviz.lessons.unpack.script import unpack_script
+from seqviz.messages import msg
 from seqviz.networks.choice import choose_network
 from seqviz.settings.table import Settings
+
+_PERCENTAGES = msg(
+    "Each state is a vector, drawn as how positive the reviewer finds it. A hatched one is "
+    "`padding_value` throughout."
+)
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Unpacking]:
@@ -33,6 +39,6 @@ def build(batch: Batch, settings: Settings) -> Lesson[Unpacking]:
     )
     scene = unpack_scene(result, window, lines)
     add_round_trip(scene, result.packing, window)
-    scene.notes = choice.notes
+    scene.notes = (*[_PERCENTAGES] * bool(result.head), *choice.notes)
     by_hand = (core.pad_packed_sequence, core.last_real_step)
     return Lesson(result, scene, script, window, by_hand, choice.files)

@@ -18,10 +18,11 @@ from seqviz.draw.table import flat, table
 from seqviz.draw.timeline import Timeline, View, still_view
 from seqviz.draw.window import Window, overview
 from seqviz.figures.tokens import Tokens, key, pass_name, quoted
+from seqviz.figures.unrolled.contents import short_percent
 from seqviz.lessons.unpack.run import Unpacking
 from seqviz.messages import Message, msg, verbatim
 from seqviz.networks.recurrent import differs
-from seqviz.networks.reviewer import opinion
+from seqviz.networks.reviewer import knows, opinion
 
 CELLS_PER_TOKEN = 8
 TITLE = msg("Unpack: get your rows, and the right last state, back")
@@ -158,7 +159,7 @@ class _Panels:
             return self.tokens.state(b, t, self.result.value, spans)
         value = self._shown[b][t]
         if self.result.head:
-            cell = self.tokens.cell(b, t, spans, source, f"{value:.0%}")
+            cell = self.tokens.cell(b, t, spans, source, short_percent(value))
             return replace(cell, heat=2 * value - 1)
         return self.tokens.state(b, t, value, spans, source)
 
@@ -186,7 +187,9 @@ class _Panels:
             view, cell, batch_first=result.batch_first, is_editable=True, above=[WORDS]
         )
         for b, t in tokens.places() if tokens.batch.tokens else ():
-            grid.put(b, t, text_mark(tokens.text(b, t), "tick word"), WORDS.name)
+            word = tokens.text(b, t)
+            is_unknown = bool(result.head) and not knows(word)
+            grid.put(b, t, text_mark(word, "tick word" + " unknown" * is_unknown), WORDS.name)
         return panel(view.screen, "unpacked", "unpacked", self.shape, grid.block())
 
     def last(self, view: View[Stage]) -> Panel:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from seqviz.batch import Batch
 from seqviz.core import recurrence as core
 from seqviz.figures.unrolled.run import network_window, run_both_ways
+from seqviz.figures.unrolled.steps import most_moved
 from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.why_pack.run import Drift
 from seqviz.lessons.why_pack.scene import drift_scene
@@ -16,7 +17,15 @@ from seqviz.tensors.packing import pack
 from seqviz.tensors.padding import pad
 
 
-def followed(batch: Batch, settings: Settings) -> int:
+def followed(result: Drift, settings: Settings) -> int:
+    """Unless the learner chooses, it is the one that the verdict names."""
+    run = result.padded
+    if settings.follow is None and run.head and run.wrong_rows:
+        return most_moved(run)
+    return _asked_for(result.packing.batch, settings)
+
+
+def _asked_for(batch: Batch, settings: Settings) -> int:
     shortest = batch.lengths.index(min(batch.lengths))
     return shortest if settings.follow is None else min(settings.follow, batch.size - 1)
 
@@ -25,7 +34,7 @@ def build(batch: Batch, settings: Settings) -> Lesson[Drift]:
     side = settings.padding_side
     choice = choose_network(batch, replace(settings.architecture, random_h0=False), side)
     packing = pack(choice.batch)
-    network, b = build_network(choice.batch, choice.architecture), followed(batch, settings)
+    network, b = build_network(choice.batch, choice.architecture), _asked_for(batch, settings)
     window = network_window(packing, network.rnn, settings.rows, settings.steps, around=b)
     x = network.embed(packing.padding.padded)
     runs = run_both_ways(
@@ -33,5 +42,5 @@ def build(batch: Batch, settings: Settings) -> Lesson[Drift]:
     )
     result = Drift(network, packing, pad(packing.batch, side=side), settings.gather, *runs)
     lines, script = drift_script(result)
-    scene = drift_scene(result, b, window, lines, choice.notes)
+    scene = drift_scene(result, followed(result, settings), window, lines, choice.notes)
     return Lesson(result, scene, script, window, (core.run_direction,), choice.files)

@@ -189,3 +189,15 @@ def test_the_largest_picture_is_small_and_says_what_it_leaves_out(case):
 
 def test_only_old_links_open_on_the_mean():
     assert (defaults_of(1).case, defaults_of(2).case) == ("mean", "attention")
+
+
+def test_the_bar_of_shares_counts_padding_outside_the_window():
+    batch = Batch.of([["not", "good"], ["very"] * 30])
+    lesson = masks.build(batch, Settings(open_row=0))
+    assert lesson.window.is_needed
+    picture = seen(lesson.scene, "unmasked")
+    slot, _ = picture.find("slot", panel="shares 0")
+    (padding,) = picture.find("padding", panel="shares 0")
+    share = (padding.box[2] - padding.box[0]) / (slot.box[2] - slot.box[0])
+    weights = lesson.result.parts["unmasked weights"][0, 1]
+    assert share == pytest.approx(float(weights[2:].sum()), abs=0.005)
