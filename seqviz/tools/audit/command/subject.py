@@ -35,6 +35,8 @@ class Subject:
             batch["decoder_input_ids"] = ids = pad_sequence(targets, batch_first=True)
             if "decoder_attention_mask" in parameters:
                 batch["decoder_attention_mask"] = (ids != 0).long()
+        if "state" in parameters:  # RWKV's cache is a plain list, and would be taken for an output
+            batch["use_cache"] = False
         takes_any = any(each.kind == each.VAR_KEYWORD for each in parameters.values())
         return {key: item for key, item in batch.items() if takes_any or key in parameters}
 

@@ -1,4 +1,4 @@
-"""Real models and trainers. `make test-pretrained` runs this, and downloads them."""
+"""Real models and trainers, and slow architectures. `make test-pretrained` runs this."""
 
 import runpy
 
@@ -9,6 +9,8 @@ from torch.nn.utils.rnn import pad_sequence
 import seqviz
 from scripts.serving import ROOT
 from seqviz.tools.audit import command
+from seqviz.tools.audit.command import pretrained, tiny
+from tests.tools.audit import test_others_models as small
 
 trl = pytest.importorskip("trl")
 datasets, transformers = map(pytest.importorskip, ("datasets", "transformers"))
@@ -78,3 +80,23 @@ def test_trls_packed_documents_read_each_other_with_the_cache_on(tmp_path, cache
     assert [(leak.kind, leak.rows) for leak in report.leaks] == [
         ("blocks", [0, 1, 2, 3])
     ] * 3 * cache
+
+
+@pytest.mark.parametrize(
+    "name, side, unfitting",
+    [
+        ("canine", "right", "h_n"),
+        ("big_bird", "right", "h_n"),
+        ("prophetnet", "right", "h_n"),
+        ("recurrent_gemma", "left", "different sides"),
+    ],
+)
+def test_no_advice_is_borrowed_from_another_case(name, side, unfitting):
+    report = tiny.subject_of(pretrained.config_of(name, may_be_a_type=True)).audit(side)
+    assert report.leaks and unfitting not in str(report)
+
+
+def test_experts_at_low_capacity_let_rows_compete():
+    sizes = {"encoder_ffn_dim": 16, "decoder_layers": 0, "encoder_sparse_step": 1, "num_experts": 4}
+    model = small.built("NllbMoeModel", "NllbMoe", moe_eval_capacity_token_fraction=0.2, **sizes)
+    assert not seqviz.audit(model.encoder, small.TEXTS, collate_fn=small.padding()).ok

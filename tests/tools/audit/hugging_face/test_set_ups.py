@@ -70,9 +70,3 @@ def test_bfloat16_llama_with_labels_on_its_padding():
     assert kinds(model, TEXTS, careless) == ["loss"]
     model.train().gradient_checkpointing_enable()
     assert kinds(model, TEXTS, padding(extra=["labels"]), gradients=True) == []
-
-
-def test_experts_at_low_capacity_let_rows_compete():
-    sizes = {"encoder_ffn_dim": 16, "decoder_layers": 0, "encoder_sparse_step": 1, "num_experts": 4}
-    model = built("NllbMoeModel", "NllbMoe", moe_eval_capacity_token_fraction=0.2, **sizes)
-    assert not seqviz.audit(model.encoder, TEXTS, collate_fn=padding()).ok
