@@ -12,7 +12,11 @@ from seqviz.ui.prose import aside, say
 from seqviz.ui.shell import open_page
 from seqviz.ui.slow_jobs import on_request
 
+FEW_PROMPTS = 8
+
 page = open_page(TITLE)
+if page.batch.size > FEW_PROMPTS:  # each is also continued alone, however short it is
+    page.take_turn(is_light=page.batch.size <= 4 * FEW_PROMPTS)
 lesson = page.lesson(build)
 page.play(lesson)
 

@@ -23,23 +23,32 @@ MODULES = {DIGITS: "RNN", SENTIMENT: "LSTM"}
 
 page = open_page(lambda settings: title(MODULES.get(settings.cell, settings.cell.upper())))
 settings = page.settings
-with widgets.row():
+raw_ids = partial(widgets.toggle, "raw_ids", msg("Raw ids"))
+
+
+def network_controls() -> None:
+    with controls.more():
+        if not settings.raw_ids:
+            raw_ids()
+        controls.layers()
+        controls.sizes()
+        controls.h0()
+
+
+with (above := widgets.row()):
     controls.cell()
     controls.bidirectional()
-    raw_ids = partial(widgets.toggle, "raw_ids", msg("Raw ids"))
-    if settings.cell != DIGITS and settings.raw_ids:  # a mistake that is on must be in sight
+    if settings.raw_ids:  # a mistake that is on must be in sight
         raw_ids()
     if controls.is_real():
-        with controls.more():
-            if not settings.raw_ids:
-                raw_ids()
-            controls.layers()
-            controls.sizes()
-            controls.h0()
+        network_controls()
 
 lesson = page.lesson(build)
 traced, window = lesson.result, lesson.window
 assert window is not None
+if controls.stands_in(traced.network.architecture):
+    with above:
+        network_controls()
 page.play(lesson)
 
 with controls.results():

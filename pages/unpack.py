@@ -16,7 +16,7 @@ with widgets.row():
     widgets.toggle("batch_first", "batch_first")
     widgets.number("fill", "padding_value", inline=True)
     widgets.number("total_length", "total_length", empty="None", inline=True)
-    with controls.more():
+    with (more := controls.more()):
         controls.cell()
         controls.bidirectional()
         if controls.is_real():
@@ -27,6 +27,11 @@ with widgets.row():
 lesson = page.lesson(build)
 result, window = lesson.result, lesson.window
 assert window is not None
+if controls.stands_in(result.architecture):
+    with more:
+        controls.h0()
+        controls.layers()
+        controls.sizes()
 page.play(lesson)
 
 with controls.results():

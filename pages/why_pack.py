@@ -20,7 +20,7 @@ settings = page.settings
 with widgets.row():
     controls.cell()
     controls.bidirectional()
-    with controls.more():
+    with (more := controls.more()):
         widgets.toggle("gather", msg("Gather at length − 1"))
         widgets.switch("padding_side", msg("Pad on the left"), off="right", on="left")
         widgets.number("follow", msg("Sequence to follow"), empty=msg("auto"))
@@ -33,6 +33,10 @@ with widgets.row():
 lesson = page.lesson(build)
 result, b = lesson.result, followed(lesson.result, settings)
 architecture = result.network.architecture
+if controls.stands_in(architecture):
+    with more:
+        controls.layers()
+        controls.sizes()
 page.play(lesson)
 
 with controls.results():

@@ -18,15 +18,6 @@ class Placement:
         starts = [longest - length if side == "left" else 0 for length in lengths]
         return cls(lengths, range(len(lengths)), starts)
 
-    @classmethod
-    def concatenated(cls, lengths: Sequence[int], members: Sequence[Sequence[int]]) -> "Placement":
-        """`members` lists each row's sequences, from the left."""
-        rows, starts = [0] * len(lengths), [0] * len(lengths)
-        for r, row in enumerate(members):
-            for n, b in enumerate(row):
-                rows[b], starts[b] = r, sum(lengths[other] for other in row[:n])
-        return cls(lengths, rows, starts)
-
     def column(self, b: int, t: int) -> int:
         """In a padded grid. Past a sequence's end, `t` counts its padding, on either side."""
         return (self.starts[b] + t) % max(self.lengths)

@@ -22,17 +22,20 @@ class Choice:
         return (FOLDER / reviewer.FILE,) if self.architecture.cell == SENTIMENT else ()
 
 
-def choose_network(batch: Batch, wanted: Architecture, side: str = "right") -> Choice:
+def choose_network(
+    batch: Batch, wanted: Architecture, side: str = "right", *, trained: bool = False
+) -> Choice:
+    """With `trained`, the reviewer may stand in for the digit network."""
     if wanted.cell == DIGITS:
-        return _digits(batch, wanted, side)
+        return _digits(batch, wanted, side, trained)
     if wanted.cell == SENTIMENT:
         return _reviewer(batch, wanted)
     return Choice(wanted, batch)
 
 
-def _digits(batch: Batch, wanted: Architecture, side: str) -> Choice:
+def _digits(batch: Batch, wanted: Architecture, side: str, trained: bool) -> Choice:
     if batch.longest > MAX_DIGITS:
-        other = _reviewer(batch, wanted)
+        other = _reviewer(batch, wanted) if trained else Choice(replace(wanted, cell="lstm"), batch)
         why = msg(
             "The digit network spells {n} tokens at most, so an LSTM reads these rows.",
             n=MAX_DIGITS,

@@ -74,7 +74,6 @@ def gpt2_model(file: Path) -> Model:
 
 def gpt2(texts: Sequence[str], progress: Callable[[float], object]) -> LanguageModel:
     """The texts in its own tokens, padded with its end token, as people do."""
-    file = download(progress)
     tokenizer = load_tokenizer("gpt2")
     rows = [tokenizer.encode(text) for text in texts]
     if (cells := len(rows) * max(map(len, rows))) > MOST_CELLS:
@@ -86,7 +85,7 @@ def gpt2(texts: Sequence[str], progress: Callable[[float], object]) -> LanguageM
                 limit=MOST_CELLS,
             )
         )
-    model = gpt2_model(file)
+    model = gpt2_model(download(progress))
     pieces = tokenizer.tokens(list(range(len(model.weights["wte.weight"]))))
     words = [text_of(piece).removeprefix(" ").replace("\n", "⏎") or " " for piece in pieces]
     tokens = tuple(tuple(words[n] for n in row) for row in rows)

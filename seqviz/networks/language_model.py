@@ -99,7 +99,7 @@ def why_not_the_writer(batch: Batch, positions: int) -> Message | None:
         return msg("The trained model reads only English words, so this one is untrained.")
     if positions > WRITER_POSITIONS:
         return msg(
-            "The trained model reads {n} tokens at most, so this one is untrained.",
+            "The trained model's {n} positions are too few here, so this one is untrained.",
             n=WRITER_POSITIONS,
         )
     return None

@@ -24,7 +24,7 @@ def load_weights(path: str | Path) -> tuple[dict[str, Tensor], dict[str, int]]:
 
 def spelling(token: str) -> str:
     """As the trained networks know a word: in lower case, and without punctuation around it."""
-    return token.lower().replace("’", "'").strip(".,;:!?()[]\"'“”‘*-…")
+    return token.lower().replace("’", "'").strip(".,;:!?()[]<>\"'“”‘*-…")
 
 
 @cache

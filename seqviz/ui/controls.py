@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from seqviz.messages import msg
-from seqviz.networks.recurrent import CELL_NAMES, DIGITS, SENTIMENT
+from seqviz.networks.recurrent import CELL_NAMES, DIGITS, SENTIMENT, Architecture
 from seqviz.ui import widgets
 from seqviz.ui.state import current, tr
 
@@ -30,6 +30,11 @@ def cell() -> None:
 def is_real() -> bool:
     """The digit network and the reviewer have fixed weights, so most controls do not apply."""
     return current().cell not in (DIGITS, SENTIMENT)
+
+
+def stands_in(running: Architecture) -> bool:
+    """Whether an untrained network runs in place of one of those, and so needs its controls."""
+    return not is_real() and running.cell not in (DIGITS, SENTIMENT)
 
 
 def bidirectional() -> None:

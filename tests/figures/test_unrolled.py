@@ -301,3 +301,24 @@ def test_the_lit_loss_is_the_one_whose_gradient_is_drawn(step, loss):
 def test_an_open_cells_formulas_have_the_modules_biases(cell, biases):
     [inset] = lstm.build(SENTENCES, Settings(cell=cell)).scene.payload("en")["insets"]
     assert inset["wide"]["svg"].count("+ b_") == biases
+
+
+def test_a_results_bars_go_up_for_positive_values():
+    lesson = why_pack.build(DIGITS, Settings(cell="lstm"))
+    first = seen(lesson.scene, "verdict").find("result")[0]
+    outlines = "".join(part.element.get("d") for part in first.children[1].children)
+    bars = sorted(re.findall(r"M([\d.]+) [\d.]+v(-?)", outlines), key=lambda bar: float(bar[0]))
+    is_positive = lesson.result.padded.result[0, 0] > 0
+    assert [goes_up == "-" for _, goes_up in bars] == is_positive.tolist()
+
+
+def test_full_rows_in_a_window_do_not_clear_the_padding_of_its_gradient():
+    batch = Batch.of([[1] * 12] * 6 + [[2] * 3] * 60)
+    steps = {step.name: step for step in lstm.build(batch, Settings()).scene.steps}
+    assert "These rows have no padding" in str(steps["pad_back_end"].caption)
+
+
+def test_an_old_link_never_gets_the_reviewer_in_place_of_the_digits():
+    for link_format, cell in ((2, "lstm"), (3, "sentiment")):
+        result = why_pack.build(REVIEWS, Settings(v=link_format, cell="digits")).result
+        assert result.network.architecture.cell == cell

@@ -12,8 +12,9 @@ from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.lstm.run import TracedBatch, as_floats
 from seqviz.lessons.lstm.scene import network_scene, raw_ids_note
 from seqviz.lessons.lstm.script import OWN_MODULE, network_script
-from seqviz.networks.choice import choose_network
-from seqviz.networks.recurrent import SENTIMENT, Network, build_network
+from seqviz.messages import msg
+from seqviz.networks.choice import Choice, choose_network
+from seqviz.networks.recurrent import Network, build_network
 from seqviz.settings.table import Settings
 from seqviz.tensors.packing import Packing, pack
 
@@ -27,11 +28,11 @@ def build(
         lines, script, notes, is_raw = OWN_MODULE, "", [], False
         files: tuple[Path, ...] = ()
     else:
-        wanted = settings.architecture
-        if settings.raw_ids and wanted.cell == SENTIMENT:  # it would read no ids as numbers
-            wanted = replace(wanted, cell="lstm")
-        choice = choose_network(batch, wanted)
-        is_raw = settings.raw_ids and choice.batch.is_integer and not choice.files
+        choice = choose_network(batch, settings.architecture, trained=settings.has_trained_networks)
+        if settings.raw_ids and choice.files:
+            why = msg("The reviewer takes no raw ids, so this is an untrained LSTM.")
+            choice = Choice(replace(settings.architecture, cell="lstm"), batch, (why,))
+        is_raw = settings.raw_ids and choice.batch.is_integer
         packing = pack(as_floats(choice.batch) if is_raw else choice.batch)
         network = build_network(packing.batch, choice.architecture)
         x = network.embed(packing.padding.padded)

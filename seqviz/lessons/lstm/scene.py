@@ -162,11 +162,13 @@ def _back_caption(run: Run, t: int) -> Message:
 
 def _gradient_verdict(run: Run) -> Message:
     assert run.backward
-    b = max(run.backward.inputs, key=run.padding_gradient)
+    b, batch = max(run.backward.inputs, key=run.padding_gradient), run.packing.batch
     if not run.packing.padding.pad_cells:
         return msg("This batch has no padding, so all of the gradient goes to real tokens.")
-    if not run.padding_gradient(b):
+    if run.is_packed:
         return msg("The padding gets a gradient of exactly 0. All of it goes to real tokens.")
+    if all(batch.lengths[row] == batch.longest for row in run.backward.inputs):
+        return msg("These rows have no padding. Draw a shorter one to see its gradient.")
     return msg(
         "Only padded, {share} of the gradient of b = {b} goes to its padding, and only the rest "
         "to its real tokens.",

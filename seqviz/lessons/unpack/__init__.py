@@ -20,7 +20,7 @@ _PERCENTAGES = msg(
 
 
 def build(batch: Batch, settings: Settings) -> Lesson[Unpacking]:
-    choice = choose_network(batch, settings.architecture)
+    choice = choose_network(batch, settings.architecture, trained=settings.has_trained_networks)
     result = unpack(
         choice.batch,
         choice.architecture,

@@ -32,7 +32,8 @@ def _asked_for(batch: Batch, settings: Settings) -> int:
 
 def build(batch: Batch, settings: Settings) -> Lesson[Drift]:
     side = settings.padding_side
-    choice = choose_network(batch, replace(settings.architecture, random_h0=False), side)
+    wanted = replace(settings.architecture, random_h0=False)
+    choice = choose_network(batch, wanted, side, trained=settings.has_trained_networks)
     packing = pack(choice.batch)
     network, b = build_network(choice.batch, choice.architecture), _asked_for(batch, settings)
     window = network_window(packing, network.rnn, settings.rows, settings.steps, around=b)

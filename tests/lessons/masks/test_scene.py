@@ -201,3 +201,19 @@ def test_the_bar_of_shares_counts_padding_outside_the_window():
     share = (padding.box[2] - padding.box[0]) / (slot.box[2] - slot.box[0])
     weights = lesson.result.parts["unmasked weights"][0, 1]
     assert share == pytest.approx(float(weights[2:].sum()), abs=0.005)
+
+
+def test_a_pooled_features_bars_go_up_for_positive_values():
+    lesson = masks.build(SENTENCES, Settings(case="mean", open_row=0))
+    picture, x = seen(lesson.scene, "input"), lesson.result.parts["x"][0]
+    axis = picture.find("axis")[0].points[0][1]
+    bars = picture.find(kind="bar")[: SENTENCES.lengths[0]]
+    heights = torch.tensor([2 * axis - bar.box[1] - bar.box[3] for bar in bars])
+    features = x[: len(bars)].T
+    assert F.cosine_similarity(heights[None], features).max() > 0.99
+
+
+def test_a_typed_pad_is_a_word_like_any_other():
+    batch = Batch.of([["the", "food", "<pad>", "<pad>"], ["very", "bad"]])
+    ran, _ = run(masks.build(batch, Settings(case="loss")))
+    assert ran["is_real"].sum(dim=1).tolist() == [5, 3]

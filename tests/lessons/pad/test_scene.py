@@ -27,6 +27,11 @@ def test_the_padded_grid_is_the_tensor(case, batch_first, side):
         drawn = [[cell.text for cell in row] for row in picture.rows(picture.cells(panel))]
         assert drawn == [[str(tensor[i, j].item()) for j in axes[1]] for i in axes[0]]
         assert all(key in scene.details for key, _, _ in cells(scene, panel))
+    for cell in picture.cells("padded"):
+        assert ("pad" in cell.classes) == (cell.text == "-1")
+        if cell.text != "-1":
+            b, t = map(int, cell.key.split(","))
+            assert cell.text == str(batch.values[b][t])
 
 
 @pytest.mark.parametrize(("side", "texts"), [("right", "4 5 6 7"), ("left", "4 5 6 -1")])
