@@ -287,7 +287,7 @@ def test_the_reviewer_turns_awful_positive_and_packing_mends_it():
     assert network.results(lesson.scene, "verdict")[1] == ["positive", "negative", "✗"]
     assert network.results(lesson.scene, "pack_verdict")[1] == ["negative", "negative", "✓"]
     assert (
-        "“awful” is negative alone, and positive in this batch"
+        "Alone, “awful” is negative. In this batch it is positive"
         in seen(lesson.scene, "verdict").step["caption"]
     )
 

@@ -65,4 +65,4 @@ def test_settings_that_the_trained_networks_cannot_follow_are_named():
     [note] = why_pack.build(SENTENCES, Settings(bidirectional=True)).scene.notes
     assert "one direction" in str(note)
     [note] = generate.build(words("good " * 70, "bad"), Settings()).scene.notes
-    assert "64 tokens at most" in str(note)
+    assert "64 positions are too few" in str(note)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import torch
 from hypothesis import given, settings
@@ -141,12 +143,13 @@ def test_weights_from_hooks_are_those_of_the_next_call(change, is_training):
     torch.manual_seed(1)
     rnn, packed = reloaded(change).train(is_training), packed_noise([2, 4, 1])
     before = {name: value.clone() for name, value in rnn.state_dict().items()}
-    traced, drawn = trace(rnn, packed), show(packed, rnn=rnn).to_svg()
+    traced, drawn = trace(rnn, packed), show(packed, rnn=rnn)._repr_html_()
     torch.testing.assert_close(dict(rnn.state_dict()), before, atol=0, rtol=0)
     output, state = rnn(packed)
     ours = (traced.output.data, (traced.h_n, traced.c_n))
     torch.testing.assert_close(ours, (output.data, state), atol=1e-5, rtol=0)
-    assert number(state[0][0, 1, 0].item()) in drawn
+    vector = ", ".join(number(value) for value in state[0][-1, 1].tolist())
+    assert json.dumps(vector).strip('"') in drawn
 
 
 class Doubling(nn.GRU):

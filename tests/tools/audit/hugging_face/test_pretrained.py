@@ -1,6 +1,7 @@
 """Real models and trainers, and slow architectures. `make test-pretrained` runs this."""
 
 import runpy
+from importlib import import_module
 
 import pytest
 import torch
@@ -9,11 +10,11 @@ from torch.nn.utils.rnn import pad_sequence
 import seqviz
 from scripts.serving import ROOT
 from seqviz.tools.audit import command
-from seqviz.tools.audit.command import pretrained, tiny
 from tests.tools.audit import test_others_models as small
 
 trl = pytest.importorskip("trl")
 datasets, transformers = map(pytest.importorskip, ("datasets", "transformers"))
+pretrained, tiny = (import_module(f"{command.__name__}.{name}") for name in ("pretrained", "tiny"))
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEXTS = [
