@@ -23,7 +23,9 @@ def shows(visitor, text):
     expect(visitor.box).to_have_value(text)
     visitor.settled()
     visitor.page.wait_for_function(IS_IN_URL, arg=[text, DEFAULT_TEXT])
-    expect(visitor.player.locator(".stage")).to_contain_text(text.split()[-1])
+    last_word = text.split()[-1]
+    spelled = re.compile(".*".join(map(re.escape, last_word)))  # its letters may be the tokens
+    expect(visitor.player.locator(".stage")).to_contain_text(spelled)
     expect(visitor.box).to_have_value(text)
 
 

@@ -45,7 +45,8 @@ INSPECT = """(player) => {
     ],
 )
 def test_no_wire_crosses_a_label(arrive, server, path, query, device):
-    assert arrive(server.url, **device).open(path, **query).player.evaluate(INSPECT) == []
+    visitor = arrive(server.url, reduced_motion="reduce", **device)
+    assert visitor.open(path, **query).player.evaluate(INSPECT) == []
 
 
 def test_pack_mends_the_results_without_the_server(visitor):
