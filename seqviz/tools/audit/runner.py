@@ -134,10 +134,6 @@ class Runner:
     def has_fused_modules(self) -> bool:
         return any(isinstance(module, _FUSED) for module in self._owners)
 
-    @property
-    def parameter_names(self) -> dict[Tensor, str]:
-        return {each: name for root in self._roots for name, each in root.named_parameters()}
-
     def _call(self, feed: Feed, samples: list[Any], recording: Recording) -> tuple[Any, Any]:
         if feed.collate is None:
             return None, self._model(samples)
