@@ -10,11 +10,15 @@ run: .venv/installed
 
 # To stay under a minute, it leaves out the generated scripts and the real tracebacks.
 quick: .venv/installed-dev
-	$(BIN)/python -m pytest -n $(WORKERS) --dist loadfile -m "not slow" $(ARGS) \
+	$(BIN)/python -m pytest -n $(WORKERS) --dist loadfile -m "not slow and not thorough" $(ARGS) \
 		--ignore-glob '*/test_script.py' --ignore-glob '*/test_diagnosis.py' \
 		tests/core tests/tools tests/lessons tests/released tests/test_messages.py
 
 test: .venv/installed-dev
+	node --test tests/web/*.test.js
+	$(BIN)/python -m pytest -n $(WORKERS) --dist loadfile -m "not thorough" $(ARGS)
+
+test-all: .venv/installed-dev
 	node --test tests/web/*.test.js
 	$(BIN)/python -m pytest -n $(WORKERS) --dist loadfile $(ARGS)
 

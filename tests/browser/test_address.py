@@ -13,7 +13,7 @@ DELAY = 150
 IS_IN_URL = "([text, usual]) => (new URL(location).searchParams.get('seqs') ?? usual) === text"
 
 
-@pytest.fixture(params=[0, DELAY], ids=["quick", "slow"])
+@pytest.fixture(params=[pytest.param(0, marks=pytest.mark.thorough), DELAY], ids=["quick", "slow"])
 def anyone(request, arrive, server):
     return arrive(server.url, delay=request.param, reduced_motion="reduce")
 

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -123,6 +124,7 @@ def test_a_long_input_is_offered_the_html_export(visitor):
     assert download.value.suggested_filename.endswith(".html")
 
 
+@pytest.mark.thorough
 def test_each_picture_is_above_the_fold_and_axe_finds_nothing_serious(visitor):
     """Every page once, in the two themes by turns: they share their markup and their colours."""
     ours = {"include": ["[data-seqviz]", '[class^="seqviz-"]', ".st-key-contents"]}

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 from playwright.sync_api import expect
 
@@ -14,6 +15,7 @@ from seqviz.lessons.practice.asking import question
 from seqviz.settings.table import DEFAULTS
 
 
+@pytest.mark.thorough
 def test_the_example_notebook_runs_and_its_figures_step_apart(arrive, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     notebook = nbformat.read(ROOT / "examples" / "notebook.ipynb", as_version=4)
@@ -35,6 +37,7 @@ def test_the_example_notebook_runs_and_its_figures_step_apart(arrive, tmp_path, 
     expect(second.get_by_role("button", name="Next unit")).to_have_count(0)
 
 
+@pytest.mark.thorough
 def test_the_wheel_runs_the_whole_app_from_any_folder(arrive, tmp_path, monkeypatch):
     site = tmp_path / "site"
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]

@@ -13,6 +13,7 @@ CASES = [
     *((page, {}) for page in PAGES if page != "masks"),
     *(("masks", {"case": case, "open_row": 0}) for case in ("attention", "conv", "loss", "mean")),
 ]
+TYPED = {"en": (ENGLISH, SENTENCES), "zh": (CHINESE, CHARACTERS)}
 OWN_DATA = ("batching", "mistakes", "practice")
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "user_agent": "Mobile"}
 
@@ -31,13 +32,17 @@ def faults_on(visitor, screen, page, changes, batch):
     return [f"{page} {changes.get('case', '')} on a {screen}, {fault}" for fault in faults]
 
 
-@pytest.mark.parametrize("screens", [("desk", "projector"), ("phone",)], ids="+".join)
 @pytest.mark.parametrize(
-    ("language", "text", "batch"),
-    [("en", ENGLISH, SENTENCES), ("zh", CHINESE, CHARACTERS)],
-    ids=["en", "zh"],
+    ("language", "screens"),
+    [
+        ("en", "desk projector"),
+        ("zh", "phone"),
+        pytest.param("en", "phone", marks=pytest.mark.thorough),
+        pytest.param("zh", "desk projector", marks=pytest.mark.thorough),
+    ],
 )
-def test_every_picture_fits(arrive, server, language, text, batch, screens):
+def test_every_picture_fits(arrive, server, language, screens):
+    text, batch = TYPED[language]
     device = PHONE if "phone" in screens else {}
     visitor = arrive(server.url, language=language, reduced_motion="reduce", **device)
     visitor.open(v=3, seqs=text)
@@ -47,7 +52,7 @@ def test_every_picture_fits(arrive, server, language, text, batch, screens):
             "(to) => window.seqvizAddress.change(...to)", [changes, url_path(page)]
         )
         visitor.settled()
-        faults += faults_on(visitor, screens[0], page, changes, batch)
+        faults += faults_on(visitor, screens.split()[0], page, changes, batch)
         if "projector" in screens and not visitor.player.evaluate("(p) => p.matches('.figure')"):
             visitor.press("Projector view")
             expect(visitor.page.locator(".projector")).to_have_count(1)

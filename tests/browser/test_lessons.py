@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from scripts.serving import serve
@@ -11,6 +12,7 @@ FLIGHTS_AFTER = """(player, action) => {
 }"""
 
 
+@pytest.mark.thorough
 def test_a_deep_link_to_a_cold_server(arrive):
     with serve() as cold:
         visitor = arrive(cold.url).open("pack", seqs="[[1, 2], [3], [4, 5, 6]]", step="pack.1")

@@ -2,6 +2,7 @@
 
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from scripts.serving import serve
@@ -19,6 +20,7 @@ def test_a_huge_paste_is_refused_without_being_sent_or_lost(visitor):
     assert max(map(len, visitor.sent)) < 1_100_000
 
 
+@pytest.mark.thorough
 def test_a_file_that_there_is_no_room_for_is_taken_back(arrive, monkeypatch):
     monkeypatch.setenv("SEQVIZ_MEMORY_MB", "10")
     with serve([sys.executable, "-m", "streamlit", "run", "app.py"]) as server:

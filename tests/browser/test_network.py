@@ -34,6 +34,7 @@ INSPECT = """(player) => {
 }"""
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("path", "query", "device"),
     [
