@@ -12,7 +12,8 @@ from babel.messages.pofile import read_po, write_po
 from seqviz.messages import LANGUAGES, catalogue_path, remarks_in
 
 ROOT = Path(__file__).parent.parent
-# The functions outside core/ whose source goes into scripts.
+SHOWN_WHOLE = {"core", "solutions.py"}
+# The other functions whose source goes into scripts.
 SHOWN = {
     "digit_network",
     "first_attention",
@@ -30,12 +31,13 @@ SHOWN = {
 
 def shown_remarks(path: Path) -> Iterator[str]:
     """The comments and docstrings in the code that this file gives to learners."""
-    if not {"core", "lessons", "listings", "networks"} & set(path.relative_to(ROOT).parts):
+    parts = set(path.relative_to(ROOT).parts)
+    if not parts & {*SHOWN_WHOLE, "lessons", "listings", "networks"}:
         return
     source = path.read_text("utf-8")
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            if path.parent.name == "core" or node.name in SHOWN:
+            if parts & SHOWN_WHOLE or node.name in SHOWN:
                 yield from remarks_in(
                     "\n".join(source.split("\n")[node.lineno - 1 : node.end_lineno])
                 )
