@@ -4,17 +4,21 @@ import json
 import re
 from functools import cache
 from html import escape
+from numbers import Integral
 from pathlib import Path
 from uuid import uuid4
 
+from seqviz.batch import InputError
 from seqviz.draw.linking import linked
 from seqviz.draw.scene import Scene, hatching
 from seqviz.draw.screen import Screen
+from seqviz.draw.shapes import listed
 from seqviz.draw.svg import Node, clean, rect
 from seqviz.messages import LANGUAGE_TAGS, code_in, msg
 
 Start = tuple[str | None, bool]  # the name of the step to open, and whether answers are hidden
 
+MOST_NAMED_STEPS = 30
 _PLAYER = Path(__file__).parent / "player"
 _STILL_THEME = {
     "font": "Helvetica, Arial, sans-serif",
@@ -40,6 +44,25 @@ def _read(*names: str) -> str:
 @cache
 def player_style() -> str:
     return _read("scene.css", "network.css", "player.css")
+
+
+def step_index(scene: Scene, step: int | str) -> int:
+    """Of a step's name, or of its number as the player's counter shows it; -1 is the last."""
+    stops = [index for index, each in enumerate(scene.steps) if not each.is_passing]
+    names = [scene.steps[index].name for index in stops]
+    if isinstance(step, str) and step in names:
+        return stops[names.index(step)]
+    if isinstance(step, Integral) and 0 < abs(number := int(step)) <= len(stops):
+        return stops[number - 1 if number > 0 else number]
+    raise InputError(
+        msg(
+            "There is no step `{given}`. Steps count from 1 to {n}, as in the player, and are "
+            "named {names}.",
+            given=repr(step),
+            n=len(stops),
+            names=listed(names, MOST_NAMED_STEPS),
+        )
+    )
 
 
 def to_svg(scene: Scene, language: str = "en", step: int = -1) -> str:
