@@ -6,7 +6,7 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import PackedSequence
 
-from seqviz.draw.export import to_fragment, to_html, to_svg
+from seqviz.draw.export import step_index, to_fragment, to_html, to_svg
 from seqviz.draw.scene import Scene
 from seqviz.lessons import lstm
 from seqviz.lessons.pack.round_trip import round_trip_scene
@@ -24,9 +24,10 @@ class Figure:
         """A whole interactive page that needs no server and no network."""
         return to_html(self._scene.as_json("en"))
 
-    def to_svg(self) -> str:
-        """A still of the finished picture."""
-        return to_svg(self._scene, step=self._still)
+    def to_svg(self, step: int | str | None = None) -> str:
+        """A still of the finished picture, or of `step`: a name, or a number from 1."""
+        at = self._still if step is None else step_index(self._scene, step)
+        return to_svg(self._scene, step=at)
 
     def _repr_html_(self) -> str:
         return to_fragment(self._scene.as_json("en"))
