@@ -50,3 +50,5 @@ with picture:
     page.play(lesson, exported=lambda: build_ungraded(settings))
 if solved:
     page.finish(lesson)
+else:
+    page.exercises()

@@ -1,16 +1,20 @@
-"""The `seqviz` command: the app, on this computer only, the course as static pages, or an audit."""
+"""The `seqviz` command: the app, on this computer only; static pages; homework; or an audit."""
 
 import argparse
 import sys
 from pathlib import Path
 
+from seqviz.messages import LANGUAGES
+
 LOCAL_OPTIONS = ("--server.address=127.0.0.1", "--server.maxUploadSize=50")
 USAGE = """usage: seqviz [--server.port PORT] [other options of `streamlit run`]
        seqviz export DIR [--text TEXT | --file FILE] [--link LINK]
+       seqviz homework DIR [--lang {en,zh}]
        seqviz audit NAME [--tiny] [--side {right,left}] [--json]
 
 Opens the seqviz app in your browser. It listens on 127.0.0.1 only.
 `seqviz export` writes the whole course as static pages; see `seqviz export --help`.
+`seqviz homework` writes a notebook of exercises, and a pytest file that marks it.
 `seqviz audit` finds where padding gets into a Hugging Face model; see `seqviz audit --help`."""
 
 
@@ -51,7 +55,33 @@ def export(arguments: list[str]) -> None:
     print(f"Open {given.folder / 'index.html'}, or put the folder on any web host.")
 
 
+def homework(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        "seqviz homework",
+        description="Writes a notebook of exercises, and a pytest file that marks it. "
+        "A file that is already there is kept.",
+    )
+    parser.add_argument("folder", metavar="DIR", type=Path)
+    parser.add_argument("--lang", choices=LANGUAGES, default="en")
+    given = parser.parse_args(arguments)
+
+    from seqviz.exercises.homework import write
+
+    try:
+        files = write(given.folder, given.lang)
+    except OSError as error:
+        sys.exit(f"seqviz homework: cannot use {given.folder} as a folder: {error}")
+    if not any(files.values()):
+        sys.exit(f"seqviz homework: {given.folder} has both files already. Choose a new folder.")
+    for path, is_new in files.items():
+        print(f"Wrote {path}" if is_new else f"Kept {path}, which was already there")
+    print("Open the notebook in Jupyter or VS Code. To mark it, run `pytest` in that folder.")
+
+
 def main() -> None:
+    if sys.argv[1:2] == ["homework"]:
+        homework(sys.argv[2:])
+        return
     if sys.argv[1:2] == ["export"]:
         export(sys.argv[2:])
         return

@@ -42,7 +42,9 @@ def test_every_page_is_drawn_in_both_languages_and_every_link_leads_somewhere(si
         for target in re.findall(r' (?:href|src)="(?!data:)([^"?]*)', text):
             linked.add((page.parent / target).resolve())
     weights = set(site.rglob("*.npz"))
-    assert weights and linked == pages | weights | {site / "seqviz.css", site / "seqviz.js"}
+    notebooks = {site / each / "exercises-blank.ipynb" for each in ("", "zh")}
+    assert weights and all(notebook.is_file() for notebook in notebooks)
+    assert linked == pages | weights | notebooks | {site / "seqviz.css", site / "seqviz.js"}
 
 
 def test_a_page_holds_the_apps_lesson_for_the_given_input_and_settings(site):

@@ -95,7 +95,7 @@ MASKED_MAX = Problem(
     right=lambda case: torch.stack([row.amax(dim=0) for row in case.frames()]),
     solution=masked_max,
     is_by_row=True,
-    at_extremes=msg("It fails only on values in the thousands. No value is below `-torch.inf`."),
+    at_extremes=msg("It fails only on values in the thousands. A fill of `-torch.inf` never wins."),
     mistakes=[
         Mistake(
             msg("The padding takes part in your maximum, and wins."), lambda x, _: x.amax(dim=1)

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from seqviz.batch import InputError
+from seqviz.exercises.homework import notebook_text
 from seqviz.lessons.batching.script import LENGTHS_FILE
 from seqviz.messages import LANGUAGES, msg
 from seqviz.site.course import Course, leaves
-from seqviz.site.markup import GENERATOR, assets, folder_of, page_html
+from seqviz.site.markup import GENERATOR, SITE_NOTEBOOK, assets, folder_of, page_html
 
 
 def write(folder: Path, course: Course) -> Iterator[str]:
     """Writes the site, and yields a warning for each page that cannot draw this input."""
     _clear(folder)
     files = {name: text.encode() for name, text in assets().items()}
+    files |= {folder_of(each) + SITE_NOTEBOOK: notebook_text(each).encode() for each in LANGUAGES}
     for leaf in leaves(course):
         if isinstance(leaf.lesson, InputError):
             yield f"{leaf.file}: {leaf.lesson}"

@@ -14,6 +14,8 @@ from seqviz.batch import Batch, InputError
 from seqviz.draw.export import player_style, script_value
 from seqviz.draw.linking import linked
 from seqviz.draw.svg import clean
+from seqviz.exercises import ending
+from seqviz.exercises.homework import NOTEBOOK
 from seqviz.lessons.lesson import Lesson
 from seqviz.lessons.practice.grading import grade
 from seqviz.lessons.practice.questions import Question
@@ -25,6 +27,8 @@ from seqviz.ui.components import web_file
 from seqviz.ui.contents import HOME, PAGES, SECTIONS, following
 
 GENERATOR = '<meta name="generator" content="seqviz">'
+# Not NOTEBOOK: an export replaces its files, and that one may hold a learner's answers.
+SITE_NOTEBOOK = "exercises-blank.ipynb"
 MOST_PILLS = 5  # more choices than this go into a menu
 LONGEST_LISTING = 16_000
 QUOTED_ROWS, QUOTED_STEPS = 8, 24
@@ -81,6 +85,7 @@ def page_html(leaf: Leaf, language: str) -> str:
 {_choices(leaf, language)}
 {f'<p class="remark">{remarks}</p>' if remarks and is_drawn else ""}
 {_lesson(leaf, language)}
+{_exercises(leaf.page, language)}
 <footer>{_way_on(leaf, language)}</footer>
 </main>
 </body>
@@ -187,6 +192,15 @@ def _listing(title: Message, code: str, language: str) -> str:
         f'<h2>{title.html(language)}</h2><div class="listing"><section>'
         f"<button>{_COPY.html(language)}</button>"
         f'<pre tabindex="0"><code>{lines}</code></pre></section></div>'
+    )
+
+
+def _exercises(page: str, language: str) -> str:
+    paragraphs = "".join(f"<p>{p.html(language)}</p>" for p in ending.ending_of(page, language))
+    link = _link(SITE_NOTEBOOK, ending.DOWNLOAD.html(language), False, f' download="{NOTEBOOK}"')
+    return (
+        f'<section class="exercises"><h2>{ending.HEADING.html(language)}</h2>{paragraphs}'
+        f'<p class="downloads">{link}</p></section>'
     )
 
 

@@ -13,6 +13,8 @@ from seqviz.batch import Batch, InputError
 from seqviz.draw.export import to_html
 from seqviz.draw.scene import Scene
 from seqviz.draw.window import Window
+from seqviz.exercises import ending
+from seqviz.exercises.homework import NOTEBOOK, notebook_text
 from seqviz.hosting.queue import turn
 from seqviz.lessons.lesson import Lesson, Result
 from seqviz.listings.source import source_of
@@ -23,7 +25,7 @@ from seqviz.ui import lecture, links, touch, widgets
 from seqviz.ui.components import component
 from seqviz.ui.contents import PAGES, following, url_path
 from seqviz.ui.outputs import download, mount
-from seqviz.ui.prose import aside, heading, source
+from seqviz.ui.prose import aside, heading, say, source
 from seqviz.ui.source import pick, upload_name
 from seqviz.ui.state import current, is_narrow, language, session, tr
 
@@ -192,7 +194,7 @@ class PageContext:
         choices: Callable[[], None] | None = None,
         title: Message = _CODE,
     ) -> None:
-        """The code for what the page shows, the downloads, and the way on."""
+        """The code for what the page shows, the downloads, its exercises and the way on."""
         script = lesson.script
         with st.container(key="listings"):
             if lesson.by_hand:
@@ -214,6 +216,14 @@ class PageContext:
             for file in lesson.files:
                 label = msg("The weights: {name}", name=file.name)
                 download(file.stem, label, file.name, Path.read_bytes, file)
+        self.exercises()
+
+    def exercises(self) -> None:
+        heading(ending.HEADING)
+        for paragraph in ending.ending_of(self.path, language()):
+            say(paragraph)
+        with widgets.row():
+            download("notebook", ending.DOWNLOAD, NOTEBOOK, notebook_text, language())
             self.way_on()
 
     def way_on(self) -> None:
