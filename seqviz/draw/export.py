@@ -19,6 +19,7 @@ from seqviz.messages import LANGUAGE_TAGS, code_in, msg
 Start = tuple[str | None, bool]  # the name of the step to open, and whether answers are hidden
 
 MOST_NAMED_STEPS = 30
+SPARE_WIDTH = 16  # of a still: a font that stands in for Arial can be wider
 _PLAYER = Path(__file__).parent / "player"
 _STILL_THEME = {
     "font": "Helvetica, Arial, sans-serif",
@@ -69,7 +70,8 @@ def to_svg(scene: Scene, language: str = "en", step: int = -1) -> str:
     """The whole picture at one step."""
     columns = scene.columns(Screen(language=language))[step]
     layout = scene.layout(columns, scene.steps[step].panels, "still")
-    paper = rect(0, 0, layout.width, layout.height)
+    width = layout.width + SPARE_WIDTH
+    paper = rect(0, 0, width, layout.height)
     paper.attributes["fill"] = _STILL_THEME["paper"]
     style = re.sub(r"/\*.*?\*/", "", _read("scene.css", "network.css"))
     style = re.sub(r"var\(--(\w+)\)", lambda name: _STILL_THEME[name[1]], style)
@@ -78,8 +80,8 @@ def to_svg(scene: Scene, language: str = "en", step: int = -1) -> str:
         children.append(Node("g", {"transform": f"translate({x:g} {y:g})"}, [block.node]))
     frame: dict[str, object] = {
         "xmlns": "http://www.w3.org/2000/svg",
-        "viewBox": f"0 0 {layout.width:g} {layout.height:g}",
-        "width": layout.width,
+        "viewBox": f"0 0 {width:g} {layout.height:g}",
+        "width": width,
         "height": layout.height,
     }
     root = Node("svg", frame, children, style="seqviz-scene")
@@ -92,16 +94,24 @@ def script_value(value: object) -> str:
 
 
 def to_fragment(
-    payload: str, language: str = "en", *, owns_keys: bool = False, start: Start = (None, False)
+    payload: str,
+    language: str = "en",
+    *,
+    owns_keys: bool = False,
+    start: Start = (None, False),
+    fallback: str = "",
 ) -> str:
-    """`payload` is `Scene.as_json`. A shadow root and a private scope keep figures apart."""
+    """`payload` is `Scene.as_json`. A shadow root and a private scope keep figures apart.
+
+    `fallback` is HTML that shows only where scripts do not run.
+    """
     name = f"seqviz-{uuid4().hex}"
     page = {"ownsKeys": owns_keys, "start": {"step": start[0], "hide": start[1]}}
     unseen = msg("This figure needs JavaScript. In a notebook, trust it or run the cell again.")
     arguments = ", ".join(
         map(script_value, (f"#{name}", player_style(), json.loads(payload), page))
     )
-    return f"""<div id="{name}" data-lm-suppress-shortcuts>{unseen.html(language)}</div>
+    return f"""<div id="{name}" data-lm-suppress-shortcuts>{fallback}{unseen.html(language)}</div>
 <script>{linked(_PLAYER / "embed.js")}.embed({arguments});</script>"""
 
 
