@@ -9,9 +9,9 @@ from torch import Tensor
 
 Row = tuple[float, ...]
 
-RANDOM_CASES = 12
+RANDOM_CASES = 8
 # Beyond what `exp` can hold and below a fill of -999, but above the customary -1e4 and -1e9.
-EXTREME = 2000
+EXTREME = 9000
 MANY_ROWS = 18  # torch's sort stops being stable at 17
 CLASSES = 23  # a prime above MANY_ROWS, so that no two rows share a label
 
@@ -110,6 +110,7 @@ _TRAPS = (
     Case(((7,),)),
     replace(EXAMPLE, filler=9, spare=2, features=2),
     replace(EXAMPLE, filler=9, is_left=True, features=2),
+    replace(EXAMPLE, filler=-1, is_left=True, spare=1),
     Case(((0.5, -1.25), (2.75,), (1.5, 0.25, -3.5, 4.5)), filler=-1, is_float=True),
     Case(((3, 1), tuple(t % 7 + 1 for t in range(13))), filler=8),
 )

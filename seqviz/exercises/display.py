@@ -65,7 +65,9 @@ def lesson_html(problem: Problem, language: str) -> str:
 
 
 def drawn(scene: Scene, language: str) -> str:
-    return to_fragment(scene.as_json(language), language)
+    """Its caption can be read also in a notebook that is not trusted."""
+    caption = f"<p>{scene.steps[0].caption.html(language)}</p>"
+    return to_fragment(scene.as_json(language), language, fallback=caption)
 
 
 def in_language(html: str, language: str) -> str:

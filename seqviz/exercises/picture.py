@@ -1,7 +1,7 @@
 """A batch drawn as an exercise's arguments, above a result and the right one."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,48 +9,76 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import PackedSequence
 
-from seqviz.draw.layout import Block
-from seqviz.draw.scene import Drawing, Scene, Step
+from seqviz.draw.layout import MARGIN, Block, Panel, arrange
+from seqviz.draw.scene import Scene, Step
 from seqviz.draw.screen import Screen
-from seqviz.draw.shapes import Cell, panel, shape, ticks
+from seqviz.draw.shapes import Cell, panel, picture, shape, ticks
+from seqviz.draw.svg import Node, group
 from seqviz.draw.table import Totals, table
 from seqviz.exercises.cases import Case
 from seqviz.exercises.comparing import written
+from seqviz.exercises.marking import Attempt
 from seqviz.exercises.problem import PACKED, RESULT, Parts, Problem
-from seqviz.messages import Message, msg, verbatim
+from seqviz.messages import Message, joined, msg, verbatim
 
 MOST_CELLS = 2_500  # of a result of the wrong shape, which can be of any size
 
 Place = tuple[int, ...]
+PanelDrawing = Callable[[Screen], Panel]
 
 
-def exercise_scene(
-    problem: Problem,
-    case: Case,
-    caption: Message,
-    right: Parts,
-    given: Parts | None = None,
-    wrong: Parts | None = None,
-) -> Scene:
+def example_scene(problem: Problem, case: Case, right: Parts) -> Scene:
+    scene, painter = _with_arguments(problem, case, right, problem.statement)
+    for name, axes in problem.gives.items():
+        title = verbatim(name) if name != RESULT else msg("result")
+        shown = _Shown(name, axes, right[name], "right")
+        scene.add(painter.drawing(shown, joined([verbatim("→"), title], " ")))
+    return scene
+
+
+def failure_scene(problem: Problem, failure: Attempt, said: Message) -> Scene:
+    """The first part of the result, and any other that differs."""
+    given, right = failure.given, failure.right
+    scene, painter = _with_arguments(problem, failure.case, right, said)
+    for n, (name, axes) in enumerate(problem.gives.items()):
+        part, wrong = "" if name == RESULT else name, failure.wrong.get(name)
+        wanted = painter.drawing(_Shown(name, axes, right[name], "right"), msg("right"), part)
+        if given is None:
+            scene.add(wanted)
+            continue
+        fits = given[name].shape == right[name].shape
+        is_right = fits and given[name].dtype == right[name].dtype
+        if n and is_right and (wrong is None or not wrong.any()):
+            continue
+        yours = _Shown(name, axes if fits else "", given[name], "yours", wrong)
+        scene.add(_together(name, painter.drawing(yours, msg("yours"), part), wanted))
+    return scene
+
+
+def _together(name: str, *drawings: PanelDrawing) -> PanelDrawing:
+    """As one panel, so that no screen's wrapping parts them."""
+
+    def draw(screen: Screen) -> Panel:
+        layout = arrange([(drawing(screen),) for drawing in drawings], screen.width)
+        nodes = [
+            Node("g", {"transform": f"translate({x - MARGIN:g} {y - MARGIN:g})"}, [block.node])
+            for block, (x, y) in layout.places.items()
+        ]
+        return picture(name, Block(group(nodes), layout.width - MARGIN, layout.height - MARGIN))
+
+    return draw
+
+
+def _with_arguments(
+    problem: Problem, case: Case, right: Parts, caption: Message
+) -> tuple[Scene, "_Painter"]:
     scene = Scene(verbatim(problem.signature))
     scene.add_step(Step("exercise", scene.title, caption))
     painter = _Painter(problem, case, right, scene.details)
     for drawing in painter.arguments():
         scene.add(drawing)
     scene.break_line()
-    for n, (name, axes) in enumerate(problem.gives.items()):
-        part = "" if name == RESULT else name
-        wanted = _Shown(name, axes, right[name], "right")
-        if given is None:
-            scene.add(painter.drawing(wanted, part or msg("result")))
-            continue
-        fits = given[name].shape == right[name].shape
-        yours = _Shown(name, axes if fits else "", given[name], "yours", (wrong or {}).get(name))
-        if n:
-            scene.break_line()
-        scene.add(painter.drawing(yours, msg("yours"), part))
-        scene.add(painter.drawing(wanted, msg("right"), part))
-    return scene
+    return scene, painter
 
 
 @dataclass(frozen=True)
@@ -70,7 +98,7 @@ class _Painter:
     right: Parts
     details: dict[str, Message]
 
-    def arguments(self) -> Iterator[Drawing]:
+    def arguments(self) -> Iterator[PanelDrawing]:
         both = zip(self.problem.takes.items(), self.problem.arguments(self.case), strict=True)
         for (name, axes), value in both:
             if isinstance(value, PackedSequence):
@@ -87,7 +115,7 @@ class _Painter:
             else:
                 yield _heading_only(name, f"= {value}")
 
-    def _ragged(self, name: str, *, has_labels: bool) -> Drawing:
+    def _ragged(self, name: str, *, has_labels: bool) -> PanelDrawing:
         rows = [[Cell(_text(value), b) for value in row] for b, row in enumerate(self.case.rows)]
         labels = [Cell(str(label), style="plain") for label in self.case.labels().tolist()]
         side = Totals(msg("label"), labels) if has_labels else None
@@ -97,7 +125,7 @@ class _Painter:
             screen, name, name, "", table(screen, rows, names, columns, side=side)
         )
 
-    def drawing(self, shown: _Shown, title: str | Message, part: str = "") -> Drawing:
+    def drawing(self, shown: _Shown, title: str | Message, part: str = "") -> PanelDrawing:
         values, axes = shown.values, shown.axes
         note = shape(axes, values.shape) if axes.isupper() else str(tuple(values.shape))
         if shown.role == "yours" and values.dtype != self.right[shown.name].dtype:
@@ -183,7 +211,7 @@ def _table(screen: Screen, shown: _Shown, cells: Sequence[Sequence[Cell]]) -> Bl
     return table(screen, cells, rows, columns)
 
 
-def _heading_only(name: str, note: str) -> Drawing:
+def _heading_only(name: str, note: str) -> PanelDrawing:
     return lambda screen: panel(screen, name, name, note, [])
 
 

@@ -21,10 +21,11 @@ from seqviz.exercises.display import (
     result_text,
 )
 from seqviz.exercises.marking import UNDRAWN, Attempt, first_failure
-from seqviz.exercises.picture import exercise_scene
+from seqviz.exercises.picture import example_scene, failure_scene
 from seqviz.exercises.problem import Function, Parts, Problem
 from seqviz.messages import LANGUAGES, Message, code_in, msg
 
+_FAILS = msg("A small batch on which it fails.")
 _IMPORTS = {
     r"\btorch\.": "import torch",
     r"\bTensor\b": "from torch import Tensor",
@@ -77,19 +78,15 @@ class Result:
     def _repr_html_(self) -> str:
         problem, language, failure = self._problem, self._language, self._failure
         heading = f"<b>{'✓' if self.ok else '✗'} <code>{problem.name}</code></b>"
-        html = f"<p>{heading} {self._said().html(language)}</p>"
-        if line := self._line():
-            html += f"<p>{line.html(language)}</p>"
-        if failure and failure.kind not in UNDRAWN:
-            html += drawn(self._scene(failure), language) + lesson_html(problem, language)
-        return in_language(html, language)
+        line = f"<p>{own.html(language)}</p>" if (own := self._line()) else ""
+        if not failure or failure.kind in UNDRAWN:
+            return in_language(f"<p>{heading} {self._said().html(language)}</p>{line}", language)
+        picture = drawn(self._scene(failure), language)
+        html = f"<p>{heading} {_FAILS.html(language)}</p>{line}{picture}"
+        return in_language(html + lesson_html(problem, language), language)
 
     def _scene(self, failure: Attempt) -> Scene:
-        caption = msg("A small batch on which it fails.")
-        if failure.wrong:
-            caption = msg("A small batch on which it fails. Wrong cells have a folded corner.")
-        given, wrong = failure.given, failure.wrong
-        return exercise_scene(self._problem, failure.case, caption, failure.right, given, wrong)
+        return failure_scene(self._problem, failure, self._said())
 
     def _said(self) -> Message:
         if self._failure and self._failure.said:
@@ -146,14 +143,9 @@ class Task:
     def _repr_html_(self) -> str:
         problem, language = self._problem, self._language
         case, right = self._example()
-        caption = msg("An example: the arguments above, and what to return below.")
-        return in_language(
-            f"<p><b><code>{problem.signature}</code></b></p>"
-            f"<p>{problem.statement.html(language)}</p>"
-            + drawn(exercise_scene(problem, case, caption, right), language)
-            + lesson_html(problem, language),
-            language,
-        )
+        heading = f"<p><b><code>{problem.signature}</code></b></p>"
+        picture = drawn(example_scene(problem, case, right), language)
+        return in_language(heading + picture + lesson_html(problem, language), language)
 
     def _example(self) -> tuple[Case, Parts]:
         case = self._problem.fitted(self._problem.example)

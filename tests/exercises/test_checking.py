@@ -35,14 +35,14 @@ def test_the_result_in_a_terminal_and_in_an_assert():
 @pytest.mark.parametrize("screen", ["desk", "phone"])
 def test_the_picture_marks_the_wrong_cells_beside_the_right_ones(screen):
     result = MEAN.check(lambda x, mask: x.mean(1))
-    cells = {}
-    for part in seen(result._scene(result._failure), screen=screen).parts:
-        if "cell" in part.own_classes:
-            marks = sorted(part.own_classes & {"pad", "wrong"})
-            cells.setdefault(part.panel, []).append(" ".join([part.text, *marks]))
+    picture, cells = seen(result._scene(result._failure), screen=screen), {}
+    for cell in picture.cells():
+        marks = sorted(cell.own_classes & {"pad", "wrong"})
+        cells.setdefault(cell.panel, []).append(" ".join([cell.text, *marks]))
     assert cells["argument.x"] == ["7", "0 pad", "1", "2"]
-    assert cells["yours.result"] == ["3.5 wrong", "1.5"]
-    assert cells["right.result"] == ["7", "1.5"]
+    assert cells["result"] == ["3.5 wrong", "1.5", "7", "1.5"]
+    picture_rows = picture.rows(picture.cells("result"))
+    assert [[cell.text for cell in row] for row in picture_rows] == [["3.5", "7"], ["1.5", "1.5"]]
 
 
 @pytest.mark.parametrize("name", WRONG)
@@ -50,7 +50,7 @@ def test_every_task_and_a_failure_of_it_are_drawn(name):
     task = seqviz.exercise(name)
     assert "right.{}".format(*task._problem.gives) in task._repr_html_()
     assert name in repr(task) and task.hint()
-    assert "yours." in task.check(WRONG[name][0][1])._repr_html_()
+    assert r">yours\u003c" in task.check(WRONG[name][0][1])._repr_html_()
 
 
 def raises(x, mask):
