@@ -24,6 +24,7 @@ class Case:
     is_left: bool = False
     features: int = 1
     is_float: bool = False
+    slope: int = 0  # what the filler gains from column to column, as a network's states drift
 
     @property
     def steps(self) -> int:
@@ -66,9 +67,14 @@ class Case:
 
     def padded(self, sequences: list[Tensor]) -> Tensor:
         tokens = torch.cat(sequences)
-        padded = tokens.new_full((len(self.rows), self.steps, *tokens.shape[1:]), self.filler)
+        padded = tokens.new_empty((len(self.rows), self.steps, *tokens.shape[1:]))
+        for t in range(self.steps):
+            padded[:, t] = self.filler + self.slope * t
         padded[self.mask()] = tokens
         return padded
+
+    def padded_with_zeros(self, sequences: list[Tensor]) -> Tensor:
+        return replace(self, filler=0, slope=0).padded(sequences)
 
     def alone(self, b: int) -> "Case":
         return replace(self, rows=(self.rows[b],), spare=0)
@@ -89,6 +95,7 @@ class Case:
             replace(self, features=max(1, self.features - 1)),
             replace(self, spare=max(0, self.spare - 1)),
             replace(self, is_left=False),
+            replace(self, slope=0),
             replace(self, filler=0),
         )
         yield from (case for case in simpler if case != self)
@@ -108,7 +115,7 @@ _TRAPS = (
     Case(((4, 5), (1, 2))),  # no padding at all
     Case(((4, 5, 6),), features=2),  # one row, which `squeeze()` loses
     Case(((7,),)),
-    replace(EXAMPLE, filler=9, spare=2, features=2),
+    replace(EXAMPLE, filler=9, spare=2, features=2, slope=1),
     replace(EXAMPLE, filler=9, is_left=True, features=2),
     replace(EXAMPLE, filler=-1, is_left=True, spare=1),
     Case(((0.5, -1.25), (2.75,), (1.5, 0.25, -3.5, 4.5)), filler=-1, is_float=True),

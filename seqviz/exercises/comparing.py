@@ -13,6 +13,7 @@ from seqviz.exercises.problem import PACKED, RESULT, Parts, Problem
 from seqviz.messages import Message, joined, msg, verbatim
 
 TOLERANCE = 1e-4  # it lets through the small epsilon that many put into a denominator
+_PRECISE = (torch.float32, torch.float64)
 
 
 class WrongForm(Exception):
@@ -35,7 +36,7 @@ def parts_of(problem: Problem, result: object) -> Parts:
     if problem.gives == PACKED:
         if not isinstance(result, PackedSequence):
             raise WrongForm(_wrong_type(RESULT, result, "PackedSequence"))
-        values = _packed_fields(result)
+        values: list[object] = list(result)
     elif len(problem.gives) == 1:
         values = [result]
     elif isinstance(result, tuple | list) and len(result) == len(problem.gives):
@@ -48,21 +49,23 @@ def parts_of(problem: Problem, result: object) -> Parts:
                 names=", ".join(problem.gives),
             )
         )
-    parts = {}
+    parts: dict[str, Tensor] = {}
     for name, value in zip(problem.gives, values, strict=True):
+        if value is None and name.endswith("_indices"):  # to torch, no row has moved
+            value = torch.arange(_rows_in(parts))
         if not isinstance(value, Tensor):
             raise WrongForm(_wrong_type(name, value, "Tensor"))
         if value.is_nested or value.is_meta or value.layout != torch.strided:
             raise WrongForm(msg("{part} must be an ordinary, dense tensor.", part=_named(name)))
         parts[name] = value.detach().cpu().clone()
+        if value.dtype in _PRECISE and not problem.moves_tokens:  # NumPy computes in float64
+            parts[name] = parts[name].to(torch.get_default_dtype())
     return parts
 
 
-def _packed_fields(packed: PackedSequence) -> list[object]:
-    """To torch, indices of `None` mean that no row has moved."""
-    sizes = packed.batch_sizes
-    unmoved = torch.arange(int(sizes.flatten()[:1].sum().clamp(0, len(packed.data))))
-    return [packed.data, sizes, *(unmoved if each is None else each for each in packed[2:])]
+def _rows_in(packed: Parts) -> int:
+    first = packed["batch_sizes"].flatten()[:1].long().sum()
+    return int(first.clamp(0, packed["data"].numel()))
 
 
 def _named(part: str) -> Message:
@@ -103,7 +106,7 @@ def _wrong_dtype(part: str, given: Tensor, right: Tensor) -> Message:
         given=given.dtype,
         right=right.dtype,
     )
-    if given.is_floating_point() and not right.is_floating_point():
+    if given.dtype == torch.get_default_dtype() and not right.is_floating_point():
         usual = msg("`torch.zeros`, `torch.ones` and `torch.Tensor` make floats by default.")
         return joined([said, usual], " ")
     return said
@@ -115,6 +118,8 @@ def difference_in_values(
     wrong = {name: _differs(given[name], right[name]) for name in problem.gives}
     if problem.has_free_padding:
         wrong[RESULT] = torch.where(case.mask(), wrong[RESULT], given[RESULT] < 0)
+    elif problem.is_by_row and problem.gives[RESULT] == "BT":  # nearly 0 is still a leak
+        wrong[RESULT] = torch.where(case.mask(), wrong[RESULT], given[RESULT] != right[RESULT])
     for name, cells in wrong.items():
         if cells.any():
             place = tuple(cells.nonzero()[0].tolist())
@@ -151,7 +156,8 @@ def _differs(given: Tensor, right: Tensor) -> Tensor:
 def written(value: float, decimals: int = 2) -> str:
     if isinstance(value, int):  # True and False too
         return str(value)
-    return f"{round(value, decimals) + 0.0:.{decimals + 5}g}"
+    is_tiny = abs(value) < 10**-decimals  # it must not read as 0
+    return f"{value + 0.0:.1g}" if is_tiny else f"{round(value, decimals):.{decimals + 5}g}"
 
 
 def told_apart(yours: Iterable[float], right: Iterable[float]) -> tuple[str, str]:

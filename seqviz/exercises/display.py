@@ -9,6 +9,7 @@ from torch.nn.utils.rnn import PackedSequence
 from seqviz.draw.export import to_fragment
 from seqviz.draw.scene import Scene
 from seqviz.exercises.cases import Case
+from seqviz.exercises.comparing import written
 from seqviz.exercises.problem import PACKED, Parts, Problem
 from seqviz.messages import LANGUAGE_TAGS, msg
 
@@ -42,7 +43,7 @@ def _as_code(value: object) -> str:
         if isinstance(value, PackedSequence):
             return f"PackedSequence({inner})"
         return f"[{inner}]" if isinstance(value, list) else f"({inner})"
-    return repr(round(value, 5) if isinstance(value, float) else value)
+    return repr(float(written(value, 5)) if isinstance(value, float) else value)
 
 
 def lesson_address(problem: Problem, language: str) -> str:

@@ -55,7 +55,8 @@ def statements(source: str, place: str) -> list[ast.stmt]:
 def notebook() -> tuple[dict[str, Any], list[str]]:
     """Its functions, and the errors on the way. An error costs only what depends on it."""
     names: dict[str, Any] = {"__name__": "__main__"}
-    answers, errors = {}, []
+    answers: dict[str, Any] = {}
+    errors = []
     for place, source in code_cells():
         linecache.cache[place] = (len(source), None, source.splitlines(keepends=True), place)
         try:

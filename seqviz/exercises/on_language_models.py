@@ -14,7 +14,7 @@ from seqviz.messages import msg
 
 
 def _positions_of_each_row(case: Case) -> Tensor:
-    return replace(case, filler=0).padded([torch.arange(len(row)) for row in case.rows])
+    return case.padded_with_zeros([torch.arange(len(row)) for row in case.rows])
 
 
 POSITION_IDS = Problem(

@@ -14,6 +14,9 @@ from seqviz.messages import msg
 
 _TRAITS: tuple[Trait, ...] = ("floats", "spare columns", "left padding")
 _INVERTED = msg("You kept the padding and dropped the tokens: `mask` is `True` on real tokens.")
+_TIMES_INFINITY = msg(
+    "`0 * inf` is `nan`. Put `-torch.inf` in with `masked_fill`, not by a product."
+)
 _RIGHT_ONLY = msg("You took the start of each row, but the padding can be on the left.")
 
 
@@ -104,6 +107,11 @@ MASKED_MAX = Problem(
             msg("You set the padding to 0, which wins when every real value is negative."),
             lambda x, mask: (x * mask[..., None]).amax(dim=1),
         ),
+        Mistake(
+            msg("Your maximum is never below 0, but every real value can be."),
+            lambda x, mask: masked_max(x, mask).clamp(min=0),
+        ),
+        Mistake(_TIMES_INFINITY, lambda x, mask: (x + ~mask[..., None] * -torch.inf).amax(dim=1)),
         Mistake(_INVERTED, lambda x, mask: masked_max(x, ~mask)),
         Mistake(_RIGHT_ONLY, lambda x, mask: masked_max(x, _as_if_right_padded(mask))),
     ],
@@ -111,7 +119,7 @@ MASKED_MAX = Problem(
 
 
 def _softmax_of_each_row(case: Case) -> Tensor:
-    return replace(case, filler=0).padded([row.softmax(dim=0) for row in case.sequences()])
+    return case.padded_with_zeros([row.softmax(dim=0) for row in case.sequences()])
 
 
 MASKED_SOFTMAX = Problem(
@@ -150,9 +158,11 @@ MASKED_SOFTMAX = Problem(
             msg("You masked after the softmax, so the weights no longer add up to 1."),
             lambda scores, mask: scores.softmax(dim=1) * mask,
         ),
+        Mistake(_TIMES_INFINITY, lambda scores, mask: (scores + ~mask * -torch.inf).softmax(dim=1)),
         Mistake(
             msg("Your softmax runs down the batch. It should run along each row, over T."),
             lambda scores, mask: masked_softmax(scores.T, mask.T).T,
+            lambda scores, mask: scores.masked_fill(~mask, -1e9).softmax(dim=0),
         ),
         Mistake(
             _INVERTED,

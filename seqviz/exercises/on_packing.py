@@ -196,13 +196,16 @@ UNPACK = Problem(
         ),
         Mistake(
             msg("You cut `data` into rows, but it holds columns: all of step 0 comes first."),
-            lambda packed: {"padded": _cut_into_rows(packed, packed.batch_sizes)},
             lambda packed: {"padded": _cut_into_rows(packed, pad_packed_sequence(packed)[1])},
             lambda packed: {
                 "padded": _cut_into_rows(packed, _still_sorted(packed)[1])[packed.unsorted_indices]
             },
         ),
-        Mistake(TIME_FIRST, lambda packed: {"padded": pad_packed_sequence(packed)[0]}),
+        Mistake(
+            TIME_FIRST,
+            lambda packed: {"padded": pad_packed_sequence(packed)[0]},
+            lambda packed: {"padded": _still_sorted(packed)[0].T},
+        ),
         Mistake(
             msg("Your lengths are still sorted. They need `unsorted_indices` too."),
             lambda packed: {"lengths": _still_sorted(packed)[1]},

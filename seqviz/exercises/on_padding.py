@@ -88,7 +88,7 @@ MASK = Problem(
     solution=padding.length_mask,
     mistakes=[
         Mistake(
-            msg("Each row has one `True` too many: steps count from 0, so use `<`, not `<=`."),
+            msg("A short row has one `True` too many: steps count from 0, so use `<`, not `<=`."),
             lambda lengths, steps: padding.length_mask(lengths + 1, steps),
         ),
         Mistake(
@@ -132,6 +132,9 @@ LAST_STATE = Problem(
         Mistake(
             msg("Step `lengths[b]` is one past the end. The last token is at `lengths[b] - 1`."),
             lambda output, lengths: unpacking.last_real_step(output, lengths + 1),
+            lambda output, lengths: unpacking.last_real_step(
+                output, (lengths + 1).clamp(max=output.shape[1])
+            ),
         ),
         Mistake(
             msg("`:` gives every row all B steps. Pair each row with its own, by `torch.arange`."),
@@ -179,7 +182,7 @@ COLLATE = Problem(
     name="collate",
     summary=msg("Write a `collate_fn` for a `DataLoader`."),
     statement=msg(
-        "`items` is a list of B pairs: a tensor of token ids, among which 0 may be, and an `int` "
+        "`items` is a list of B pairs: a tensor of token ids, which can include 0, and an `int` "
         "label. Return three int64 tensors: `padded` (B, T), filled on the right with 0 to the "
         "longest length, `lengths` (B,) and `labels` (B,). The rows may be in any order, the same "
         "in all three. You may call `pad_sequence`."

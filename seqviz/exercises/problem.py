@@ -67,6 +67,7 @@ class Problem:
             case.is_left and "left padding" in self.traits,
             case.features if "features" in self.traits else 1,
             is_float,
+            case.slope,
         )
 
     def cases(self) -> list[Case]:

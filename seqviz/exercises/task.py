@@ -91,7 +91,7 @@ class Result:
     def _said(self) -> Message:
         if self._failure and self._failure.said:
             return self._failure.said
-        return msg("Right on all {n} batches.", n=len(self._problem.cases()))
+        return msg("Right on every batch.")
 
     def _line(self) -> Message | None:
         line = self._failure.line if self._failure else None

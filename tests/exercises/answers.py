@@ -106,7 +106,7 @@ def each_row(reduce, right_only=False):
 
 def mean_in_numpy(x, mask):
     hidden = np.broadcast_to(~mask.numpy()[..., None], x.shape)
-    return torch.tensor(np.ma.array(x.numpy(), mask=hidden).mean(1).data, dtype=x.dtype)
+    return torch.tensor(np.ma.array(x.numpy(), mask=hidden).mean(1).data, dtype=torch.float64)
 
 
 def softmax_by_hand(scores, mask):
@@ -207,6 +207,7 @@ WRONG = {
         ("You sorted", lambda s, v: pad_each(sorted(s, key=len)[::-1], v)),
         ("make floats", lambda s, v: pad_by_loop(s, v, torch.float32)),
         ("should be torch.float32", lambda s, v: pad_by_loop(s, v, torch.int64)),
+        ("dtype torch.float64", lambda s, v: torch.tensor(np.array(pad_each(s, v).tolist()))),
     ],
     "mask": [
         ("not <=", lambda n, steps: torch.arange(steps) <= n[:, None]),
@@ -219,6 +220,7 @@ WRONG = {
     "last_state": [
         ("same column", lambda o, n: o[:, -1, :]),
         ("one past the end", lambda o, n: gathered(o, n).squeeze(1)),
+        ("one past the end", lambda o, n: gathered(o, n.clamp(max=o.size(1) - 1))[:, 0]),
         ("Pair each row", lambda o, n: o[:, n - 1, :]),
         ("first axis for time", lambda o, n: o[n - 1, range(len(n))]),
         ("every axis of size 1", lambda o, n: gathered(o, n - 1).squeeze()),
@@ -239,6 +241,9 @@ WRONG = {
         ("its inverse", pack_with_swapped_indices),
         ("gets no entry", lambda p, n: pack_with_ties_reversed(p, n, trims=False)),
         ("data[", pack_by_two_sorts),
+        ("data is of type list", lambda p, n: pack_by_loops(p, n)._replace(data=p.tolist())),
+        ("type list", lambda p, n: pack_by_loops(p, n)._replace(batch_sizes=n.tolist())),
+        ("data has shape ()", lambda p, n: PackedSequence(p.sum(), n)),
         ("be a PackedSequence", lambda p, n: pack_by_loops(p, n).data),
     ],
     "unpack": [
@@ -246,6 +251,7 @@ WRONG = {
         ("a second time", lambda p: unpack_by_mask(p, "sorted_indices", "sorted_indices")),
         ("holds columns", unpack_as_rows),
         ("batch comes first", lambda p: (unpack_by_mask(p)[0].T, unpack_by_mask(p)[1])),
+        ("batch comes first", lambda p: (unpack_by_mask(p, "")[0].T, unpack_by_mask(p)[1])),
         ("lengths are still sorted", lambda p: unpack_by_mask(p, lengths="")),
         ("real token", unpack_counting_zeros),
         ("return padded, lengths", lambda p: unpack_by_mask(p)[0]),
@@ -256,6 +262,8 @@ WRONG = {
         ("not always 0", lambda x, m: x.sum(1) / m.sum(1).unsqueeze(1)),
         ("whole batch", lambda x, m: filled(x, m, 0).sum(1) / m.sum()),
         ("Make them (B, 1)", lambda x, m: filled(x, m, 0).sum(1) / m.sum(1)),
+        ("divided by T", lambda x, m: x.double().mean(1)),
+        ("dtype torch.float16", each_row(lambda row: row.mean(0).half())),
         ("That is the sum", each_row(lambda row: row.sum(0))),
         ("kept the padding", lambda x, m: filled(x, ~m, 0).sum(1) / m.sum(1, keepdim=True)),
         ("on the left", each_row(lambda row: row.mean(0), right_only=True)),
@@ -268,6 +276,8 @@ WRONG = {
         ("padding to 0", lambda x, m: filled(x, m, 0).max(1)[0]),
         ("kept the padding", lambda x, m: filled(x, ~m, float("-inf")).amax(1)),
         ("on the left", each_row(lambda row: row.amax(0), right_only=True)),
+        ("never below 0", each_row(lambda row: row.relu().amax(0))),
+        ("not by a product", lambda x, m: (x - torch.inf * (1 - m.float())[..., None]).amax(1)),
         ("in the thousands", lambda x, m: filled(x, m, -999).amax(1)),
         ("Take .values", lambda x, m: filled(x, m, -1e9).max(1)),
         ("should give", each_row(lambda row: row[row[:, 0].argmax()])),
@@ -278,8 +288,11 @@ WRONG = {
         ("after the softmax", lambda s, m: s.softmax(1).masked_fill(~m, 0)),
         ("down the batch", lambda s, m: s.masked_fill(~m, -torch.inf).softmax(0)),
         ("kept the padding", lambda s, m: s.masked_fill(m, float("-inf")).softmax(1)),
+        ("not by a product", lambda s, m: (s - (1 - m.float()) * torch.inf).softmax(1)),
         ("overflows", lambda s, m: s.exp() * m / (s.exp() * m).sum(1, keepdim=True)),
         ("it should be 0", lambda s, m: softmax_by_hand(s, m).where(m, s)),
+        ("is 1e-09; it should be 0", lambda s, m: softmax_by_hand(s, m) + 1e-9),
+        ("down the batch", lambda s, m: s.masked_fill(~m, -1e9).softmax(0)),
     ],
     "position_ids": [
         ("numbered the columns", lambda m: torch.arange(m.size(1)).repeat(len(m), 1) * m),

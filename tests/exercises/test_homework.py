@@ -34,6 +34,7 @@ def answered(folder, answers):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_the_notebook_runs_from_top_to_bottom(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     answers = {
