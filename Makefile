@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 WORKERS ?= 2
 
-.PHONY: run quick test test-browsers test-transformers test-oldest test-pretrained
+.PHONY: run quick test test-browsers test-transformers test-oldest test-pretrained test-trainers
 .PHONY: lint bench architectures animation messages models
 
 run: .venv/installed
@@ -34,6 +34,11 @@ test-transformers: .venv/installed-dev .venv/transformers
 test-pretrained: .venv/installed-dev .venv/trl
 	PYTHONPATH=.venv/trl $(BIN)/python -m pytest tests/tools/audit/hugging_face/test_pretrained.py \
 		tests/networks/test_gpt2.py $(ARGS)
+
+# The recipes of docs/training.md under the real trainers, on one process and on two.
+test-trainers: .venv/installed-dev .venv/transformers .venv/trainers
+	PYTHONPATH=.venv/trainers:.venv/transformers $(BIN)/python -c 'import accelerate, lightning'
+	PYTHONPATH=.venv/trainers:.venv/transformers $(BIN)/python -m pytest tests/trainers $(ARGS)
 
 test-oldest: .venv/oldest/installed
 	.venv/oldest/bin/python -m pytest -n $(WORKERS) --dist loadfile -m "not slow" $(ARGS) \
@@ -103,4 +108,9 @@ node_modules: package-lock.json
 .venv/trl: requirements-transformers.txt | .venv/installed
 	$(BIN)/python -m pip install --quiet --upgrade --no-warn-conflicts --target $@ -r $< datasets
 	$(BIN)/python -m pip install --quiet --upgrade --target $@ --no-deps trl==1.20.0 accelerate
+	touch $@
+
+# Without their dependencies, among which is a second torch. .venv/transformers has the rest.
+.venv/trainers: requirements-trainers.txt | .venv/installed
+	$(BIN)/python -m pip install --quiet --upgrade --no-compile --target $@ --no-deps -r $<
 	touch $@

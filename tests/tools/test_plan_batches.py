@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import seqviz
 from seqviz.batch import InputError
 from seqviz.lessons.batching.distribution import text_like
-from seqviz.tools.plan_batches.plan import plan_batches
+from seqviz.tools.plan_batches.plan import checked_arguments, plan_batches
 from seqviz.tools.plan_batches.strategies import BY_CELLS, STRATEGIES
 
 LENGTHS = st.lists(st.integers(0, 30) | st.integers(0, 2**63 - 1), min_size=1, max_size=60)
@@ -54,6 +54,19 @@ def test_budget_is_never_exceeded(lengths, slack, most, pool):
     cells = max(lengths) + slack
     plan = plan_batches(lengths, "budget", max_cells=cells, batch_size=most, pool_batches=pool)
     for batch in plan:
+        assert len(batch) * max(1, *(lengths[i] for i in batch)) <= cells
+        assert len(batch) <= (most or len(lengths))
+
+
+@given(lengths=LENGTHS, slack=st.integers(1, 99), most=st.none() | SMALL, pool=SMALL, number=SMALL)
+def test_an_epoch_can_have_as_many_batches_as_the_first(lengths, slack, most, pool, number):
+    cells = max(lengths) + slack
+    options = {"batch_size": most, "pool_batches": pool, "drop_last": False, "seed": 0}
+    arguments = checked_arguments(np.array(lengths), "budget", max_cells=cells, **options)
+    epoch = arguments.epoch_like_first(number)
+    assert len(epoch) == len(arguments.epoch(0))
+    assert sorted(epoch.order) == list(range(len(lengths)))
+    for batch in np.split(epoch.order, epoch.bounds[1:-1]):
         assert len(batch) * max(1, *(lengths[i] for i in batch)) <= cells
         assert len(batch) <= (most or len(lengths))
 
@@ -109,6 +122,7 @@ def test_a_plan_stands_alone():
     assert [name for name in dir(plan) if not name.startswith("_")] == [
         "dropped",
         "repeated",
+        "sampler",
         "set_epoch",
     ]
 

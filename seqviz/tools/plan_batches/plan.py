@@ -20,6 +20,7 @@ from seqviz.tools.plan_batches.strategies import (
     Integers,
     PlanArguments,
 )
+from seqviz.tools.plan_batches.trainers import is_counted_once, processes_sharing
 from seqviz.tools.tensors import as_array
 
 MAX_WORLD_SIZE = 1_000_000
@@ -30,22 +31,27 @@ class BatchPlan:
 
     def __init__(self, arguments: PlanArguments, rank: int = 0, world_size: int = 1) -> None:
         self._arguments, self._rank, self._world_size = arguments, rank, world_size
-        self._number = 0
+        self._number, self._keeps_count = 0, False
         self._planned: tuple[Epoch, Deal] | None = None
 
     def set_epoch(self, epoch: int) -> None:
         """Call this before each epoch. Without it, every epoch repeats the same batches."""
         number = whole_number("epoch", epoch, least=0)
-        if number != self._number:
-            self._number, self._planned = number, None
+        keeps_count = number > 0 and is_counted_once()
+        if (number, keeps_count) != (self._number, self._keeps_count):
+            self._number, self._keeps_count, self._planned = number, keeps_count, None
+
+    @property
+    def sampler(self) -> "BatchPlan":
+        """Lightning and accelerate look for `set_epoch` on a batch sampler's `sampler`."""
+        return self
 
     def __iter__(self) -> Iterator[list[int]]:
-        epoch, dealt = self._plan()
-        return _listed(epoch, dealt.batches[:, self._rank])
+        return _listed(self._plan()[0], self._own_batches())
 
     def __len__(self) -> int:
         """This rank's number of batches in the current epoch. Only under "budget" can it vary."""
-        return len(self._plan()[1].batches)
+        return len(self._own_batches())
 
     @property
     def repeated(self) -> list[int]:
@@ -60,9 +66,27 @@ class BatchPlan:
         seen = chain.from_iterable(_listed(epoch, dealt.batches.ravel()))
         return sorted(set(range(len(self._arguments.lengths))).difference(seen))
 
+    def _own_batches(self) -> Indices:
+        steps = self._plan()[1].batches
+        processes = processes_sharing(self) if self._world_size > 1 else 1
+        if processes == 1:
+            return steps[:, self._rank]
+        if processes != self._world_size:
+            raise InputError(
+                msg(
+                    "accelerate shares this plan among {processes} processes, but it has "
+                    "`world_size={world_size}`. Make them equal, or leave out `rank` and "
+                    "`world_size`.",
+                    processes=processes,
+                    world_size=self._world_size,
+                )
+            )
+        return steps.ravel()  # accelerate gives each process its own batch of every step
+
     def _plan(self) -> tuple[Epoch, Deal]:
         if self._planned is None:
-            epoch = self._arguments.epoch(self._number)
+            make = self._arguments.epoch_like_first if self._keeps_count else self._arguments.epoch
+            epoch = make(self._number)
             batches = np.arange(len(epoch))
             dealt = Deal(batches[:, None], batches[:0])
             if self._world_size > 1:
@@ -92,6 +116,7 @@ def plan_batches(
     """Plan the batches of a data set from its lengths, for `DataLoader(batch_sampler=...)`.
 
     An epoch holds every index exactly once, and the same seed and epoch give the same batches.
+    Lightning, accelerate and `transformers.Trainer` set the epoch themselves; see docs/training.md.
 
     Args:
         lengths: One length per sequence: a list, an array, or a tensor on any device.

@@ -6,7 +6,7 @@ and shuffles the batches. `budget` does the same, but cuts by padded cells inste
 """
 
 from array import array
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -73,6 +73,17 @@ class PlanArguments:
             return self._fill_rows(order, rng)
         return _shuffle_batches(self._fill_budget(order), rng)
 
+    def epoch_like_first(self, number: int) -> Epoch:
+        """`epoch`, in exactly as many batches as epoch 0. Only "budget" has to change for that."""
+        arguments, epoch = self, self.epoch(number)
+        if self.strategy != "budget":
+            return epoch
+        # This ends, because one pool of everything gives the fewest batches that are possible.
+        while len(epoch) > self._first_count:
+            arguments = replace(arguments, pool_batches=2 * arguments.pool_batches)
+            epoch = arguments.epoch(number)
+        return _halve_fullest(epoch, self._first_count)
+
     def cells(self, epoch: Epoch) -> Integers:
         """What each batch computes: its tokens if they are concatenated, or else a rectangle."""
         lengths, starts = self.lengths[epoch.order], epoch.bounds[:-1]
@@ -80,6 +91,10 @@ class PlanArguments:
             return np.add.reduceat(lengths, starts)
         cells: Integers = np.maximum.reduceat(lengths, starts) * epoch.counts
         return cells
+
+    @cached_property
+    def _first_count(self) -> int:
+        return len(self.epoch(0))
 
     @cached_property
     def _rows(self) -> tuple[Integers, int]:
@@ -126,6 +141,15 @@ def _cut(order: Indices, batch_size: int) -> Epoch:
     bounds = np.arange(0, len(order) + batch_size, batch_size, dtype=order.dtype)
     bounds[-1] = len(order)
     return Epoch(order, bounds)
+
+
+def _halve_fullest(epoch: Epoch, count: int) -> Epoch:
+    """Cut the batches with the most sequences in two, until there are `count` batches."""
+    while len(epoch) < count:
+        fullest = np.argsort(-epoch.counts, kind="stable")[: count - len(epoch)]
+        middles = epoch.bounds[fullest] + epoch.counts[fullest] // 2
+        epoch = Epoch(epoch.order, np.union1d(epoch.bounds, middles))
+    return epoch
 
 
 def _sort_pools(order: Indices, keys: Integers, pool: int) -> Indices:
