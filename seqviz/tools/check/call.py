@@ -9,7 +9,7 @@ from torch import Tensor
 from seqviz.tools.check import findings
 from seqviz.tools.check.arguments import Number, PackCall, is_whole, read_call
 from seqviz.tools.check.findings import Finding
-from seqviz.tools.check.pad_evidence import Padding, find_padding, has_axes_swapped
+from seqviz.tools.check.pad_evidence import Padding, counted_by, find_padding, has_axes_swapped
 
 
 def check(
@@ -90,7 +90,11 @@ def _value_faults(call: PackCall, lengths: list[Number], padding: Padding) -> It
     if misfits and sorted(lengths) == sorted(apparent):
         yield findings.rows_out_of_step(call, misfits, apparent)
         return
+    found = []
     if rows := tuple(b for b in misfits if lengths[b] < apparent[b]):
-        yield findings.tokens_lost(call, rows, apparent)
+        found.append(findings.tokens_lost(call, rows, apparent))
     if rows := tuple(b for b in misfits if lengths[b] > apparent[b]):
-        yield findings.padding_packed(call, rows, apparent)
+        found.append(findings.padding_packed(call, rows, apparent))
+    if found and (value := counted_by(call, padding)) is not None:
+        found = [findings.from_wrong_pad_id(each, value, padding.value) for each in found]
+    yield from found

@@ -1,7 +1,7 @@
 """What the checker can find, and how it says so. The codes are public and never change."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
@@ -207,6 +207,19 @@ def padding_packed(call: PackCall, rows: Rows, apparent: Sequence[int]) -> Findi
         "If the sequence really ends in the pad value, nothing is wrong."
     )
     return Finding("padding_packed", "suspect", rows, cause, fix)
+
+
+def from_wrong_pad_id(finding: Finding, counted_by: Number, filler: Number | None) -> Finding:
+    cause = msg(
+        "{cause} The lengths seem to be counted with the wrong pad id, {value}.",
+        cause=finding.cause_message,
+        value=counted_by,
+    )
+    fix = msg(
+        "Count the cells that are not {filler}, or better, take `len(sequence)` before padding.",
+        filler=filler,
+    )
+    return replace(finding, cause_message=cause, fix_message=fix)
 
 
 def _listed(numbers: Sequence[Number]) -> str:

@@ -2,7 +2,8 @@
 
 All of it is inference. A real token may equal the pad value, so only a run that reaches an end of
 a row counts, and a pad value inside a sequence proves nothing. The stated pad value and the right
-side are preferred but not trusted, since either may be the very mistake.
+side are preferred but not trusted, since either may be the very mistake. So may the lengths,
+which therefore have no say against a stated pad value that the tensor bears out.
 """
 
 import math
@@ -15,8 +16,8 @@ from torch import Tensor
 
 from seqviz.tools.check.arguments import Number, PackCall
 
-# Zero, the labels' markers, and the end tokens that GPT-2, Llama 3 and Qwen are padded with.
-_USUAL_FILLERS = (0, -1, -100, 50256, 128001, 128009, 151643)
+END_TOKENS = (50256, 128001, 128009, 151643)  # GPT-2, Llama 3 and Qwen are padded with these
+_USUAL_FILLERS = (0, -1, -100, *END_TOKENS)
 _ALSO_A_TOKEN = 1  # pads in RoBERTa and torchtext, and is a common token elsewhere
 _OTHERS_TRIED = 3  # on each side
 
@@ -48,18 +49,36 @@ def find_padding(call: PackCall) -> Padding | None:
     """None if there are no values, or if no pad value is stated and none stands out."""
     if call.padded.is_meta:
         return None
-    guesses: list[_Guess] = []
-    is_marked = False
-    if (stated := call.is_padding) is not None and (pad := call.padding_value) is not None:
-        guesses.append(_Guess(pad, True, False, stated))
-        if not _fits(call, _runs(stated)):
-            guesses.append(_Guess(pad, True, True, stated.flip(1)))
-        is_marked = not 0 <= pad < math.inf and bool(stated.any())  # no token looks like that
-    if not is_marked:
-        guesses += _other_guesses(call)
+    stated, others = _stated_guesses(call), list(_other_guesses(call))
+    if any(_is_beyond_doubt(call, guess, others) for guess in stated):
+        others = []
+    # One cell of 0 or 1 may well be a token.
+    enough = 2 if call.padding_value in (0, _ALSO_A_TOKEN) else 1
+    is_borne_out = any(_cells(call, guess) >= enough for guess in stated)
+
+    def weighed_guess(guess: _Guess) -> tuple[int, _Guess]:
+        lengths_count = guess.is_stated or not is_borne_out or _borders_on_one_token(call, guess)
+        return _weight(call, guess, lengths_count), guess
+
+    weighed = map(weighed_guess, stated + others)
     # Of equal weights the first wins.
-    best = max(guesses, key=lambda guess: _weight(call, guess), default=None)
-    return _as_padding(call, best) if best and (best.is_stated or _weight(call, best)) else None
+    weight, best = max(weighed, key=lambda pair: pair[0], default=(0, None))
+    return _as_padding(call, best, weight) if best and (best.is_stated or weight) else None
+
+
+def counted_by(call: PackCall, padding: Padding) -> Number | None:
+    """Another pad id, if the lengths are just the counts of the cells that differ from it."""
+    if call.rows.ndim != 2 or call.lengths is None or set(call.lengths) == {call.steps}:
+        return None
+    for value in (call.padding_value, *_USUAL_FILLERS, _ALSO_A_TOKEN):
+        is_value = replace(call, padding_value=value).is_padding
+        if (
+            value != padding.value
+            and is_value is not None
+            and (~is_value).sum(dim=1).tolist() == call.lengths
+        ):
+            return value
+    return None
 
 
 def has_axes_swapped(call: PackCall) -> bool:
@@ -75,7 +94,7 @@ def has_axes_swapped(call: PackCall) -> bool:
             return True
         return bool(_misfits(call, ours)) and theirs.holes <= ours.holes
     # A square tensor: the shapes agree either way, so only the values can tell.
-    if not _misfits(call, ours):
+    if not _misfits(call, ours) or (_is_tokenized(call) and not _is_tokenized(other)):
         return False
     if _misfits(other, theirs):
         return theirs.holes == 0 < ours.holes
@@ -93,6 +112,15 @@ def _read_both_ways(call: PackCall) -> tuple[Padding | None, Padding | None]:
     if (filler := evident_filler(call)) is not None:
         call = replace(call, padding_value=filler)
     return find_padding(call), find_padding(call.flipped)
+
+
+def _is_tokenized(call: PackCall) -> bool:
+    """The stated padding leaves sequences of several lengths, with one start or one end token."""
+    padding = find_padding(call)
+    if not (padding and padding.is_stated and all(padding.tokens) and len({*padding.lengths}) > 1):
+        return False
+    edges = (call.rows[range(call.size), [span[end] for span in padding.tokens]] for end in (0, -1))
+    return any(bool((edge == edge[0]).all()) for edge in edges)
 
 
 def _too_long(call: PackCall) -> int:
@@ -113,6 +141,52 @@ def _fits(call: PackCall, runs: list[int]) -> bool:
     """There is some padding, and it is just what the lengths leave over."""
     pairs = list(zip(call.lengths or [], runs, strict=False))
     return any(run for _, run in pairs) and all(n + run == call.steps for n, run in pairs)
+
+
+def _stated_guesses(call: PackCall) -> list[_Guess]:
+    if call.is_padding is None:
+        return []
+    right = _Guess(call.padding_value, True, False, call.is_padding)
+    left = _Guess(call.padding_value, True, True, call.is_padding.flip(1))
+    # A tokenizer may pad with the token that starts or ends every row.
+    for column, other in ((right, left), (left, right)):
+        if _is_one_column(column) and _cells(call, other):
+            return [other]
+    return [right] if _fits(call, _runs(right.is_filler)) else [right, left]
+
+
+def _is_one_column(guess: _Guess) -> bool:
+    runs = _runs(guess.is_filler)
+    return len(runs) > 1 and set(runs) == {1}
+
+
+def _cells(call: PackCall, guess: _Guess) -> int:
+    """How many cells only padding explains. One in every row may be a start or an end token."""
+    runs = [run for run in _runs(guess.is_filler) if run < call.steps] or [0]
+    return sum(runs) - len(runs) * (min(runs) > 0)
+
+
+def _is_beyond_doubt(call: PackCall, stated: _Guess, others: list[_Guess]) -> bool:
+    if _is_marker(stated.value):
+        return bool(stated.is_filler.any())
+    if stated.value in END_TOKENS and _cells(call, stated):
+        # It may be only the end token, and the padding follows it.
+        return not any(_borders_on_one_token(call, each) for each in others if not each.is_left)
+    return _borders_on_one_token(call, stated)
+
+
+def _borders_on_one_token(call: PackCall, guess: _Guess) -> bool:
+    """Without padding of several lengths, every row ends (or starts) with the same token."""
+    runs = _runs(guess.is_filler)
+    if len(set(runs)) < 2 or max(runs) == call.steps:
+        return False
+    borders = call.rows[range(call.size), [run if guess.is_left else -1 - run for run in runs]]
+    return bool((borders == borders[0]).all())
+
+
+def _is_marker(value: Number | None) -> bool:
+    """No token looks like that."""
+    return value is not None and not 0 <= value < math.inf
 
 
 def _other_guesses(call: PackCall) -> Iterator[_Guess]:
@@ -138,13 +212,14 @@ def _is_usual(value: Number | None) -> bool:
     return value is not None and (value in _USUAL_FILLERS or not abs(value) < math.inf)
 
 
-def _weight(call: PackCall, guess: _Guess) -> int:
+def _weight(call: PackCall, guess: _Guess, lengths_count: bool) -> int:
     """The cells that a guess explains, multiplied for each reason to believe it; 0 for chance."""
-    all_runs = _runs(guess.is_filler)
-    fits, is_usual = _fits(call, all_runs), _is_usual(guess.value)
+    all_runs, cells = _runs(guess.is_filler), _cells(call, guess)
+    fits, is_usual = lengths_count and _fits(call, all_runs), _is_usual(guess.value)
     runs = [run for run in all_runs if run < call.steps] or [0]
-    # One cell in every row may be a start or an end token.
-    cells = sum(runs) - len(runs) * (min(runs) > 0)
+    if not guess.is_stated and _is_one_column(guess) and not _is_marker(guess.value):
+        # More likely a start or an end token, which lengths that are one short would fit too.
+        return int(fits and is_usual and call.padding_value is None and not guess.is_left)
     if not guess.is_stated:
         is_among_tokens = int(guess.is_filler[:, 1:].sum()) > sum(
             min(run, call.steps - 1) for run in all_runs
@@ -157,7 +232,7 @@ def _weight(call: PackCall, guess: _Guess) -> int:
     return (2 * sum(runs) if fits else cells) * (1 + guess.is_stated) * (1 + 2 * is_usual)
 
 
-def _as_padding(call: PackCall, guess: _Guess) -> Padding:
+def _as_padding(call: PackCall, guess: _Guess, weight: int) -> Padding:
     steps = call.steps
     near, far = _runs(guess.is_filler), _runs(guess.is_filler.flip(1))
     spare = int(min(far) > 0)  # a start or an end token
@@ -169,4 +244,4 @@ def _as_padding(call: PackCall, guess: _Guess) -> Padding:
         before, after = (run, skipped) if guess.is_left else (skipped, run)
         tokens.append(range(before, steps - after) if run < steps else range(0))
     holes = sum(map(len, tokens)) - int(torch.count_nonzero(~guess.is_filler))
-    return Padding(guess.value, guess.is_stated, tokens, holes, _weight(call, guess))
+    return Padding(guess.value, guess.is_stated, tokens, holes, weight)

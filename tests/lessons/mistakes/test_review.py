@@ -2,7 +2,7 @@ import math
 
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from torch.nn.utils.rnn import pack_sequence, pad_sequence, unpack_sequence
 
@@ -144,6 +144,73 @@ def test_a_correction_packs_the_real_sequences(lengths, pad, side, batch_first, 
         assert [row.tolist() for row in packed] == [row.tolist() for row in sequences]
     else:
         assert (claimed, side) == (lengths, "right")
+
+
+@pytest.mark.parametrize("pad", [1, None])
+def test_a_roberta_batch_whose_lengths_were_counted_with_0(pad):
+    padded = [
+        [0, 713, 16, 10, 372, 1569, 2, 1],
+        [0, 9904, 2, 1, 1, 1, 1, 1],
+        [0, 170, 101, 6845, 2, 1, 1, 1],
+        [0, 5, 6, 7, 8, 9, 11, 2],
+    ]
+    result = review(padded, [7, 7, 7, 7], **LOOSE | {"padding_value": pad})
+    assert codes(result) == {"tokens_lost": (3,), "padding_packed": (1, 2)}
+    assert all("counted with the wrong pad id, 0" in each.cause for each in result.findings)
+    assert corrected(result)["lengths"].tolist() == [7, 3, 5, 8]
+    assert corrected(result)["padded"].tolist() == padded
+
+
+# The tokens before and after a text, the pad id, the sides, and words with low ids.
+TOKENIZERS = {
+    "BERT": ([101], [102], 0, ("right", "left"), []),
+    "RoBERTa": ([0], [2], 1, ("right", "left"), []),
+    "T5": ([], [1], 0, ("right", "left"), []),
+    "Marian": ([], [0], 58100, ("right",), []),
+    "XLNet": ([], [4, 3], 5, ("left",), []),
+    "Gemma": ([2], [], 0, ("right", "left"), []),
+    "GPT-2": ([], [], P, ("right", "left"), [0, 1]),
+    "GPT-2, with its end token": ([], [P], P, ("left",), [0, 1]),
+    "Llama 2": ([1], [], 2, ("right", "left"), []),
+    "Llama 3": ([128000], [128009], 128004, ("right", "left"), [0, 1]),
+    "Qwen": ([], [151645], 151643, ("right", "left"), [0, 1]),
+}
+
+
+@pytest.mark.parametrize("name", TOKENIZERS)
+@settings(max_examples=15)
+@given(data=st.data())
+def test_no_wrong_lengths_spoil_the_correction_of_a_tokenizers_batch(name, data):
+    start, end, pad, sides, low = TOKENIZERS[name]
+    text = st.lists(st.sampled_from([*low, *range(200, 230)]), min_size=1, max_size=7)
+    texts = data.draw(
+        st.lists(text, min_size=2, max_size=5).filter(lambda t: len({*map(len, t)}) > 1)
+    )
+    rows = [[*start, *words, *end] for words in texts]
+    tensor = pad_sequence([*map(torch.tensor, rows)], True, pad, data.draw(st.sampled_from(sides)))
+    size, steps = tensor.shape
+    assume(size != steps or start or end)  # or wrong lengths may be right ones for the other axis
+    counted = [(tensor != value).sum(dim=1).tolist() for value in (0, 1, *start, *end)]
+    anything = data.draw(st.lists(st.integers(0, steps + 1), min_size=size, max_size=size))
+    for lengths in (*counted, anything, [steps - 1] * size, [len(row) - 1 for row in rows]):
+        result = review(tensor.tolist(), lengths, **LOOSE | {"padding_value": pad})
+        if result.findings:
+            assert [row.tolist() for row in unpack_sequence(corrected(result)["packed"])] == rows
+        else:
+            assert [row[:n] for row, n in zip(tensor.tolist(), lengths, strict=True)] == rows
+
+
+def test_wrong_lengths_do_not_swap_the_axes_of_a_square_batch_with_end_tokens():
+    padded = [[0, 9, 2, 1], [0, 6, 6, 2], [0, 7, 6, 2], [0, 8, 6, 2]]
+    result = review(padded, [3, 4, 4, 3], **LOOSE | {"padding_value": 1})
+    assert codes(result) == {"tokens_lost": (3,)}
+    result = review(padded, [3, 4, 4, 4], enforce_sorted=False, padding_value=1)
+    assert codes(result) == {"batch_first": ()}
+
+
+def test_lengths_that_are_one_short_do_not_make_padding_of_a_start_token():
+    result = review([[0, 5, 6, 2], [0, 7, 8, 2]], [3, 3], **LOOSE | {"padding_value": 1})
+    assert codes(result) == {"tokens_lost": (0, 1)}
 
 
 def test_lengths_are_not_made_up_where_no_padding_is_known():
