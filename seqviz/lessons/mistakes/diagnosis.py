@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from seqviz.lessons.mistakes.errors import CAUSES
-from seqviz.lessons.mistakes.errors.signs import Cause, NumberTest, Sign
+from seqviz.lessons.mistakes.errors.signs import OUT_OF_TABLE_ON_GPU, Cause, NumberTest, Sign
 
 # Copying from a terminal or a notebook file may drop the escape character, or spell it out.
 ANSI_COLOUR = re.compile(r"(?:\x1b|\\x1b|\\u001b|␛)?\[[0-9;]{1,24}m")
@@ -101,6 +101,10 @@ def _telling_wordings() -> set[str]:
 
 
 def _failure(traceback: str) -> _Failure:
+    # A kernel prints what failed, and Python then stops at some later call that says nothing.
+    for wording in OUT_OF_TABLE_ON_GPU:
+        if _squeezed(wording) in traceback:
+            return _Failure(_squeezed(wording).lower(), "", "")
     # Only the message counts: the source lines above it may quote other errors.
     above, _, message = traceback.rpartition("Error:")
     # A worker's error comes inside another, whose frames say nothing about the cause.

@@ -184,8 +184,13 @@ MADE = {
     "packed_twice": ("gru(packed)", "pack(packed, lengths)", "pack(packed, lengths, True, False)"),
     "length_above_t": (
         "gru(pack(x, [5, 5, 1], batch_first=True))",
-        "pad_packed_sequence(overlong)",
-        *each_cell("cell(overlong)"),
+        "?pad_packed_sequence(overlong)",
+        *(f"?{code}" for code in each_cell("cell(overlong)")),
+    ),
+    "packed_wrong_way_round": (
+        "gru(pack(x, lengths, batch_first=True))",
+        "?pad_packed_sequence(pack(x, lengths, enforce_sorted=False))",
+        *(f"?{code}" for code in each_cell("cell(pack(x, lengths, enforce_sorted=False))")),
     ),
     "total_length_short": (
         "pad_packed_sequence(packed, total_length=padded.size(1))",
@@ -406,7 +411,11 @@ MADE = {
         "?embedding(ids * 4)",
         "nn.Embedding(4, 2, padding_idx=4)",
     ),
-    "float_ids": ("embedding(ids.float().long())", "embedding(ids.float())"),
+    "float_ids": ("embedding(ids.float().long())", "?embedding(ids.float())"),
+    "empty_first_sequence": (
+        "embedding(pad_sequence([torch.tensor(row, dtype=torch.long) for row in ([], [1])]))",
+        "?embedding(pad_sequence([torch.tensor(row) for row in ([], [1])]))",
+    ),
     "both_directions": (
         "nn.Linear(2 * H, classes)(nn.GRU(2, H, bidirectional=True)(x)[0])",
         "?nn.Linear(H, classes)(nn.GRU(2, H, bidirectional=True)(x)[0])",
@@ -461,6 +470,16 @@ _NO_TENSOR = (
     "'padding=True' 'truncation=True' to have batched tensors with the same length. Perhaps your "
     "features (`{}` in this case) have excessive nesting"
 )
+_GATHER = (
+    "IndexKernelUtils.cu:16: vectorized_gather_kernel: block: [0,0,0], thread: [0,0,0] Assertion "
+    '`ind >=0 && ind < ind_dim_size && "vectorized gather kernel index out of bounds"` failed.'
+)
+# The kernel's line is printed first, and Python fails later, at some other call.
+_AFTER_THE_KERNEL = """
+Traceback (most recent call last):
+  File "train.py", line 9, in <module>
+    loss.backward()
+torch.AcceleratorError: CUDA error: device-side assert triggered"""
 # What only a GPU, an older torch or another library says. Those of `transformers` are also
 # really made, in tests/test_against_transformers.py.
 REPORTED = [
@@ -482,8 +501,27 @@ REPORTED = [
     ("no_pad_id", "Cannot handle batch sizes > 1 if no padding token is defined."),
     ("right_padded_prompts", "is being used, but right-padding was detected! For correct"),
     (
+        "right_padded_for_flash_attention",
+        "ValueError: You are attempting to perform batched generation with padding_side='right' "
+        "this may lead to unexpected behaviour for Flash Attention version of Mistral.",
+    ),
+    (
+        "mask_left_out",
+        "We strongly recommend passing in an `attention_mask` since your input_ids may be padded.",
+    ),
+    (
         "no_attention_mask",
         "The attention mask is not set with a batched input. Please pass your input's "
         "`attention_mask` to obtain reliable results.",
     ),
+]
+# The same, where a message has several causes.
+REPORTED_WITH_SEVERAL = [
+    (
+        ["response_not_found", "response_cut_off"],
+        "ZeroDivisionError: Unsloth: All labels in your dataset are -100. Training losses will be "
+        "all 0.",
+    ),
+    (["too_long", "id_outside_table"], _GATHER),
+    (["too_long", "id_outside_table"], _GATHER + _AFTER_THE_KERNEL),
 ]

@@ -7,7 +7,7 @@ from seqviz.lessons.mistakes import run as catalogue_run
 from seqviz.lessons.mistakes.catalogue import MISTAKES
 from seqviz.lessons.mistakes.diagnosis import diagnose, looks_like_error
 from seqviz.lessons.mistakes.errors import CAUSES
-from tests.lessons.mistakes.made import MADE, REPORTED, SETUP, failure, run
+from tests.lessons.mistakes.made import MADE, REPORTED, REPORTED_WITH_SEVERAL, SETUP, failure, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -80,8 +80,29 @@ def test_wordings_from_elsewhere(key, text):
     assert keys(text) == [key] and looks_like_error(text)
 
 
+@pytest.mark.parametrize(("causes", "text"), REPORTED_WITH_SEVERAL)
+def test_wordings_from_elsewhere_with_several_causes(causes, text):
+    assert keys(text) == causes and looks_like_error(text) and not diagnose(text).is_sure
+
+
+@pytest.mark.parametrize(
+    ("code", "causes"),
+    [
+        (
+            "gru(pack(x, lengths, enforce_sorted=False))",
+            ["length_above_t", "packed_wrong_way_round"],
+        ),
+        ("embedding(ids.float())", ["float_ids", "empty_first_sequence"]),
+    ],
+)
+def test_a_traceback_that_two_mistakes_share_lists_both(code, causes, names):
+    pasted = failure(code, names)[0]
+    assert keys(pasted) == causes and not diagnose(pasted).is_sure
+
+
 def test_every_cause_is_tested_and_links_to_a_real_mistake():
-    assert {*MADE, *dict(REPORTED)} == set(BY_KEY) and len(BY_KEY) == len(CAUSES)
+    several = (key for causes, _ in REPORTED_WITH_SEVERAL for key in causes)
+    assert {*MADE, *dict(REPORTED), *several} == set(BY_KEY) and len(BY_KEY) == len(CAUSES)
     assert {cause.mistake for cause in CAUSES} <= {None, *MISTAKES}
 
 

@@ -12,6 +12,7 @@ from seqviz.lessons.mistakes.errors.signs import (
 from seqviz.messages import msg
 
 _NO_TENSOR = "Unable to create tensor, you should probably activate truncation"
+_NO_LABELS = "All labels in your dataset are -100"
 _POSITIONS = r"position|pos_?e|wpe\(|\bpe\[|token_type_ids\.expand"
 # The usual sizes of a position table. RoBERTa's has two spare rows.
 _TABLE_SIZES = (77, 512, 514, 1024, 1026, 2048, 4096, 5000)
@@ -40,7 +41,7 @@ CAUSES = (
                 likely_if=lambda n: n[1] in _TABLE_SIZES,
             ),
             Sign(OUT_OF_BOUNDS, near=_POSITIONS, likely_if=lambda n: n[2] in (514, 1026)),
-            Sign(OUT_OF_RANGE, OUT_OF_TABLE_ON_GPU, inside=("in embedding",), near=_POSITIONS),
+            Sign(OUT_OF_RANGE, *OUT_OF_TABLE_ON_GPU, inside=("in embedding",), near=_POSITIONS),
         ),
     ),
     Cause(
@@ -87,6 +88,41 @@ CAUSES = (
         msg("Generation continues from the last column, which is padding in every short row."),
         msg('Set `tokenizer.padding_side = "left"`, and pass the `attention_mask` to `generate`.'),
         (Sign("right-padding was detected"),),
+    ),
+    Cause(
+        "right_padded_for_flash_attention",
+        msg(
+            "Flash Attention refuses right padding when the model keeps a cache, as it does in "
+            "generation, and in evaluation during training."
+        ),
+        msg(
+            'To generate, set `tokenizer.padding_side = "left"`. To evaluate a loss, set '
+            "`model.config.use_cache = False`."
+        ),
+        (Sign("attempting to perform batched generation with padding_side=right"),),
+    ),
+    Cause(
+        "mask_left_out",
+        msg("Ids that hold the pad id went into the model without their mask."),
+        msg("Pass all that the tokenizer returned: `model(**inputs)`."),
+        (Sign("We strongly recommend passing in an attention_mask"),),
+    ),
+    Cause(
+        "response_not_found",
+        msg(
+            "The marker that opens an answer was never found, so every token was masked as prompt."
+        ),
+        msg(
+            "Make the marker match the chat template exactly. Alone, it may be split into other "
+            "tokens than it is within a text."
+        ),
+        (Sign(_NO_LABELS),),
+    ),
+    Cause(
+        "response_cut_off",
+        msg("Truncation cut every answer off, and only the masked prompts are left."),
+        msg("Raise the maximum length, or shorten the prompts."),
+        (Sign(_NO_LABELS),),
     ),
     Cause(
         "no_attention_mask",

@@ -36,7 +36,7 @@ CAUSES = (
         (
             Sign(
                 OUT_OF_RANGE,
-                OUT_OF_TABLE_ON_GPU,
+                *OUT_OF_TABLE_ON_GPU,
                 inside=("in embedding",),
                 near=r"\((?!pos)\w*(ids|tokens)\)",
             ),
@@ -49,6 +49,17 @@ CAUSES = (
         msg("Pad with `pad_sequence`, which keeps the dtype, or call `.long()` on the ids."),
         (Sign("indices to have … scalar type"),),
         "float_padding",
+    ),
+    Cause(
+        "empty_first_sequence",
+        msg(
+            "The batch's first sequence is empty. `torch.tensor([])` is a float tensor, and "
+            "`pad_sequence` gives the whole batch the dtype of the first."
+        ),
+        msg(
+            "Make each sequence with `torch.tensor(row, dtype=torch.long)`, or drop the empty ones."
+        ),
+        (Sign("indices to have … scalar type"),),
     ),
     Cause(
         "both_directions",

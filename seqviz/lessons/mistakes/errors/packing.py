@@ -19,6 +19,10 @@ from seqviz.messages import msg
 
 _NOT_CPU_VECTOR = "should be a 1D CPU int64 tensor"
 _INPUT_IS = "_pack_padded_sequence(): argument input … must be Tensor, not "
+_TOO_LITTLE_DATA = (
+    Sign("start ( … ) + length ( … ) exceeds dimension size", inside=("_VF.",)),
+    Sign(CANNOT_VIEW, inside=("in pad_packed_sequence",)),
+)
 _PACKED_LACKS = "PackedSequence object has no attribute"
 
 CAUSES = (
@@ -119,12 +123,19 @@ CAUSES = (
     Cause(
         "length_above_t",
         msg("A length was above T when you packed, so `data` is shorter than `batch_sizes` says."),
-        msg("Shrink the lengths whenever you truncate or downsample, and check `batch_first`."),
-        (
-            Sign("start ( … ) + length ( … ) exceeds dimension size", inside=("_VF.",)),
-            Sign(CANNOT_VIEW, inside=("in pad_packed_sequence",)),
-        ),
+        msg("Shrink the lengths whenever you truncate or downsample."),
+        _TOO_LITTLE_DATA,
         "length_above_t",
+    ),
+    Cause(
+        "packed_wrong_way_round",
+        msg(
+            "`batch_first` was wrong when you packed, so torch took the batch axis for time, and a "
+            "length was above it."
+        ),
+        msg("If the batch is axis 0, pass `batch_first=True` to `pack_padded_sequence`."),
+        _TOO_LITTLE_DATA,
+        "batch_first_forgotten",
     ),
     Cause(
         "total_length_short",

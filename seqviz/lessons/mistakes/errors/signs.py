@@ -51,7 +51,10 @@ CANNOT_MULTIPLY = "mat1 and mat2 shapes cannot be multiplied"  # 1, 2, then (n x
 OUT_OF_BOUNDS = "index … is out of bounds for dimension"  # the index, the axis, its size
 OUT_OF_RANGE = "index out of range in self"
 OUT_OF_DATA = "INDICES element is out of DATA bounds"
-OUT_OF_TABLE_ON_GPU = "srcIndex < srcSelectDimSize"
+OUT_OF_TABLE_ON_GPU = (
+    "srcIndex < srcSelectDimSize",
+    "vectorized gather kernel index out of bounds",
+)
 WRONG_TARGETS = ("Expected input batch_size … to match target batch_size", "Expected target size")
 TOO_MANY_VALUES = "too many values to unpack (expected 2"
 TOO_FEW_VALUES = "not enough values to unpack (expected 2, got 1"
