@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, compress
 from string import ascii_lowercase
 from typing import Any, Literal
 
@@ -43,31 +44,43 @@ class Given:
     ids: Rectangle
     mask: Rectangle
     others: Mapping[str, Rectangle]  # "position_ids" and "labels", where there are any
+    has_mask: bool = True  # or else `mask` is made from the lengths
+    has_decoder: bool = False
+    not_compared: tuple[str, ...] = ()  # tensors that came along, in another shape or type
 
     @classmethod
     def of(cls, ids: Any, named: Mapping[str, Any], batch: "Batch") -> "Given | None":
         """None where `ids` say no more than `batch` does, or are not its rows at all."""
         rows = _rectangle(ids)
-        if rows is None or batch.kind != "ids" or len(rows) != batch.size:
+        if rows is None or batch.kind != "ids":
             return None
+        names = ("attention_mask", "position_ids", "labels")
         alike = {
             name: found
-            for name in ("attention_mask", "position_ids", "labels")
+            for name in names
             if (found := _rectangle(named.get(name)))
             and (len(found), len(found[0])) == (len(rows), len(rows[0]))
         }
+        unlike = tuple(name for name in names if name not in alike and named.get(name) is not None)
+        has_decoder = named.get("decoder_input_ids") is not None
+        if len(rows) != batch.size:  # the reader cuts a row wherever its positions start again
+            has_mask = "attention_mask" in alike
+            mask = alike.pop("attention_mask", ((1,) * len(rows[0]),) * len(rows))
+            is_whole = [*compress(chain(*rows), chain(*mask))] == [*chain(*batch.values)]
+            return cls(rows, mask, alike, has_mask, has_decoder, unlike) if is_whole else None
         pads = [(0,) * (len(rows[0]) - length) for length in batch.lengths]
         is_right = all(row[: len(own)] == own for row, own in zip(rows, batch.values, strict=True))
         is_left = all(
             row[len(pad) :] == own for row, own, pad in zip(rows, batch.values, pads, strict=True)
         )
         if "attention_mask" in alike:
-            return cls(rows, alike.pop("attention_mask"), alike)
+            return cls(rows, alike.pop("attention_mask"), alike, True, has_decoder, unlike)
         if not (is_left and not is_right) and not (is_right and alike):
             return None
         ones = [(1,) * length for length in batch.lengths]
         halves = zip(ones, pads, strict=True) if is_right else zip(pads, ones, strict=True)
-        return cls(rows, tuple(first + second for first, second in halves), alike)
+        mask = tuple(first + second for first, second in halves)
+        return cls(rows, mask, alike, False, has_decoder, unlike)
 
     @property
     def is_left(self) -> bool:

@@ -18,6 +18,7 @@ from seqviz.core import collates
 from seqviz.core.concatenation import block_mask, concatenate
 from seqviz.core.transformer import position_ids_for, rotate
 from seqviz.lessons.mistakes.diagnosis import diagnose
+from tests.figures.test_batch_faults import marks
 from tests.lessons.mistakes.made import failure, run
 
 transformers = pytest.importorskip("transformers")
@@ -72,7 +73,51 @@ def tokenizer():
 def test_read_and_show_take_its_tokenizer_and_its_batch(tokenizer):
     assert seqviz.read("a cat\nnaps", unit=tokenizer).sequences[1] == ["[CLS]", "naps", "[SEP]"]
     encoding = tokenizer(["a cat naps", "cat"], padding=True, return_tensors="pt")
-    assert "padded on the left. Its tensors agree" in seqviz.show(encoding).to_html()
+    said = "padded on the left. Checked, with no fault found: the mask against the ids."
+    assert said in seqviz.show(encoding).to_html()
+
+
+def listed(batch):
+    return {name: rows.tolist() for name, rows in batch.items()}
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_its_language_model_collator_is_marked_only_where_the_pad_is_the_end(tokenizer, side):
+    tokenizer.padding_side = side
+    items = [tokenizer(text) for text in ("a cat naps", "cat")]
+    collator = transformers.DataCollatorForLanguageModeling(tokenizer, mlm=False)
+    assert marks(listed(collator(items))) == {}
+    tokenizer.pad_token = tokenizer.sep_token
+    [(what, cells)] = marks(listed(collator(items))).items()
+    assert "never learns to stop" in what and cells == [(0, 4), (1, 4 if side == "left" else 2)]
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_the_sound_batches_of_its_collators_have_no_mark(tokenizer, side):
+    tokenizer.padding_side = side
+    rows = tokenizer(["a cat naps", "cat", "a cat"])["input_ids"]
+
+    def collated(collator, labels):
+        pairs = zip(rows, labels, strict=True)
+        return listed(collator([{"input_ids": ids, "labels": own} for ids, own in pairs]))
+
+    seq2seq = transformers.DataCollatorForSeq2Seq(tokenizer)
+    tagging = transformers.DataCollatorForTokenClassification(tokenizer)
+    assert marks(collated(seq2seq, rows[1:] + rows[:1])) == {}
+    assert marks(collated(seq2seq, [[-100, -100, *row[2:]] for row in rows])) == {}
+    assert marks(collated(tagging, [[-100, *[0] * (len(row) - 2), -100] for row in rows])) == {}
+    flat = transformers.DataCollatorWithFlattening()([{"input_ids": row} for row in rows])
+    assert marks(listed(flat)) == {}
+    assert "not compared" in seqviz.show(collated(seq2seq, [[5, 3]] * 3)).to_html()
+
+
+def test_robertas_own_positions_have_no_mark():
+    from transformers.models.roberta.modeling_roberta import RobertaEmbeddings
+
+    ids = torch.tensor([[0, 713, 16, 2], [0, 9904, 2, 1]])
+    positions = RobertaEmbeddings.create_position_ids_from_input_ids(ids, 1)
+    batch = {"input_ids": ids, "attention_mask": (ids != 1).long(), "position_ids": positions}
+    assert marks(listed(batch)) == {}
 
 
 def test_our_collates_are_its_collators(tokenizer):

@@ -1,88 +1,26 @@
 """A padded batch as it was given: tokens, mask, positions and labels aligned, with its faults."""
 
-from collections import Counter
-from collections.abc import Iterator
-
 from seqviz.batch import Batch, Given
 from seqviz.draw.layout import Block
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.screen import Screen
 from seqviz.draw.shapes import Cell, panel, shape, ticks
 from seqviz.draw.table import table
+from seqviz.figures.batch_faults import IGNORE, Inspection, inspect_batch
 from seqviz.figures.tokens import rows_named
 from seqviz.messages import Message, joined, msg
 
 PANEL = "given"
-IGNORE = -100
 MOST_ROWS, MOST_COLUMNS = 6, 24
 
-Fault = tuple[str, int, int]  # a tensor's name, a row and a column
 
-
-def disagreements(given: Given, pad_id: float) -> dict[Message, list[Fault]]:
-    """Each kind of fault that the tensors have, with its cells."""
-    hidden = [
-        i
-        for ids, mask in zip(given.ids, given.mask, strict=True)
-        for i, m in zip(ids, mask, strict=True)
-        if not m
-    ]
-    pad = Counter(hidden).most_common(1)[0][0] if hidden else pad_id
-    found: dict[Message, list[Fault]] = {}
-    for b in range(len(given.ids)):
-        for what, name, t in _faults_of_row(given, b, pad):
-            found.setdefault(what, []).append((name, b, t))
-    return found
-
-
-def _faults_of_row(given: Given, b: int, pad: float) -> Iterator[tuple[Message, str, int]]:
-    ids, mask = given.ids[b], given.mask[b]
-    real = [t for t, flag in enumerate(mask) if flag]
-    for t, flag in enumerate(mask):
-        if not flag and ids[t] != pad:
-            yield msg("the mask hides a token that is not the pad id"), "attention_mask", t
-    for edge in (real, real[::-1]):
-        run = next((edge[:n] for n, t in enumerate(edge) if ids[t] != pad), [])
-        # One is no fault: GPT-style tokenizers pad with their end token.
-        for t in run if len(run) > 1 else ():
-            yield msg("the mask lets padding through"), "attention_mask", t
-
-    if positions := given.others.get("position_ids"):
-        expected = 0
-        for t in real:
-            expected = expected if positions[b][t] else 0  # a concatenated row starts again
-            if positions[b][t] != expected:
-                yield msg("`position_ids` do not count the real tokens from 0"), "position_ids", t
-            expected += 1
-
-    if labels := given.others.get("labels"):
-        for t, flag in enumerate(mask):
-            if not flag and labels[b][t] != IGNORE:
-                yield (
-                    msg("padding has a label, where −100 would leave it out of the loss"),
-                    "labels",
-                    t,
-                )
-        if (
-            len(real) > 2
-            and len(set(ids)) > 2
-            and all(labels[b][t] == ids[t + 1] for t in real[:-1])
-        ):
-            for t in real[:-1]:
-                yield (
-                    msg("the labels are shifted already, and Hugging Face models shift them again"),
-                    "labels",
-                    t,
-                )
-
-
-def _caption(given: Given, found: dict[Message, list[Fault]]) -> Message:
+def _caption(given: Given, found: Inspection) -> Message:
     parts = [
         msg("Your batch as you gave it, padded on the left.")
         if given.is_left
         else msg("Your batch as you gave it.")
     ]
-    for what, faults in found.items():
+    for what, faults in found.faults.items():
         parts.append(
             msg(
                 "In b = {rows}, {what}.",
@@ -90,9 +28,17 @@ def _caption(given: Given, found: dict[Message, list[Fault]]) -> Message:
                 what=what,
             )
         )
-    if not found:
-        parts.append(msg("Its tensors agree with each other."))
-    if given.is_left and "position_ids" not in given.others:
+    if found.checks and not found.faults:
+        parts.append(msg("Checked, with no fault found: {checks}.", checks=joined(found.checks)))
+    if found.has_own_targets:
+        parts.append(
+            msg("The labels are read as a decoder's targets, and not compared with the ids.")
+        )
+    for name in given.not_compared:
+        parts.append(
+            msg("`{name}`: not compared, since it is not integers of the ids' shape.", name=name)
+        )
+    if given.is_left and "position_ids" not in (*given.others, *given.not_compared):
         parts.append(msg("Without `position_ids`, learned positions are shifted by the padding."))
     return joined(parts, " ")
 
@@ -101,8 +47,8 @@ def add_as_given(scene: Scene, batch: Batch) -> None:
     """A last step, on which the scene opens, if the batch came with more than its sequences."""
     if (given := batch.given) is None:
         return
-    found = disagreements(given, batch.pad_id)
-    wrong = {fault for faults in found.values() for fault in faults}
+    found = inspect_batch(given, batch.pad_id)
+    wrong = {fault for faults in found.faults.values() for fault in faults}
     size, width = len(given.ids), len(given.ids[0])
     # Of a large batch, what is wrong comes first; else, where the padding begins.
     rows = sorted(

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import seqviz
-from seqviz.figures.as_given import disagreements
+from seqviz.figures.batch_faults import inspect_batch
 from seqviz.lessons import dataloader, pad
 from seqviz.settings.table import DEFAULTS, Settings
 from tests.lessons.helpers import cells
@@ -40,7 +40,7 @@ def drawn(figure):
 def test_a_pasted_batch_keeps_its_side_and_its_labels(text):
     scene = pad.build(pasted(text), DEFAULTS).scene
     step = scene.steps[scene.opens_on]
-    assert "padded on the left" in str(step.caption) and "agree" in str(step.caption)
+    assert "padded on the left" in str(step.caption) and "no fault found" in str(step.caption)
     expected = [str(n) for b in range(2) for rows in SOUND.values() for n in rows[b]]
     assert [text for _, text, _ in cells(scene, "given")] == expected
 
@@ -59,7 +59,7 @@ def test_what_disagrees_is_named_and_marked(name, row, cause, places):
     if name == "attention_mask":
         tensors = {"input_ids": [[0, 0, 4, 9], [1, 2, 3, 9]], name: tensors[name]}
     batch = pasted(printed(tensors))
-    [(what, faults)] = disagreements(batch.given, batch.pad_id).items()
+    [(what, faults)] = inspect_batch(batch.given, batch.pad_id).faults.items()
     assert cause in str(what) and [(b, t) for _, b, t in faults] == [(0, t) for t in places]
     assert sum(
         "wrong" in look for _, _, look in cells(pad.build(batch, DEFAULTS).scene, "given")
@@ -72,7 +72,7 @@ def test_labels_that_are_shifted_already():
             {"input_ids": [[1, 2, 3, 4]], "attention_mask": [[1] * 4], "labels": [[2, 3, 4, -100]]}
         )
     )
-    assert "shifted already" in str(*disagreements(batch.given, 0))
+    assert "shifted already" in str(*inspect_batch(batch.given, 0).faults)
 
 
 def test_plain_sequences_and_right_padding_get_no_extra_step():

@@ -24,6 +24,7 @@ import { createTouch } from "./touch.js";
 import { watchAddress, withAddress } from "./watching.js";
 
 const HIDE_ANSWERS = "data-hide-answers";
+const AS_GIVEN = "given"; // the step that shows a pasted batch
 
 /** @type {() => HTMLElement | null} */
 const scriptButton = () => document.querySelector(".st-key-export_python button");
@@ -63,6 +64,7 @@ function mountLeader(root, path) {
   createPicks(root, player);
   let [shown, view, remembered] = ["", "", ""];
   let [isLoading, mustMove, awaitedFile] = [false, false, 0];
+  let hasGiven = false;
 
   function remember() {
     remembered ||= view; // an untouched page keeps its plain address
@@ -129,7 +131,12 @@ function mountLeader(root, path) {
       touch.update(data.touch, () => {
         const page = pageOf(data);
         if (data.scene === shown) return player.setPage(page);
-        player.show(sceneOf(data), page);
+        const scene = sceneOf(data);
+        const hadGiven = hasGiven;
+        hasGiven = scene.steps.some((step) => step.name === AS_GIVEN);
+        player.show(scene, page);
+        // A new scene keeps the step, but someone who pastes a batch wants to see its faults.
+        if (shown && hasGiven && !hadGiven) player.restore({ ...JSON.parse(view), step: AS_GIVEN });
         // Or the old scene's step would show for a moment.
         if (shown && mustMove && page.start) moveTo(page.start);
       });
