@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from seqviz.auditing import audit
     from seqviz.batch import InputError
+    from seqviz.measuring import measure
     from seqviz.notebook import show
     from seqviz.reading import read
     from seqviz.tools.check.call import check
     from seqviz.tools.plan_batches.plan import plan_batches
     from seqviz.tools.trace.run import trace
 
-__all__ = ["InputError", "audit", "check", "plan_batches", "read", "show", "trace"]
+__all__ = ["InputError", "audit", "check", "measure", "plan_batches", "read", "show", "trace"]
 
 _HOMES = {
     "InputError": "batch",
     "audit": "auditing",
     "check": "tools.check.call",
+    "measure": "measuring",
     "plan_batches": "tools.plan_batches.plan",
     "read": "reading",
     "show": "notebook",

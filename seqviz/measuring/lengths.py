@@ -1,0 +1,88 @@
+"""Finds the one way to read an epoch's lengths that holds for every batch."""
+
+from dataclasses import dataclass
+
+from seqviz.batch import InputError
+from seqviz.measuring.by_values import FillerSearch
+from seqviz.measuring.grid import PADDED_AXES, grids_of
+from seqviz.measuring.parts import Parts, is_dense
+from seqviz.measuring.stated import Rows, Way, companion_ways, declared_ways
+from seqviz.messages import Message, msg
+from seqviz.reading.limits import excerpt
+
+MOST_LISTED = 8
+
+
+@dataclass(frozen=True)
+class Lengths:
+    way: Way
+    batches: list[Rows]
+    warnings: tuple[Message, ...] = ()
+
+
+class LengthSearch:
+    """Every way is tried on every batch, and is given up at the first that it does not fit."""
+
+    def __init__(self, first: Parts) -> None:
+        self._declared: dict[Way, list[Rows]] = {way: [] for way in declared_ways(first)}
+        self._companions: dict[Way, list[Rows]] = {way: [] for way in companion_ways(first)}
+        self._fillers = FillerSearch({grid: [] for grid in grids_of(first)})
+        self._contents = _contents(first)
+
+    def add(self, parts: Parts) -> None:
+        for ways in (self._declared, self._companions):
+            for way in list(ways):
+                if rows := way.read(parts):
+                    ways[way].append(rows)
+                else:
+                    del ways[way]
+        latest = (batches[-1] for batches in self._declared.values())
+        if any(rows.is_telling and rows.lengths.sum() < rows.cells for rows in latest):
+            self._companions, self._fillers = {}, FillerSearch()  # no guess is needed
+        self._fillers.add(parts)
+        if not (self._declared or self._companions or self._fillers.ends):
+            raise self._refusal()
+
+    def result(self, sizes: list[int]) -> Lengths:
+        """`sizes` are the batches' numbers of samples, where those are known."""
+        stated = [
+            Lengths(way, batches)
+            for way, batches in (self._declared | self._companions).items()
+            if any(rows.is_telling for rows in batches)
+        ]
+        guessed = self._fillers.result(sizes)
+        if not stated:
+            if guessed is None:
+                raise self._refusal()
+            return Lengths(*guessed)
+        best = stated[0]
+        if guessed and not _has_padding(best.batches) and _has_padding(guessed[1]):
+            warning = msg(
+                "That leaves no padding, but the values look padded. If they are, the batch "
+                "hides it from the model too: see `seqviz.show(batch)`."
+            )
+            return Lengths(best.way, best.batches, (warning,))
+        return best
+
+    def _refusal(self) -> InputError:
+        return InputError(
+            msg(
+                "The lengths cannot be told from these batches: no mask, vector of lengths or pad "
+                "value holds for all of them. The first has {contents}. Let the `collate_fn` also "
+                "return `lengths` or an `attention_mask`, in a dict.",
+                contents=self._contents,
+            )
+        )
+
+
+def _has_padding(batches: list[Rows]) -> bool:
+    return any(rows.lengths.sum() < rows.cells for rows in batches)
+
+
+def _contents(parts: Parts) -> Message:
+    if not any(is_dense(part, PADDED_AXES) for part in parts.values()):
+        return msg("no tensor with a batch axis and a time axis")
+    shapes = [
+        f"{name}: {tuple(part.shape)}" for name, part in parts.items() if is_dense(part, range(9))
+    ]
+    return msg("`{shapes}`", shapes=excerpt(", ".join(shapes[:MOST_LISTED]), 400))
