@@ -111,6 +111,21 @@ def test_the_sound_batches_of_its_collators_have_no_mark(tokenizer, side):
     assert "not compared" in seqviz.show(collated(seq2seq, [[5, 3]] * 3)).to_html()
 
 
+@pytest.mark.parametrize(
+    ("collator", "padding"),
+    [
+        ("DataCollatorWithPadding", 1 / 6),
+        ("DataCollatorForSeq2Seq", 1 / 6),
+        ("DataCollatorWithFlattening", 0),
+    ],
+)
+def test_measure_finds_the_lengths_in_its_collators_batches(tokenizer, collator, padding):
+    items = [tokenizer(text) for text in ("a cat naps", "cat", "cat", "a cat")]
+    collate = getattr(transformers, collator)(*[tokenizer] * bool(padding))
+    result = seqviz.measure(torch.utils.data.DataLoader(items, 2, collate_fn=collate))
+    assert result.lengths == [5, 3, 3, 4] and result.padding == pytest.approx(padding)
+
+
 def test_robertas_own_positions_have_no_mark():
     from transformers.models.roberta.modeling_roberta import RobertaEmbeddings
 

@@ -64,6 +64,27 @@ COLLATES = {
         {"input_ids": padded(rows).tolist(), "attention_mask": mask_of(rows).tolist()},
         ["a text"] * len(rows),
     ),
+    "the ones in each column of": lambda rows: {
+        "input_ids": pad_sequence(rows),
+        "attention_mask": mask_of(rows).T,
+    },
+    "batch['attention_mask'], which agrees": lambda rows: {
+        "input_ids": padded(rows),
+        "attention_mask": mask_of(rows) == 0,
+    },
+    "batch['input_mask'], which agrees": lambda rows: {
+        "input_ids": padded(rows),
+        "input_mask": mask_of(rows),
+        "masked_lm_positions": padded([torch.arange(len(row) // 3) for row in rows]),
+    },
+    "runs of 0 in batch['input_ids']": lambda rows: {
+        "input_ids": padded(rows, 0, "left"),
+        "position_ids": padded([torch.arange(len(row)) for row in rows], 0, "left"),
+    },
+    "Any padding in batch['tokens'] is not counted": lambda rows: {
+        "audio": padded(rows) / 900,
+        "tokens": padded([row[::2] for row in rows]),
+    },
     "batch[2], which agrees": lambda rows: (padded(rows), classes(rows), lengths_of(rows)),
     "batch[1], which agrees with batch[0] (batch on axis 1": lambda rows: (
         pad_sequence(rows),
@@ -95,10 +116,14 @@ def test_the_lengths_are_found_and_it_says_how(how):
     "collate",
     [
         lambda rows: (pack_sequence(rows, enforce_sorted=False), classes(rows)),
-        lambda rows: torch.nested.nested_tensor(rows, layout=torch.jagged),
+        lambda rows: torch.nested.nested_tensor(rows),
         lambda rows: {
             "input_ids": torch.cat(rows)[None],
             "position_ids": torch.cat([torch.arange(len(row)) for row in rows])[None],
+        },
+        lambda rows: {
+            "input_ids": torch.cat(rows)[None],
+            "position_ids": torch.cat([torch.arange(len(row)) + 2 for row in rows])[None],
         },
         lambda rows: {
             "input_ids": torch.cat(rows)[None],
@@ -106,9 +131,26 @@ def test_the_lengths_are_found_and_it_says_how(how):
         },
     ],
 )
+@pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
 def test_batches_without_padding_are_left_as_they_are(collate):
     result = seqviz.measure(loader_of(collate))
     assert (result.lengths, result.padding) == (LENGTHS, 0) and "Keep this loader" in str(result)
+
+
+def test_the_mask_of_sorted_batches_is_read_the_right_way_round():
+    def collate(rows):
+        return {"attention_mask": mask_of(sorted(rows, key=len, reverse=True)).T}
+
+    assert sorted(seqviz.measure(loader_of(collate)).lengths) == sorted(LENGTHS)
+
+
+def test_each_choice_of_a_sample_is_a_sequence():
+    def collate(rows):
+        ids = padded([choice for row in rows for choice in (row, row[1:])])
+        ids = ids.unflatten(0, (-1, 2))
+        return {"input_ids": ids, "attention_mask": ids != 0}
+
+    assert seqviz.measure(loader_of(collate)).lengths == [n - k for n in LENGTHS for k in (0, 1)]
 
 
 def test_batches_of_one_sequence():
@@ -193,9 +235,17 @@ def seeded(make, *arguments):
     return DataLoader(make(*arguments, generator=torch.Generator().manual_seed(0)), 8)
 
 
+NOISE = torch.rand(64, 100, generator=torch.Generator().manual_seed(0))
+WORD_COUNTS = (torch.arange(1, 101) ** -1.5 > NOISE).float()
+
+
 @pytest.mark.parametrize(
     ("loader", "options", "cause"),
     [
+        (DataLoader(WORD_COUNTS, 8), {}, "cannot be told"),
+        (DataLoader(pad(NOISE, (0, 3)), 8), {}, "cannot be told"),
+        (DataLoader(torch.cat([NOISE[:, :9], NOISE[:, 9:10].round()], 1), 8), {}, "cannot be told"),
+        (DataLoader([(row, 99 + n % 2) for n, row in enumerate(NOISE)]), {}, "cannot be told"),
         (seeded(torch.randn, (64, 30, 4)), {}, r"cannot be told.*batch: \(8, 30, 4\)"),
         (seeded(torch.randint, 4, (64, 30)), {}, "cannot be told"),
         (seeded(torch.randint, 2, (64, 30)), {}, "cannot be told"),

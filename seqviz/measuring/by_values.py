@@ -13,8 +13,10 @@ from seqviz.messages import msg
 from seqviz.tools.plan_batches.strategies import Integers
 
 STRAYS = 1 / 3  # of the padding: more fillers than this among the tokens make it no padding
+STRAYS_IN_TOKENS = 1 / 10  # the same, of the tokens: sparse data ends in zeros too
 RIVALRY = 1 / 4  # of the padding: a second value or side that explains more is a toss-up
 LEAST_SHARE = 0.005  # of all cells: shorter runs happen by chance
+LEAST_LENGTHS = 3  # different ones: fewer, in one width, are a table's constant or binary column
 USUAL_FILLERS = (0, 1, -1, -100)
 NAN = float(np.finfo(np.float64).max)  # stands for NaN, which would not equal itself
 
@@ -84,21 +86,26 @@ class FillerSearch:
         )
         if best.has_rival or any(each.cells > RIVALRY * best.cells for each in same_axes):
             return None
+        rows = [ends.rows(best.filler) for ends in self.ends[best.grid]]
+        has_one_width = len({ends.width for ends in self.ends[best.grid]}) == 1
+        lengths = np.unique(np.concatenate([each.lengths for each in rows]))
+        if has_one_width and len(lengths) < LEAST_LENGTHS:
+            return None
         how = msg(
             "the runs of {filler:.10g} in {tensor}. That is a guess: a last token that equals the "
             "filler counts as padding",
             filler=np.nan if best.filler == NAN else best.filler,
             tensor=best.grid.described,
         )
-        rows = [ends.rows(best.filler) for ends in self.ends[best.grid]]
-        return Way(how, partial(_read, best.grid, best.filler)), rows
+        return Way(best.grid.name, how, partial(_read, best.grid, best.filler)), rows
 
     def _one_row_each(self, grids: list[Grid]) -> tuple[Way, list[Rows]] | None:
         for grid in grids:
             batches = self.ends[grid]
             if {len(ends.runs) for ends in batches} == {1} and len({e.width for e in batches}) > 1:
                 how = msg("the width of `{name}`, since each batch is one sequence", name=grid.name)
-                return Way(how, partial(_read, grid, np.nan)), [e.rows(np.nan) for e in batches]
+                way = Way(grid.name, how, partial(_read, grid, np.nan))
+                return way, [ends.rows(np.nan) for ends in batches]
         return None
 
 
@@ -127,7 +134,9 @@ def _filling(grid: Grid, batches: list[Ends]) -> Filling | None:
     is_chance = cells < LEAST_SHARE * widths.sum()
     is_all_filler = (runs[own] == widths[own]).mean() > STRAYS
     # A tokenizer may start each row with the token that it pads with.
-    if is_chance or is_all_filler or np.maximum(strays[own] - 1, 0).sum() > STRAYS * cells:
+    among_tokens = np.maximum(strays[own] - 1, 0).sum()
+    tokens = (widths - runs)[own].sum()
+    if is_chance or is_all_filler or among_tokens > min(STRAYS * cells, STRAYS_IN_TOKENS * tokens):
         return None
     has_rival = repeats.sum() - repeats[best] > RIVALRY * cells
     return Filling(grid, float(fillers[best]), cells, bool(has_rival))

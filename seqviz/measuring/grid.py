@@ -7,7 +7,7 @@ from torch import Tensor
 
 from seqviz.measuring.parts import Parts, is_dense, key_of
 from seqviz.messages import Message, msg
-from seqviz.reading.names import ASIDE, role
+from seqviz.reading.names import ASIDE, role, says
 
 PADDED_AXES = range(2, 6)
 
@@ -44,15 +44,22 @@ class Grid:
 def grids_of(parts: Parts) -> Iterator[Grid]:
     """Each way to see the tensor that holds the sequences, the usual way first."""
     names = [name for name, part in parts.items() if is_dense(part, PADDED_AXES)]
-    names = [name for name in names if role(key_of(name)) not in ("lengths", *ASIDE)] or [
-        name for name in names if role(key_of(name)) == "other"
+    names = [name for name in names if _role(name) not in ("lengths", *ASIDE)] or [
+        name for name in names if _role(name) == "other"
     ]
     if names:
-        name = max(names, key=lambda name: role(key_of(name)) == "sequence")
-        last = parts[name].ndim - 1
+        name = max(names, key=lambda name: _role(name) == "sequence")
+        # Features may stand before time. Ids have none, so an axis there holds other sequences.
+        last = parts[name].ndim - 1 if parts[name].is_floating_point() else 1
         for is_left in (False, True):
             for axes in dict.fromkeys([(0, 1), (1, 0), (0, last), (0, max(1, last - 1))]):
                 yield Grid(name, *axes, is_left)
+
+
+def _role(name: str) -> str | None:
+    """In a table, a column called `audio` holds paths. In a batch, it holds the samples."""
+    key = key_of(name)
+    return "sequence" if role(key) == "other" and says(key, "audio|wav") else role(key)
 
 
 def equal(cells: Tensor, filler: Tensor) -> Tensor:

@@ -105,15 +105,18 @@ class Measurement:
         return ["{:<12}  {:>7}  {:>11}  {:>7}  {}".format(*row).rstrip() for row in rows]
 
     def _use(self) -> list[Message]:
-        order = msg("`lengths` is this result's `.lengths`, which are in the data set's order.")
+        order = msg(
+            "For `lengths`, pass this result's `.lengths`: they are in the data set's order."
+        )
         if self._epoch.by_index is None:
             order = msg(
-                "`lengths` needs one length for each item, in the data set's order. This result's "
-                "`.lengths` are only in the order in which they came."
+                "For `lengths`, pass one length for each item, in the data set's order. This "
+                "result's `.lengths` are only in the order in which they came."
             )
         return [
             order,
             msg(
-                "`sorted` never shuffles, and `concatenated` needs a model that keeps sequences apart."
+                "Note that `sorted` never shuffles, and that `concatenated` needs a model that "
+                "keeps sequences apart."
             ),
         ]
