@@ -150,14 +150,13 @@ def _stated_guesses(call: PackCall) -> list[_Guess]:
     left = _Guess(call.padding_value, True, True, call.is_padding.flip(1))
     # A tokenizer may pad with the token that starts or ends every row.
     for column, other in ((right, left), (left, right)):
-        if _is_one_column(column) and _cells(call, other):
+        if call.size > 1 and _is_one_column(column) and _cells(call, other):
             return [other]
     return [right] if _fits(call, _runs(right.is_filler)) else [right, left]
 
 
 def _is_one_column(guess: _Guess) -> bool:
-    runs = _runs(guess.is_filler)
-    return len(runs) > 1 and set(runs) == {1}
+    return set(_runs(guess.is_filler)) == {1}
 
 
 def _cells(call: PackCall, guess: _Guess) -> int:

@@ -208,9 +208,10 @@ def test_wrong_lengths_do_not_swap_the_axes_of_a_square_batch_with_end_tokens():
     assert codes(result) == {"batch_first": ()}
 
 
-def test_lengths_that_are_one_short_do_not_make_padding_of_a_start_token():
-    result = review([[0, 5, 6, 2], [0, 7, 8, 2]], [3, 3], **LOOSE | {"padding_value": 1})
-    assert codes(result) == {"tokens_lost": (0, 1)}
+@pytest.mark.parametrize("size", [1, 2])
+def test_lengths_that_are_one_short_do_not_make_padding_of_a_start_token(size):
+    result = review([[0, 5, 6, 2], [0, 7, 8, 2]][:size], [3] * size, **LOOSE | {"padding_value": 1})
+    assert codes(result) == {"tokens_lost": (0, 1)[:size]}
 
 
 def test_lengths_are_not_made_up_where_no_padding_is_known():
