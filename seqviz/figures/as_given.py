@@ -36,7 +36,7 @@ def _caption(given: Given, found: Inspection) -> Message:
         )
     for name in given.not_compared:
         parts.append(
-            msg("`{name}`: not compared, since it is not integers of the ids' shape.", name=name)
+            msg("`{name}`: not compared, as only integers in the ids' shape can be.", name=name)
         )
     if given.is_left and "position_ids" not in (*given.others, *given.not_compared):
         parts.append(msg("Without `position_ids`, learned positions are shifted by the padding."))

@@ -12,6 +12,7 @@ from seqviz.tools.check.pad_evidence import END_TOKENS
 
 IGNORE = -100
 ROBERTA_START, ROBERTA_PAD = 0, 1  # its positions count on from the pad id
+MOST_TAGS = 1000  # a label above this is a word of a vocabulary
 
 Fault = tuple[str, int, int]  # a tensor's name, a row and a column
 Place = tuple[int, int]
@@ -149,21 +150,26 @@ class _Tensors:
         pairs = zip(tokens, self.targets, strict=True)
         if self.labels_copy_ids or all(row[len(row) - len(own) :] == own for row, own in pairs):
             return False  # the row's own tokens, though perhaps in the wrong columns
-        if not all(map(_is_one_piece, self.labels)):
+        if not all(map(_is_padded_sequence, self.labels)) or _shifted_labels(self):
             return False
         ends = _shared([row[-1] for row in self.targets if row])
         # Tags are padded with one value, be it the right one or not.
         under_padding = {self.labels[b][t] for b, t in self.hidden}
-        return (ends is not None and ends == self.end_token) or len(under_padding) > 1
+        are_words = max(map(max, self.labels)) > MOST_TAGS
+        return (
+            (ends is not None and ends == self.end_token)
+            or len(under_padding) > 1
+            or (are_words and not under_padding <= {IGNORE, self.pad, 0})
+        )
 
 
 def _shared(values: Sequence[int]) -> int | None:
     return values[0] if len(set(values)) == 1 else None
 
 
-def _is_one_piece(labels: Sequence[int]) -> bool:
-    kept = [t for t, label in enumerate(labels) if label != IGNORE]
-    return not kept or kept[-1] - kept[0] == len(kept) - 1
+def _is_padded_sequence(labels: Sequence[int]) -> bool:
+    """Any −100 is at one end only."""
+    return sum((a == IGNORE) != (b == IGNORE) for a, b in pairwise(labels)) <= 1
 
 
 def _hidden_tokens(batch: _Tensors) -> list[Place]:

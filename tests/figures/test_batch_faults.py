@@ -103,6 +103,12 @@ def test_a_broken_batch_is_marked(tensors, cause, cells):
         T5 | {"labels": [[55, 1, X, X], [9, 8, 7, 1]]},  # targets as wide as the inputs
         T5 | {"labels": [[4, 55, 6, 1], [9, 8, 7, 1]]},
         T5 | {"labels": [[55, 3, X, X], [9, 8, 7, 7]], "decoder_input_ids": [[0] * 4] * 2},
+        # Targets with no end token, of which one is a cell longer than its input.
+        {
+            "input_ids": [[14681, 13404], [5143, E]],
+            "attention_mask": [[1, 1], [1, 0]],
+            "labels": [[14201, 1158], [15, 13]],
+        },
         ROBERTA | {"position_ids": [[2, 3, 4, 5], [2, 3, 1, 1]]},
         ROBERTA | {"labels": [[X, 3, 0, X], [0, X, X, X]]},  # tags
         # Texts laid end to end, where a row may open with the end token.
@@ -119,6 +125,17 @@ def test_a_sound_batch_has_no_mark(tensors):
 def test_labels_of_another_shape_are_not_vouched_for(labels):
     page = seqviz.show(T5 | {"labels": labels}).to_html()
     assert "no fault found: the mask against the ids." in page and "not compared" in page
+
+
+@pytest.mark.parametrize(
+    "tensors",
+    [
+        ROBERTA | {"labels": [[X, 0, 2, X], [2, X, X, X]]},  # the last tags equal the end token
+        T5 | {"labels": [[1712, 5, 1, X], [1, X, X, X]]},  # shifted
+    ],
+)
+def test_labels_in_the_ids_columns_are_not_called_a_decoders(tensors):
+    assert "read as a decoder" not in seqviz.show(tensors).to_html()
 
 
 def test_a_mask_that_was_not_given_is_not_vouched_for():
