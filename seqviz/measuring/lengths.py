@@ -83,8 +83,8 @@ class LengthSearch:
         return InputError(
             msg(
                 "The lengths cannot be told from these batches: no mask, vector of lengths or pad "
-                "value holds for all of them. The first has {contents}. If they are padded, let the "
-                "`collate_fn` return a dict with an `attention_mask` of shape (B, T).",
+                "value holds for all of them. The first has {contents}. If they are padded, let "
+                "the `collate_fn` return a dict with an `attention_mask` of shape (B, T).",
                 contents=self._contents,
             )
         )

@@ -20,6 +20,7 @@ PARAMETERS = {
     "show": "x lengths=None * batch_first=False rnn=None",
     "trace": "rnn packed hx=None",
     "check": "padded lengths * batch_first=False enforce_sorted=True padding_value=None",
+    "measure": "loader * batches=None",
     "plan_batches": "lengths strategy * batch_size=None max_cells=None pool_batches=100 "
     "drop_last=False seed=0",
 }
