@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import streamlit as st
 
@@ -161,12 +162,14 @@ class PageContext:
         payload = lesson.payload(language(), is_narrow())
         query = self.query(self.path)
         reason = self._why_no_link(query)
+        given = self._batch.given if self._batch else None
         mount(
             payload,
             f"player_{self.path}",
             path=url_path(self.path),
             link=links.encode(query),
             noLink=tr(reason) if reason else None,
+            pastedBatch=crc32(repr(given).encode()) if given else None,
             touch=touch.offer(self.input),
             neighbours=lecture.neighbours(self.path, self.settings),
             file=self._html_file(exported or (lambda: lesson)),

@@ -10,6 +10,7 @@
  * @property {string} path
  * @property {string} link
  * @property {string | null} noLink
+ * @property {number | null} pastedBatch A checksum of the padded batch that was pasted, if one was.
  * @property {Offer | null} touch
  * @property {Neighbours} neighbours
  * @property {{ id: number, name: string, html: string } | null} file
@@ -64,7 +65,8 @@ function mountLeader(root, path) {
   createPicks(root, player);
   let [shown, view, remembered] = ["", "", ""];
   let [isLoading, mustMove, awaitedFile] = [false, false, 0];
-  let hasGiven = false;
+  /** @type {number | null} */
+  let pastedBatch = null;
 
   function remember() {
     remembered ||= view; // an untouched page keeps its plain address
@@ -132,11 +134,12 @@ function mountLeader(root, path) {
         const page = pageOf(data);
         if (data.scene === shown) return player.setPage(page);
         const scene = sceneOf(data);
-        const hadGiven = hasGiven;
-        hasGiven = scene.steps.some((step) => step.name === AS_GIVEN);
+        const isNewBatch =
+          data.pastedBatch !== pastedBatch && scene.steps.some((step) => step.name === AS_GIVEN);
         player.show(scene, page);
+        pastedBatch = data.pastedBatch;
         // A new scene keeps the step, but someone who pastes a batch wants to see its faults.
-        if (shown && hasGiven && !hadGiven) player.restore({ ...JSON.parse(view), step: AS_GIVEN });
+        if (shown && isNewBatch) player.restore({ ...JSON.parse(view), step: AS_GIVEN });
         // Or the old scene's step would show for a moment.
         if (shown && mustMove && page.start) moveTo(page.start);
       });
