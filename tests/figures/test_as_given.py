@@ -149,3 +149,9 @@ def test_the_concatenating_collate():
         "3",
     ]
     assert lesson.result.pad_cells == lesson.result.tokens_lost == 0
+
+
+def test_rows_of_one_length_are_not_called_ragged():
+    for text, is_ragged in (("a b\nc d", False), ("a b\nc", True)):
+        caption = str(pad.build(pasted(text), DEFAULTS).scene.steps[0].caption)
+        assert ("must be equally long" in caption) == is_ragged

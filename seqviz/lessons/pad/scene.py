@@ -77,6 +77,11 @@ def pad_scene(padding: Padding, window: Window, code: Mapping[str, str]) -> Scen
         "The lengths are {lengths}, but all rows of a tensor must be equally long.",
         lengths=listed(batch.lengths),
     )
+    if len(set(batch.lengths)) == 1:
+        caption = msg(
+            "The lengths are {lengths}, so these rows already make a rectangle.",
+            lengths=listed(batch.lengths),
+        )
     timeline.add(Stage.LIST, Step("list", msg("Sequences"), caption, "list"))
     if batch.tokens:
         caption = msg(
