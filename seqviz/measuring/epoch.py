@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sized
 from copy import copy
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import torch
@@ -37,11 +37,9 @@ def read_epoch(given: Any, most: int | None) -> Epoch:
             )
         )
     total, drawn = _count(loader), list[list[Any]]()
-    source = (
-        _with_batches(loader, _noted(loader.batch_sampler, drawn))
-        if _has_indices(loader)
-        else loader
-    )
+    source: Iterable[Any] = loader
+    if _is_plain_loader(loader) and loader.batch_sampler is not None:
+        source = _with_batches(loader, _noted(loader.batch_sampler, drawn))
     with torch.random.fork_rng(devices=[]):  # so that measuring does not change a seeded run
         search, count = _search(islice(source, most), min(total, most or total) if total else most)
         found = search.result([len(indices) for indices in drawn[:count]])
@@ -71,11 +69,10 @@ def _count(loader: Any) -> int | None:
         return None
 
 
-def _has_indices(loader: Any) -> bool:
+def _is_plain_loader(loader: Any) -> TypeGuard[DataLoader[Any]]:
     return (
         isinstance(loader, DataLoader)
         and type(loader).__iter__ is DataLoader.__iter__
-        and loader.batch_sampler is not None
         and not isinstance(loader.dataset, IterableDataset)
     )
 

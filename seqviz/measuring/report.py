@@ -45,7 +45,7 @@ class Measurement:
         return (
             paragraphs(self._findings())
             + to_fragment(epoch_scene(self._comparison).as_json("en"))
-            + f'<pre style="overflow-x: auto">{table}</pre>'
+            + f'<pre style="overflow-x: auto; padding-bottom: 0.3em">{table}</pre>'
             + paragraphs([*self._comparison.recommendation.caveats, *self._use()])
         )
 
