@@ -243,4 +243,15 @@ def _as_padding(call: PackCall, guess: _Guess, weight: int) -> Padding:
         before, after = (run, skipped) if guess.is_left else (skipped, run)
         tokens.append(range(before, steps - after) if run < steps else range(0))
     holes = sum(map(len, tokens)) - int(torch.count_nonzero(~guess.is_filler))
+    if _starts_with_end_token(call, guess):
+        tokens = [range(span.start, span.stop + 1) for span in tokens]
     return Padding(guess.value, guess.is_stated, tokens, holes, weight)
+
+
+def _starts_with_end_token(call: PackCall, guess: _Guess) -> bool:
+    """Whether the first cell of each row's padding is really the end token that it repeats."""
+    runs = _runs(guess.is_filler)
+    if guess.is_left or guess.value not in END_TOKENS or not min(runs) or _fits(call, runs):
+        return False
+    # Padding to the longest row leaves that row with none.
+    return min(runs) == 1 or _fits(call, [run - 1 for run in runs])

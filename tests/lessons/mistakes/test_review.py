@@ -200,6 +200,16 @@ def test_no_wrong_lengths_spoil_the_correction_of_a_tokenizers_batch(name, data)
             assert [row[:n] for row, n in zip(tensor.tolist(), lengths, strict=True)] == rows
 
 
+def test_a_correction_keeps_an_end_token_that_is_also_the_pad():
+    padded, options = [[5, 6, 7, P], [8, P, P, P], [4, 9, P, P]], LOOSE | {"padding_value": P}
+    for lengths in ([4, 4, 4], [3, 3, 3], [1, 2, 9]):
+        assert corrected(review(padded, lengths, **options))["lengths"].tolist() == [4, 2, 3]
+    # The tensor cannot say whether the texts have an end token, so either count is let be.
+    assert codes(review(padded, [4, 2, 3], **options)) == {}
+    assert codes(review(padded, [3, 1, 2], **options)) == {}
+    assert codes(review([[*row, P] for row in padded], [4, 2, 3], **options)) == {}
+
+
 def test_wrong_lengths_do_not_swap_the_axes_of_a_square_batch_with_end_tokens():
     padded = [[0, 9, 2, 1], [0, 6, 6, 2], [0, 7, 6, 2], [0, 8, 6, 2]]
     result = review(padded, [3, 4, 4, 3], **LOOSE | {"padding_value": 1})
