@@ -10,6 +10,7 @@
  * @property {string} path
  * @property {string} link
  * @property {string | null} noLink
+ * @property {number | null} pastedBatch A checksum of the padded batch that was pasted, if one was.
  * @property {Offer | null} touch
  * @property {Neighbours} neighbours
  * @property {{ id: number, name: string, html: string } | null} file
@@ -24,6 +25,7 @@ import { createTouch } from "./touch.js";
 import { watchAddress, withAddress } from "./watching.js";
 
 const HIDE_ANSWERS = "data-hide-answers";
+const AS_GIVEN = "given"; // the step that shows a pasted batch
 
 /** @type {() => HTMLElement | null} */
 const scriptButton = () => document.querySelector(".st-key-export_python button");
@@ -63,6 +65,8 @@ function mountLeader(root, path) {
   createPicks(root, player);
   let [shown, view, remembered] = ["", "", ""];
   let [isLoading, mustMove, awaitedFile] = [false, false, 0];
+  /** @type {number | null} */
+  let pastedBatch = null;
 
   function remember() {
     remembered ||= view; // an untouched page keeps its plain address
@@ -129,7 +133,13 @@ function mountLeader(root, path) {
       touch.update(data.touch, () => {
         const page = pageOf(data);
         if (data.scene === shown) return player.setPage(page);
-        player.show(sceneOf(data), page);
+        const scene = sceneOf(data);
+        const isNewBatch =
+          data.pastedBatch !== pastedBatch && scene.steps.some((step) => step.name === AS_GIVEN);
+        player.show(scene, page);
+        pastedBatch = data.pastedBatch;
+        // A new scene keeps the step, but someone who pastes a batch wants to see its faults.
+        if (shown && isNewBatch) player.restore({ ...JSON.parse(view), step: AS_GIVEN });
         // Or the old scene's step would show for a moment.
         if (shown && mustMove && page.start) moveTo(page.start);
       });
