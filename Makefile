@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 WORKERS ?= 2
 
-.PHONY: run quick test test-browsers test-transformers test-oldest test-pretrained test-trainers
+.PHONY: run quick test test-all test-browsers test-transformers test-oldest test-pretrained test-trainers
 .PHONY: lint bench architectures animation messages models
 
 run: .venv/installed

@@ -129,6 +129,7 @@ def test_an_input_method_is_left_to_finish(visitor):
     shows(visitor, "我爱\n好吗")
 
 
+@pytest.mark.thorough
 def test_a_reload_keeps_what_the_address_cannot(anyone):
     page = anyone.open().type(A).page
     page.reload()  # before the server has heard of it
@@ -149,6 +150,7 @@ def test_a_reload_keeps_what_the_address_cannot(anyone):
     shows(anyone.open(), DEFAULT_TEXT)
 
 
+@pytest.mark.thorough
 def test_a_long_traceback_survives_a_reload_and_back(anyone):
     frames = '  File "train.py", line 12, in forward\n    packed = pack(x, lengths)\n' * 60
     error = f"Traceback:\n{frames}RuntimeError: `lengths` array must be sorted in decreasing order"
@@ -167,6 +169,7 @@ def test_a_long_traceback_survives_a_reload_and_back(anyone):
     expect(box).to_have_value(error)
 
 
+@pytest.mark.thorough
 def test_the_first_click_after_typing_uses_the_new_text(anyone):
     page = anyone.open("pack").page
     for held in (60, 150):
@@ -213,6 +216,7 @@ def test_a_late_reply_from_the_page_that_was_left_adds_no_entry(arrive, server):
     shows(visitor, A)
 
 
+@pytest.mark.thorough
 def test_a_script_changes_settings_and_back_returns_to_the_links_format(visitor):
     page = visitor.open("lstm", v=1, seqs=A).page
     page.evaluate("text => seqvizAddress.change({ seqs: text, bidirectional: true })", B)
@@ -237,6 +241,7 @@ def test_a_server_that_has_forgotten_the_visitor_is_told_again(visitor):
     shows(visitor, A)
 
 
+@pytest.mark.thorough
 def test_back_leaves_an_upload_and_forward_returns_to_it(visitor):
     page = visitor.open().type(A).settled().page
     page.get_by_text("Upload a file").click()

@@ -13,6 +13,7 @@ ROOM = {"width": 1280, "height": 720}
 SENTENCES = "we love tensors\nYes\n<s> is </script> just text"
 
 
+@pytest.mark.thorough
 def test_a_clicker_runs_on_from_page_to_page(arrive, server, tmp_path):
     lecturer = arrive(server.url, language="zh", viewport=ROOM).open(seqs="a b\nc", step="pad")
     expect(lecturer.page.locator("html")).to_have_attribute("lang", "zh-Hans")
@@ -84,6 +85,7 @@ def test_on_a_phone_the_drawer_opens_for_typing_and_closes_after_a_choice(arrive
     )
 
 
+@pytest.mark.thorough
 def test_two_visitors_never_see_each_other(arrive, server):
     first, second = arrive(server.url).open("pack"), arrive(server.url).open("pack")
     first.type("1 2 3\n4")
@@ -113,6 +115,7 @@ def test_exports_work_without_the_server(arrive, visitor, tmp_path):
     assert [url for url in reader.sent if url.startswith("http")] == []
 
 
+@pytest.mark.thorough
 def test_a_long_input_is_offered_the_html_export(visitor):
     visitor.open("pad").type("\n".join(["a fairly long sentence " * 8] * 12))
     expect(visitor.caption).to_contain_text("(B=12, T=32)")

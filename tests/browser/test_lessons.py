@@ -69,6 +69,7 @@ def test_play_the_scrubber_and_the_keyboard(visitor):
     visitor.is_at("packed")
 
 
+@pytest.mark.thorough
 def test_reduced_motion_and_touch(arrive, server):
     phone = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
     visitor = arrive(server.url, reduced_motion="reduce", **phone).open()
@@ -78,6 +79,7 @@ def test_reduced_motion_and_touch(arrive, server):
     assert visitor.main.evaluate("main => main.scrollWidth <= main.clientWidth")
 
 
+@pytest.mark.thorough
 def test_controls_that_are_mounted_late_or_cleared_keep_their_values(visitor):
     page = visitor.open("why_pack", follow=2).page
     page.get_by_text("Both directions").click()
@@ -98,6 +100,7 @@ def test_controls_that_are_mounted_late_or_cleared_keep_their_values(visitor):
     expect(page).to_have_url(re.compile("unit=word&hidden=6&follow=2(&step=.*)?$"))
 
 
+@pytest.mark.thorough
 def test_the_timing_runs_on_a_button(visitor):
     visitor.open("batching").page.get_by_role("tab", name="Is packing faster here?").click()
     visitor.page.get_by_role("button", name="Time both").click()
@@ -105,11 +108,13 @@ def test_the_timing_runs_on_a_button(visitor):
     expect(visitor.page.locator(".js-plotly-plot")).to_be_visible()
 
 
+@pytest.mark.thorough
 def test_the_default_collate_shows_torchs_error(visitor):
     visitor.open("dataloader").choose("collate_fn", "The default collate")
     expect(visitor.main.get_by_role("alert")).to_contain_text("stack expects each tensor")
 
 
+@pytest.mark.thorough
 def test_upload_a_file_and_override_a_guess(arrive, server, visitor):
     rows = [f"{n};title {n};{'secret ' * (1 + n % 5)}end" for n in range(40)]
     table = {

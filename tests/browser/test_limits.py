@@ -42,6 +42,7 @@ def test_a_file_that_there_is_no_room_for_is_taken_back(arrive, monkeypatch):
         page.goto("about:blank")
 
 
+@pytest.mark.thorough
 def test_what_is_too_large_or_no_data_leaves_the_input_and_says_why(visitor, tmp_path):
     page = visitor.open("pad").type("my own\nwords").settled().page
     sidebar = page.get_by_test_id("stSidebar")

@@ -97,6 +97,7 @@ def test_a_cell_opens_beat_by_beat_and_a_link_holds_it(arrive, visitor):
     expect(visitor.player.locator("[data-kind=cell]:focus")).to_have_count(1)
 
 
+@pytest.mark.thorough
 def test_on_a_phone_time_runs_down_and_a_cell_opens_at_full_width(arrive, server):
     visitor = arrive(server.url, reduced_motion="reduce", **PHONE).open("lstm", v=3, seqs=LONG)
     first, last = (visitor.token(2, t).first.bounding_box() for t in (0, 9))
@@ -119,6 +120,7 @@ def test_the_story_asks_twice_and_answers(visitor):
     visitor.is_at("predict")
 
 
+@pytest.mark.thorough
 def test_do_i_need_to_pack_leads_to_code_and_a_lesson(visitor):
     visitor.open(v=2, step="code").keys("ArrowRight")
     for answer in ("LSTM, GRU, RNN", "No"):
@@ -129,6 +131,7 @@ def test_do_i_need_to_pack_leads_to_code_and_a_lesson(visitor):
     expect(visitor.page.locator("h1")).to_contain_text("Unpack")
 
 
+@pytest.mark.thorough
 def test_a_tutorial_opens_its_page_and_step_and_back_undoes_it(visitor):
     menu = visitor.open("unpack").page.get_by_role("combobox", name="Example")
     menu.select_option("Tutorial: 3 × 4 comes back as 3 × 3")

@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 BATCH = "{'input_ids': [[4, 5], [6, 0]], 'attention_mask': [[1, 1], [1, 0]], 'labels': %s}"
 
 
+@pytest.mark.thorough
 def test_each_pasted_batch_opens_as_given_and_a_setting_keeps_the_step(visitor):
     visitor.open("pad").type(BATCH % "[[4, 5], [6, -100]]")
     expect(visitor.caption).to_contain_text("no fault found")

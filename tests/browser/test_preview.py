@@ -1,5 +1,6 @@
 """The preview of an upload, as a visitor corrects it."""
 
+import pytest
 from playwright.sync_api import expect
 
 REVIEWS = b"title,review,stars\nSo dull,I left well before the end,1\nA real joy,Go and see it,5\n"
@@ -28,6 +29,7 @@ def test_a_column_is_swapped_and_the_unit_lasts_for_the_next_file(visitor, tmp_p
     expect(main).to_contain_text("3 sequences from text, by character")
 
 
+@pytest.mark.thorough
 def test_a_picture_is_called_one_until_the_next_file_is_too_large(visitor, tmp_path):
     upload, alert = uploader(visitor, tmp_path), visitor.main.get_by_role("alert")
     upload("cat.jpg", b"\xff\xd8\xff\xe0\0\x10JFIF\0")

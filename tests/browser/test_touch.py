@@ -1,5 +1,6 @@
 """Changing the batch in the picture."""
 
+import pytest
 from playwright.sync_api import expect
 
 TEXT = "the cat sat\nYes\nwe like green tea"
@@ -44,6 +45,7 @@ def test_a_drag_is_sketched_then_computed_and_back_undoes_it(visitor, tmp_path):
     expect(visitor.box).to_have_value("Yes\nwe like green tea")
 
 
+@pytest.mark.thorough
 def test_quick_keys_on_a_slow_network_all_count(arrive, server):
     visitor = arrive(server.url, delay=120).open("pack", v=2, seqs="the cat sat\nYes")
     handle(visitor, 0).focus()
@@ -87,6 +89,7 @@ def test_a_finger_drags_and_edits_and_a_refusal_keeps_what_was_typed(arrive, ser
     visitor.page.wait_for_function("seqvizAddress.value('seqs') === '[[9, 2, 3], [4, 5]]'")
 
 
+@pytest.mark.thorough
 def test_an_upload_has_no_handles(visitor):
     handles = visitor.open("lstm", v=2, seqs=TEXT).player.locator("[data-kind=handle]")
     expect(handles).not_to_have_count(0)

@@ -23,6 +23,7 @@ def zip_bomb(limit=MAX_FILE_BYTES):
     return data.getvalue()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("make", "cause"),
     [

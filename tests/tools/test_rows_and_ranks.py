@@ -107,6 +107,7 @@ def test_the_batches_of_a_step_cost_about_the_same():
     assert costs[0] != sorted(costs[0])
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(sys.platform == "win32", reason="its loopback interface has no fixed name")
 def test_two_real_processes_keep_in_step(tmp_path):
     meeting = (tmp_path / "meeting").as_uri()

@@ -65,6 +65,7 @@ def test_a_script_with_no_batch_says_why(capsys):
     assert capsys.readouterr().out.startswith("0 batches: drop_last")
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "collates"), [("fork", [*COLLATES[1:-1], "default"]), ("spawn", ["along"])]
