@@ -13,6 +13,7 @@ RANDOM_CASES = 8
 # Beyond what `exp` can hold and below a fill of -999, but above the customary -1e4 and -1e9.
 EXTREME = 9000
 MANY_ROWS = 18  # torch's sort stops being stable at 17
+LONG_ROW = 65  # beyond the usual fixed widths of 20, 32, 50 and 64
 CLASSES = 23  # a prime above MANY_ROWS, so that no two rows share a label
 
 
@@ -120,6 +121,7 @@ _TRAPS = (
     replace(EXAMPLE, filler=-1, is_left=True, spare=1),
     Case(((0.5, -1.25), (2.75,), (1.5, 0.25, -3.5, 4.5)), filler=-1, is_float=True),
     Case(((3, 1), tuple(t % 7 + 1 for t in range(13))), filler=8),
+    Case(((3, 1), tuple(t % 7 + 1 for t in range(LONG_ROW))), filler=8),
 )
 _EXTREMES = (
     Case(((-EXTREME - 1, -EXTREME - 2), (-EXTREME,), (1, 2, 3))),

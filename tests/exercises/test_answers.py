@@ -9,7 +9,7 @@ from seqviz.exercises.catalogue import AFTER_LESSON, PROBLEMS
 from seqviz.exercises.display import lesson_address
 from seqviz.ui import links
 from seqviz.ui.contents import PAGES
-from tests.exercises.answers import RIGHT, WRONG
+from tests.exercises.answers import RIGHT, WRONG, pad_each
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
@@ -34,6 +34,12 @@ def test_wrong_answers_fail_on_a_small_batch_and_get_their_own_diagnosis(name):
         assert own == [cause for cause in causes if words in cause][:1], result
         named += own
     assert len(causes) >= 4 and set(named) == set(causes)
+
+
+@pytest.mark.parametrize("width", [20, 64])
+def test_an_answer_that_cuts_long_rows_fails_on_the_shortest_that_it_cuts(width):
+    result = seqviz.exercise("pad").check(lambda rows, value: pad_each(rows, value)[:, :width])
+    assert not result.ok and result._failure.case.steps == width + 1
 
 
 def test_every_lesson_ends_with_an_exercise_and_every_exercise_links_to_a_lesson():
