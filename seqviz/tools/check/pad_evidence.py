@@ -18,6 +18,7 @@ from seqviz.tools.check.arguments import Number, PackCall
 
 END_TOKENS = (50256, 128001, 128009, 151643)  # GPT-2, Llama 3 and Qwen are padded with these
 _USUAL_FILLERS = (0, -1, -100, *END_TOKENS)
+_LLAMA_2_START, _LLAMA_2_END = 1, 2  # Mistral's too; both are ordinary tokens elsewhere
 _ALSO_A_TOKEN = 1  # pads in RoBERTa and torchtext, and is a common token elsewhere
 _OTHERS_TRIED = 3  # on each side
 
@@ -251,7 +252,10 @@ def _as_padding(call: PackCall, guess: _Guess, weight: int) -> Padding:
 def _starts_with_end_token(call: PackCall, guess: _Guess) -> bool:
     """Whether the first cell of each row's padding is really the end token that it repeats."""
     runs = _runs(guess.is_filler)
-    if guess.is_left or guess.value not in END_TOKENS or not min(runs) or _fits(call, runs):
+    is_end_token = guess.value in END_TOKENS or (
+        guess.value == _LLAMA_2_END and bool((call.rows[:, 0] == _LLAMA_2_START).all())
+    )
+    if guess.is_left or not is_end_token or not min(runs) or _fits(call, runs):
         return False
     # Padding to the longest row leaves that row with none.
     return min(runs) == 1 or _fits(call, [run - 1 for run in runs])

@@ -200,14 +200,16 @@ def test_no_wrong_lengths_spoil_the_correction_of_a_tokenizers_batch(name, data)
             assert [row[:n] for row, n in zip(tensor.tolist(), lengths, strict=True)] == rows
 
 
-def test_a_correction_keeps_an_end_token_that_is_also_the_pad():
-    padded, options = [[5, 6, 7, P], [8, P, P, P], [4, 9, P, P]], LOOSE | {"padding_value": P}
+@pytest.mark.parametrize(("start", "end"), [(5, P), (1, 2)], ids=["GPT-2", "Llama 2"])
+def test_a_correction_keeps_an_end_token_that_is_also_the_pad(start, end):
+    padded = [[start, 6, 7, end], [start, end, end, end], [start, 9, end, end]]
+    options = LOOSE | {"padding_value": end}
     for lengths in ([4, 4, 4], [3, 3, 3], [1, 2, 9]):
         assert corrected(review(padded, lengths, **options))["lengths"].tolist() == [4, 2, 3]
     # The tensor cannot say whether the texts have an end token, so either count is let be.
     assert codes(review(padded, [4, 2, 3], **options)) == {}
     assert codes(review(padded, [3, 1, 2], **options)) == {}
-    assert codes(review([[*row, P] for row in padded], [4, 2, 3], **options)) == {}
+    assert codes(review([[*row, end] for row in padded], [4, 2, 3], **options)) == {}
 
 
 def test_wrong_lengths_do_not_swap_the_axes_of_a_square_batch_with_end_tokens():
