@@ -96,7 +96,7 @@ def _upload(page: Page, name: str, data: bytes) -> tuple[float, str]:
         (Path(folder) / name).write_bytes(data)
         start = time.perf_counter()
         field.set_input_files(Path(folder) / name)
-        return _answer(page, start, "history.state?.seqviz.settings.upload")
+        return _answer(page, start, "history.state?.seqviz.entry.settings.upload")
 
 
 def _paste(page: Page) -> tuple[float, str]:
