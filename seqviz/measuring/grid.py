@@ -22,11 +22,11 @@ class Grid:
     @property
     def described(self) -> Message:
         return msg(
-            "`{name}` (batch on axis {batch}, time on axis {time}, padded on the {side})",
+            "`{name}` (batch on axis {batch}, time on axis {time}, {side})",
             name=self.name,
             batch=self.batch_axis,
             time=self.time_axis,
-            side=msg("left") if self.is_left else msg("right"),
+            side=msg("padded on the left") if self.is_left else msg("padded on the right"),
         )
 
     def cells(self, parts: Parts) -> Tensor | None:

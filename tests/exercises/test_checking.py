@@ -174,3 +174,9 @@ def test_in_chinese():
 def test_bad_calls_name_the_cause(call, cause):
     with pytest.raises(seqviz.InputError, match=cause):
         call()
+
+
+def test_in_chinese_the_right_result_is_the_correct_one_and_not_a_side():
+    result = seqviz.exercise("masked_mean", lang="zh").check(lambda x, mask: x.mean(1))
+    assert "正确的 = tensor([[7.0], [1.5]])" in str(result)
+    assert "右侧" not in result._repr_html_()
