@@ -205,6 +205,20 @@ def test_lengths_that_plan_batches_cannot_take_are_said_to_be_so(loader, batches
     assert "only in the order in which they came" in str(result)
 
 
+def test_a_collate_that_sorts_by_something_else_is_noticed():
+    def collate(rows):  # as by the length of a target
+        return padded(sorted(rows, key=lambda row: int(row[0])))
+
+    assert "only in the order in which they came" in str(seqviz.measure(loader_of(collate)))
+
+
+def test_a_collate_that_crops_at_random_is_not_taken_to_sort():
+    def collate(rows):
+        return padded([row[int(torch.randint(2, ())) :] for row in rows])
+
+    assert "they are in the data set's order" in str(seqviz.measure(loader_of(collate)))
+
+
 def test_an_endless_stream_is_read_without_keeping_a_batch(monkeypatch):
     made = []
 

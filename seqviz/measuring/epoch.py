@@ -109,9 +109,12 @@ def _collate_reorders(loader: Any, drawn: list[list[Any]], found: Lengths) -> bo
     """Many a `collate_fn` sorts. Then a batch that goes in backwards does not come out so."""
     steps = [np.diff(rows.lengths) for rows in found.batches]
     is_sorted = all((each <= 0).all() for each in steps) or all((each >= 0).all() for each in steps)
-    uneven = next((n for n, each in enumerate(steps) if each.any()), None)
-    if not is_sorted or uneven is None:
+    # One whose lengths read the same backwards would tell nothing.
+    uneven = next((n for n, each in enumerate(steps) if (each != -each[::-1]).any()), None)
+    if uneven is None:
         return False
     [batch] = _with_batches(loader, [drawn[uneven][::-1]])
-    again = found.way.read(parts_of(batch))
-    return again is None or not np.array_equal(again.lengths[::-1], found.batches[uneven].lengths)
+    again, before = found.way.read(parts_of(batch)), found.batches[uneven].lengths
+    if again is None or sorted(again.lengths) != sorted(before):  # cropped at random, perhaps
+        return is_sorted
+    return not np.array_equal(again.lengths[::-1], before)
