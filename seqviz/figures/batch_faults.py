@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import pairwise, product, takewhile
 
 from seqviz.batch import Given, Rectangle
 from seqviz.messages import Message, msg
 from seqviz.tools.check.pad_evidence import END_TOKENS
 
 IGNORE = -100
-ROBERTA_START, ROBERTA_PAD = 0, 1  # its positions count on from the pad id
+ROBERTA_START, ROBERTA_PAD, ROBERTA_END = 0, 1, 2  # its positions count on from the pad id
+WIDTH_MULTIPLE = 8  # of most fixed widths, and of `pad_to_multiple_of`
 MOST_TAGS = 1000  # a label above this is a word of a vocabulary
 
 Fault = tuple[str, int, int]  # a tensor's name, a row and a column
@@ -30,6 +31,14 @@ def inspect_batch(given: Given, pad_id: float) -> Inspection:
     rules = (
         (msg("the mask hides a token that is not the pad id"), "attention_mask", _hidden_tokens),
         (msg("the mask lets padding through"), "attention_mask", _unmasked_padding),
+        (
+            msg(
+                "the mask hides the end token, which is also the pad id; make the mask from the "
+                "lengths, not by id"
+            ),
+            "attention_mask",
+            _hidden_ends,
+        ),
         (msg("`position_ids` do not count the real tokens from 0"), "position_ids", _miscounted),
         (
             msg("padding has a label, where −100 would leave it out of the loss"),
@@ -102,12 +111,29 @@ class _Tensors:
     def pad(self) -> float:
         """What the mask hides. Where it hides nothing, what stands at an edge as padding would."""
         if self.hidden:
-            return Counter(self.ids[b][t] for b, t in self.hidden).most_common(1)[0][0]
+            hidden = Counter(self.ids[b][t] for b, t in self.hidden).most_common(1)[0][0]
+            return hidden or self._pad_beside_zeros()
         for edge in (0, -1):
             for token in dict.fromkeys(row[edge] for row in self.ids):
                 if self._fills_rows(token, is_left=edge == 0):
                     return token
         return self.default_pad
+
+    def _pad_beside_zeros(self) -> int:
+        """A mask of `ids != 0` also hides RoBERTa's start token, and GPT-2's "!"."""
+        rows = range(len(self.ids))
+        closing = ([n for n in row if n != ROBERTA_PAD][-1:] for row in self.ids)
+        if (
+            self.hidden == [(b, 0) for b in rows]
+            and any(row[-1] == ROBERTA_PAD for row in self.ids)
+            and all(last == [ROBERTA_END] for last in closing)
+        ):
+            return ROBERTA_PAD
+        for b, edge in product(rows, (0, -1)):
+            token = self.ids[b][edge]
+            if token in END_TOKENS and len(self.run(b, token, is_left=edge == 0)) > 1:
+                return token
+        return 0
 
     def _fills_rows(self, token: int, is_left: bool) -> bool:
         runs = [self.run(b, token, is_left) for b in range(len(self.ids))]
@@ -176,6 +202,18 @@ def _hidden_tokens(batch: _Tensors) -> list[Place]:
     return [(b, t) for b, t in batch.hidden if batch.ids[b][t] != batch.pad]
 
 
+def _hidden_ends(batch: _Tensors) -> list[Place]:
+    """Padding to the longest row leaves that row none, so its one hidden cell is the end token."""
+    width = len(batch.ids[0])
+    if batch.pad not in END_TOKENS or not all(batch.real) or width % WIDTH_MULTIPLE == 0:
+        return []
+    ends = [(b, real[-1] + 1) for b, real in enumerate(batch.real)]
+    if max(t for _, t in ends) != width - 1:
+        return []
+    is_lost = all(batch.ids[b][t] == batch.pad != batch.ids[b][t - 1] for b, t in ends)
+    return ends if is_lost else []
+
+
 def _unmasked_padding(batch: _Tensors) -> Iterator[Place]:
     rows = range(len(batch.ids))
     in_front = [batch.run(b, batch.pad, is_left=True) for b in rows]
@@ -198,6 +236,8 @@ def _miscounted(batch: _Tensors) -> Iterator[Place]:
     first = ROBERTA_PAD + 1 if positions and _counts_like_roberta(batch, positions) else 0
     for b, row in enumerate(positions):
         expected = first
+        if len(batch.real[b]) > 2 and all(row[t] == first for t in batch.real[b]):
+            yield from ((b, t) for t in batch.real[b][1:])  # hardly a row of one-token texts
         for t in batch.real[b]:
             expected = first if row[t] == first else expected  # a concatenated row starts again
             if row[t] != expected:

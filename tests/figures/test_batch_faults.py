@@ -88,6 +88,12 @@ def marks(tensors):
             [(0, 0), (0, 1), (0, 2), (0, 3), (1, 0), (1, 1)],
         ),
         (ROBERTA | {"position_ids": [[2, 3, 5, 5], [2, 3, 1, 1]]}, "do not count", [(0, 2)]),
+        (T5 | {"position_ids": [[0] * 4] * 2}, "do not count", [(0, 1), (0, 2), (0, 3)]),
+        (  # `ids != pad_id`, where the pad is the end token
+            GPT2 | {"attention_mask": [[1, 1, 1, 0], [1, 1, 0, 0], [1, 0, 0, 0]]},
+            "hides the end token",
+            [(0, 3), (1, 2), (2, 1)],
+        ),
     ],
 )
 def test_a_broken_batch_is_marked(tensors, cause, cells):
@@ -111,6 +117,12 @@ def test_a_broken_batch_is_marked(tensors, cause, cells):
         },
         ROBERTA | {"position_ids": [[2, 3, 4, 5], [2, 3, 1, 1]]},
         ROBERTA | {"labels": [[X, 3, 0, X], [0, X, X, X]]},  # tags
+        # Padded to a multiple of 8, which leaves the longest row one cell.
+        {
+            "input_ids": [[5] * 7 + [E], [6] * 3 + [E] * 5],
+            "attention_mask": [[1] * 7 + [0], [1] * 3 + [0] * 5],
+        },
+        ONES | {"input_ids": [[4, 5, 6, 7]] * 2, "position_ids": [[0, 0, 0, 1], [0, 1, 0, 0]]},
         # Texts laid end to end, where a row may open with the end token.
         ONES | {name: [[E, 4, 5, 6], [7, E, 9, 6]] for name in ("input_ids", "labels")},
         # The end token is also the start token.
@@ -119,6 +131,18 @@ def test_a_broken_batch_is_marked(tensors, cause, cells):
 )
 def test_a_sound_batch_has_no_mark(tensors):
     assert marks(tensors) == {}
+
+
+@pytest.mark.parametrize(
+    ("ids", "hidden"),
+    [(ROBERTA["input_ids"], [(0, 0), (1, 0)]), ([[5, 6, 7, 0], [8, 9, E, E]], [(0, 3)])],
+)
+def test_a_mask_made_with_the_wrong_pad_id_is_marked(ids, hidden):
+    mask = [[int(n != 0) for n in row] for row in ids]
+    assert marks({"input_ids": ids, "attention_mask": mask}) == {
+        "the mask hides a token that is not the pad id": hidden,
+        "the mask lets padding through": [(1, 2), (1, 3)],
+    }
 
 
 @pytest.mark.parametrize("labels", [[[55, 1, X], [9, 8, 1]], [0, 1]])
