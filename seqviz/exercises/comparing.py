@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
+from torch.masked import is_masked_tensor
 from torch.nn.utils.rnn import PackedSequence
 
 from seqviz.draw.shapes import shape
@@ -55,7 +56,8 @@ def parts_of(problem: Problem, result: object) -> Parts:
             value = torch.arange(_rows_in(parts))
         if not isinstance(value, Tensor):
             raise WrongForm(_wrong_type(name, value, "Tensor"))
-        if value.is_nested or value.is_meta or value.layout != torch.strided:
+        is_special = value.is_nested or value.is_meta or is_masked_tensor(value)
+        if is_special or value.layout != torch.strided:
             raise WrongForm(msg("{part} must be an ordinary, dense tensor.", part=_named(name)))
         parts[name] = value.detach().cpu().clone()
         if value.dtype in _PRECISE and not problem.moves_tokens:  # NumPy computes in float64

@@ -123,6 +123,11 @@ def test_torchs_own_function_is_no_solution_under_any_name(name, answer):
         (lambda x: x, "masked_mean(x, mask)"),
         (lambda x, mask: x.numpy(), "type ndarray"),
         (lambda x, mask: x.sum(1).to_sparse(), "dense"),
+        pytest.param(
+            lambda x, mask: torch.masked.masked_tensor(x[:, 0], x[:, 0] > 0),
+            "dense",
+            marks=pytest.mark.filterwarnings("ignore::UserWarning"),
+        ),
         (lambda x, mask: x.sum(1).to(torch.complex64), "complex64"),
         (lambda x, mask: torch.zeros(0), "shape (0,)"),
         (lambda x, mask: torch.zeros(300, 300), "shape (300, 300)"),
