@@ -8,6 +8,7 @@ import json
 import linecache
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,8 @@ EXERCISES = [
 ]
 IPYTHON_ONLY = re.compile(r"(?m)^([ \t]*)(?:[%!?].*|[\w.]+\?+[ \t]*)$")  # %time, !pip, name?
 
+Names = dict[str, Any]
+
 
 def code_cells() -> Iterator[tuple[str, str]]:
     cells = json.loads(NOTEBOOK.read_text("utf-8"))["cells"]
@@ -51,35 +54,54 @@ def statements(source: str, place: str) -> list[ast.stmt]:
     return [statement for statement in body if not isinstance(statement, ast.Expr)]
 
 
+def is_answer(value: object) -> bool:
+    """Not so `mask = torch.tensor(...)`, nor `from torch.nn.functional import pad`."""
+    return callable(value) and getattr(value, "__module__", "") != "torch.nn.functional"
+
+
+@dataclass
+class Notebook:
+    names: Names = field(default_factory=lambda: {"__name__": "__main__"})
+    answers: Names = field(default_factory=dict)
+    after_cell: dict[str, Names] = field(default_factory=dict)  # as each answer's cell left them
+    at_end: Names = field(default_factory=dict)
+    errors: list[str] = field(default_factory=list)
+
+
 @pytest.fixture(scope="module")
-def notebook() -> tuple[dict[str, Any], list[str]]:
-    """Its functions, and the errors on the way. An error costs only what depends on it."""
-    names: dict[str, Any] = {"__name__": "__main__"}
-    answers: dict[str, Any] = {}
-    errors = []
+def notebook() -> Notebook:
+    """An error on the way costs only what depends on it."""
+    run = Notebook()
     for place, source in code_cells():
         linecache.cache[place] = (len(source), None, source.splitlines(keepends=True), place)
         try:
             body = statements(source, place)
         except SyntaxError as error:
-            errors.append(f"{place}: SyntaxError: {error.msg}, line {error.lineno}")
+            run.errors.append(f"{place}: SyntaxError: {error.msg}, line {error.lineno}")
             continue
+        before = dict(run.answers)
         for statement in body:
             try:
-                exec(compile(ast.Module([statement], []), place, "exec"), names)
+                exec(compile(ast.Module([statement], []), place, "exec"), run.names)
             except (Exception, SystemExit) as error:
-                errors.append(f"{place}: {type(error).__name__}: {error}")
-            answers |= {name: names[name] for name in EXERCISES if callable(names.get(name))}
-    # An experiment such as `mask = torch.tensor(...)` must not cost the function `mask` its mark.
-    names |= answers
-    return answers, errors
+                run.errors.append(f"{place}: {type(error).__name__}: {error}")
+            run.answers |= {n: run.names[n] for n in EXERCISES if is_answer(run.names.get(n))}
+        for name, answer in run.answers.items():
+            if answer is not before.get(name):
+                run.after_cell[name] = dict(run.names)
+    run.at_end = run.names | run.answers
+    return run
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-def test_exercise(name: str, notebook: tuple[dict[str, Any], list[str]]) -> None:
-    answers, errors = notebook
-    if name not in answers:
-        pytest.fail("\n".join([f"{NOTEBOOK.name} defines no {name}().", *errors]), pytrace=False)
-    result = seqviz.exercise(name, lang=LANGUAGE).check(answers[name])
-    if not result.ok:
-        pytest.fail(str(result), pytrace=False)
+def test_exercise(name: str, notebook: Notebook) -> None:
+    if name not in notebook.answers:
+        missing = f"{NOTEBOOK.name} defines no {name}()."
+        pytest.fail("\n".join([missing, *notebook.errors]), pytrace=False)
+    # A later cell may mend a helper, or may reuse a name, as `B, T, F = x.shape` does.
+    for names in (notebook.at_end, notebook.after_cell[name]):
+        notebook.names.update(names)
+        result = seqviz.exercise(name, lang=LANGUAGE).check(notebook.answers[name])
+        if result.ok:
+            return
+    pytest.fail(str(result), pytrace=False)

@@ -59,22 +59,45 @@ class Marks(dict):
             self[re.search(r"\[(\w+)\]", report.nodeid)[1]] = report.longreprtext or report.outcome
 
 
+def marked(notebook, folder, monkeypatch):
+    nbformat.write(notebook, folder / "exercises.ipynb")
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    marks = Marks()
+    pytest.main([str(folder), "--import-mode=importlib"], plugins=[marks])
+    sys.modules.pop("test_exercises", None)
+    return marks
+
+
 def test_pytest_marks_the_notebooks_answers_among_a_students_experiments(tmp_path, monkeypatch):
     solved = {name: seqviz.exercise(name).solution() for name in ("pad", "mask", "collate")}
     notebook = answered(tmp_path, solved | {"masked_mean": WRONG_MEAN, "pack": "def pack(:"})
     notebook.cells += map(new_code_cell, EXPERIMENTS)
-    nbformat.write(notebook, tmp_path / "exercises.ipynb")
-
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    marks = Marks()
-    pytest.main([str(tmp_path), "--import-mode=importlib"], plugins=[marks])
+    marks = marked(notebook, tmp_path, monkeypatch)
     assert list(marks) == marker.EXERCISES == seqviz.exercise()
     assert {name for name, mark in marks.items() if mark == "passed"} == {*solved, "masked_max"}
     assert "You divided by T" in marks["masked_mean"]
     assert "Line 2: return scores.masked_softmax(mask)" in marks["masked_softmax"]
     assert "defines no pack()" in marks["pack"] and "SyntaxError" in marks["pack"]
     assert "Not written yet." in marks["unpack"]
+
+
+def test_a_name_that_a_later_cell_reuses_costs_no_mark(tmp_path, monkeypatch):
+    answers = {
+        "pad": "import torch.nn.functional as F\n"
+        "def pad(rows, value):\n"
+        "    T = max(map(len, rows))\n"
+        "    return torch.stack([F.pad(row, (0, T - len(row)), value=value) for row in rows])",
+        "masked_mean": f"B, T, F = 2, 3, 4\n{WRONG_MEAN}",
+        "collate": "from torch.nn.functional import pad\n"
+        "def collate(items):\n"
+        "    rows, labels = zip(*items)\n"
+        "    n = torch.tensor([len(row) for row in rows])\n"
+        "    padded = torch.stack([pad(row, (0, max(n) - len(row))) for row in rows])\n"
+        "    return padded, n, torch.tensor(labels)",
+    }
+    marks = marked(answered(tmp_path, answers), tmp_path, monkeypatch)
+    assert {name for name, mark in marks.items() if mark == "passed"} == {"pad", "collate"}
 
 
 def test_it_never_overwrites_and_adds_only_what_is_missing(tmp_path, capsys):
