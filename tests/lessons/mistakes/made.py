@@ -522,6 +522,6 @@ REPORTED_WITH_SEVERAL = [
         "ZeroDivisionError: Unsloth: All labels in your dataset are -100. Training losses will be "
         "all 0.",
     ),
-    (["too_long", "id_outside_table"], _GATHER),
-    (["too_long", "id_outside_table"], _GATHER + _AFTER_THE_KERNEL),
+    (["id_outside_table", "too_long"], _GATHER),
+    (["id_outside_table", "too_long"], _GATHER + _AFTER_THE_KERNEL),
 ]

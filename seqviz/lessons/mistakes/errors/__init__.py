@@ -13,10 +13,10 @@ from seqviz.lessons.mistakes.errors import (
 # Where several causes fit a message, they are listed in this order.
 CAUSES = (
     *batching.CAUSES,
+    *losses.CAUSES,
     *packing.CAUSES,
     *recurrence.CAUSES,
     *masks.CAUSES,
-    *losses.CAUSES,
-    *language_models.CAUSES,
     *layers.CAUSES,
+    *language_models.CAUSES,
 )
