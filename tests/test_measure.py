@@ -176,6 +176,23 @@ def test_a_mask_of_ones_over_padding_is_no_all_clear():
     assert "the values look padded" in str(seqviz.measure(loader_of(collate)))
 
 
+@pytest.mark.parametrize(("hidden", "is_warned"), [(0, True), (1, False)])
+def test_a_mask_made_with_the_wrong_pad_id_gets_a_warning(hidden, is_warned):
+    def as_roberta(rows):
+        ids = padded([pad(row, (1, 0)) for row in rows], 1)
+        return {"input_ids": ids, "attention_mask": (ids != hidden).long()}
+
+    assert ("look more padded" in str(seqviz.measure(loader_of(as_roberta)))) == is_warned
+
+
+def test_longformers_global_mask_is_not_taken_for_lengths():
+    def collate(rows):
+        first = mask_of(rows).cumsum(dim=1).eq(1).long()
+        return {"input_ids": padded(rows), "global_attention_mask": first}
+
+    assert seqviz.measure(loader_of(collate)).lengths == LENGTHS
+
+
 @pytest.mark.parametrize("workers", [0, 1])
 def test_the_printed_calls_give_the_printed_figures(workers):
     state = torch.get_rng_state()

@@ -14,6 +14,7 @@ from seqviz.reading.limits import excerpt
 from seqviz.reading.names import listed
 
 MOST_LISTED, MOST_COMPARED = 8, 32  # tensors of a batch
+CROSS_CHECKED = 8  # batches whose values are compared with the lengths that they state
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class LengthSearch:
         self._declared: dict[Way, list[Rows]] = {way: [] for way in declared_ways(first)}
         self._companions: dict[Way, list[Rows]] = {way: [] for way in companion_ways(first)}
         self._fillers = FillerSearch({grid: [] for grid in grids_of(first)})
+        self._early_fillers = FillerSearch({grid: [] for grid in grids_of(first)})
+        self._count = 0
         self._contents = _contents(first)
         self._unlike: dict[tuple[str, str], None] = {}  # pairs of tensors that differ in width
 
@@ -44,6 +47,9 @@ class LengthSearch:
         if any(rows.is_telling and rows.lengths.sum() < rows.cells for rows in latest):
             self._companions, self._fillers = {}, FillerSearch()  # no guess is needed
         self._fillers.add(parts)
+        self._count += 1
+        if self._count <= CROSS_CHECKED:
+            self._early_fillers.add(parts)
         self._unlike |= dict.fromkeys(_unlike_pairs(parts))
         if not (self._declared or self._companions or self._fillers.ends):
             raise self._refusal()
@@ -77,7 +83,22 @@ class LengthSearch:
                 "hides it from the model too: see `seqviz.show(batch)`."
             )
             return replace(best, warnings=(warning,))
+        if self._values_show_more_padding(best):
+            warning = msg(
+                "The values look more padded than that. If the mask was made with the wrong pad "
+                "id, the model reads padding too: see `seqviz.show(batch)`."
+            )
+            return replace(best, warnings=(warning,))
         return best
+
+    def _values_show_more_padding(self, found: Lengths) -> bool:
+        stated = found.batches[:CROSS_CHECKED]
+        guessed = self._early_fillers.result([len(rows.lengths) for rows in stated])
+        if guessed is None:
+            return False
+        # One cell a row may be an end token that equals the filler.
+        pairs = zip(stated, guessed[1], strict=True)
+        return any(a.cells == b.cells and (a.lengths > b.lengths + 1).any() for a, b in pairs)
 
     def _refusal(self) -> InputError:
         return InputError(

@@ -45,6 +45,7 @@ def declared_ways(parts: Parts) -> Iterator[Way]:
     """By a type or a name that leaves no doubt."""
     keys = {name: key_of(name) for name in parts}
     masks = [name for name, key in keys.items() if role(key) == "mask" and says(key, "attention")]
+    masks = [name for name in masks if not says(keys[name], "global")]  # Longformer's marks tokens
     masks.sort(key=lambda name: keys[name] != "attention_mask")
     for name, part in parts.items():
         if isinstance(part, PackedSequence) or part.is_nested:
