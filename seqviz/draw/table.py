@@ -45,8 +45,12 @@ def table(
     side: Totals | None = None,
     foot: Totals | None = None,
     for_fingers: bool = False,
+    room_for: Sequence[Cell] = (),
 ) -> Block:
-    """Its rows stay rows on every screen, and wrap where they are too long."""
+    """Its rows stay rows on every screen, and wrap where they are too long.
+
+    `room_for` has a cell for each column, which is not drawn. Tables that share them line up.
+    """
     steps = range(max([len(columns), *map(len, cells)]))
     grid = Grid(
         still_view(screen),
@@ -62,6 +66,8 @@ def table(
         grid.name(r, name)
     for c, heading in enumerate(columns):
         grid.put(HEAD, c, text_mark(screen.say(heading)), "")
+    for c, widest in enumerate(room_for):
+        grid.put(0, c, cell_mark(widest)._replace(draw=lambda _: group([])))
     for r, row in enumerate(cells):
         for c, cell in enumerate(row):
             grid.cell(r, c, cell)

@@ -5,6 +5,7 @@ from seqviz.draw.layout import Block
 from seqviz.draw.scene import Scene, Step
 from seqviz.draw.screen import Screen
 from seqviz.draw.shapes import Cell, panel, shape, ticks
+from seqviz.draw.svg import text_width
 from seqviz.draw.table import table
 from seqviz.figures.batch_faults import IGNORE, Inspection, inspect_batch
 from seqviz.figures.tokens import rows_named
@@ -17,7 +18,7 @@ MOST_ROWS, MOST_COLUMNS = 6, 24
 def _caption(given: Given, found: Inspection) -> Message:
     parts = [
         msg("Your batch as you gave it, padded on the left.")
-        if given.is_left
+        if found.is_left
         else msg("Your batch as you gave it.")
     ]
     for what, faults in found.faults.items():
@@ -38,7 +39,7 @@ def _caption(given: Given, found: Inspection) -> Message:
         parts.append(
             msg("`{name}`: not compared, as only integers in the ids' shape can be.", name=name)
         )
-    if given.is_left and "position_ids" not in (*given.others, *given.not_compared):
+    if found.is_left and "position_ids" not in (*given.others, *given.not_compared):
         parts.append(msg("Without `position_ids`, learned positions are shifted by the padding."))
     return joined(parts, " ")
 
@@ -55,7 +56,7 @@ def add_as_given(scene: Scene, batch: Batch) -> None:
         sorted(range(size), key=lambda b: all(b != own for _, own, _ in wrong))[:MOST_ROWS]
     )
     edge = min(map(sum, given.mask))
-    middle = min((t for _, _, t in wrong), default=width - edge if given.is_left else edge)
+    middle = min((t for _, _, t in wrong), default=width - edge if found.is_left else edge)
     first = max(0, min(middle - MOST_COLUMNS // 2, width - MOST_COLUMNS))
     columns = range(width)[first : first + MOST_COLUMNS]
 
@@ -66,9 +67,18 @@ def add_as_given(scene: Scene, batch: Batch) -> None:
         is_pad = value == IGNORE if name == "labels" else not given.mask[b][t]
         return Cell(str(value), b, "pad" * is_pad + " wrong" * ((name, b, t) in wrong))
 
+    widest = [
+        max(
+            (cell(name, b, t) for name in tensors for b in rows),
+            key=lambda c: text_width(c.text, 1),
+        )
+        for t in columns
+    ]
+
     def block(screen: Screen, b: int) -> Block:
         cells = [[cell(name, b, t) for t in columns] for name in tensors]
-        return table(screen, cells, [f"{name}[{b}]" for name in tensors], ticks("t", columns))
+        names = [f"{name}[{b}]" for name in tensors]
+        return table(screen, cells, names, ticks("t", columns), room_for=widest)
 
     note: Message | str = shape("BT", (size, width))
     if (len(rows), len(columns)) != (size, width):
@@ -82,7 +92,7 @@ def add_as_given(scene: Scene, batch: Batch) -> None:
     scene.add(
         lambda screen: panel(screen, PANEL, title, shape_note, [block(screen, b) for b in rows])
     )
-    if given.is_left:
+    if found.is_left:
         note = msg(
             "You gave this batch padded on the left. “As given” shows it so; the other steps pad "
             "it anew."

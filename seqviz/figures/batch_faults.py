@@ -24,13 +24,19 @@ class Inspection:
     faults: dict[Message, list[Fault]]  # each kind that was found, with its cells
     checks: list[Message]  # what could be looked at in this batch
     has_own_targets: bool  # the labels are a decoder's, so their columns are not the ids'
+    is_left: bool  # the mask hides padding in front, and not just a start token
 
 
 def inspect_batch(given: Given, pad_id: float) -> Inspection:
     batch = _Tensors(given, pad_id)
+    unmasked = (
+        msg("the mask lets padding through")
+        if given.has_mask
+        else msg("there is padding, and no `attention_mask` to hide it")
+    )
     rules = (
         (msg("the mask hides a token that is not the pad id"), "attention_mask", _hidden_tokens),
-        (msg("the mask lets padding through"), "attention_mask", _unmasked_padding),
+        (unmasked, "attention_mask", _unmasked_padding),
         (
             msg(
                 "the mask hides the end token, which is also the pad id; make the mask from the "
@@ -62,7 +68,8 @@ def inspect_batch(given: Given, pad_id: float) -> Inspection:
     )
     found = {what: [(name, b, t) for b, t in rule(batch)] for what, name, rule in rules}
     faults = {what: cells for what, cells in found.items() if cells}
-    return Inspection(faults, _checks_made(batch), batch.labels_are_targets)
+    is_left = given.is_left and any(batch.ids[b][0] == batch.pad for b, t in batch.hidden if not t)
+    return Inspection(faults, _checks_made(batch), batch.labels_are_targets, is_left)
 
 
 def _checks_made(batch: "_Tensors") -> list[Message]:
@@ -140,11 +147,22 @@ class _Tensors:
         sizes = {len(run) for run in runs}
         if token in END_TOKENS:
             return len(sizes) > 1 or max(sizes) > 1
+        if not is_left and self.follows_end_token(token):
+            return True
         is_ignored = bool(self.labels) and all(
             self.labels[b][t] == IGNORE for b, run in enumerate(runs) for t in run[:-1]
         )
         # A start token that comes twice does so in every row.
         return len(sizes) > 1 and max(sizes) > (1 if is_ignored or token == ROBERTA_PAD else 3)
+
+    def follows_end_token(self, token: float) -> bool:
+        """Rows close with runs of several lengths of a usual pad id, each after the same id."""
+        sizes = [len(self.run(b, token, is_left=False)) for b in range(len(self.ids))]
+        rows = list(zip(self.ids, self.real, sizes, strict=True))
+        if token not in (0, ROBERTA_PAD) or any(n == len(real) for _, real, n in rows):
+            return False
+        ends = {ids[real[-1 - n]] for ids, real, n in rows}
+        return len(set(sizes)) > 1 and len(ends) == 1
 
     def run(self, b: int, token: float, is_left: bool) -> list[int]:
         """The columns of `token` at one edge of a row's real cells, from the edge inwards."""
@@ -225,10 +243,11 @@ def _unmasked_padding(batch: _Tensors) -> Iterator[Place]:
     is_padded_in_front = not (batch.hidden or all(in_front)) and (
         max(map(len, in_front)) > 1 or (is_ignored and batch.pad in END_TOKENS)
     )
+    least = 1 if batch.follows_end_token(batch.pad) else 2
     for b in rows:
         front, back = in_front[b], batch.run(b, batch.pad, is_left=False)
         columns = {*front} if len(front) > 1 or is_padded_in_front else set()
-        yield from ((b, t) for t in sorted(columns.union(back if len(back) > 1 else ())))
+        yield from ((b, t) for t in sorted(columns.union(back if len(back) >= least else ())))
 
 
 def _miscounted(batch: _Tensors) -> Iterator[Place]:

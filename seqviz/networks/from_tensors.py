@@ -161,7 +161,15 @@ def _unmasked(named: Mapping[str, Any]) -> list[Any]:
         (len(row),) for row in ids
     ]:
         raise InputError(msg("`attention_mask` must have the shape of `input_ids`."))
-    return [list(compress(row, flags)) for row, flags in zip(ids, mask, strict=True)]
+    rows = [list(compress(row, flags)) for row, flags in zip(ids, mask, strict=True)]
+    if not all(rows) and len({str(token) for row in rows for token in row}) == 1:
+        raise InputError(
+            msg(
+                "`attention_mask` looks inverted: it hides a whole row, and its ones all lie on "
+                "the same id. It must be 1 on real tokens, and 0 on padding."
+            )
+        )
+    return rows
 
 
 def _batch(rows: Sequence[Any], pad_id: float = 0) -> Batch:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MOST_COLUMNS = 24
 SHOWN_LENGTHS = 8
 _FOLD = "preview_fold"
+_NO_PAGE = ""  # unlike None, which says that the visitor closed it
 _WITHOUT_INPUT = ("mistakes", "practice")
 
 
@@ -47,7 +48,8 @@ def show(found: Reading | InputError, page: str) -> None:
     if isinstance(found, InputError):
         fold = st.container(border=True)
     else:
-        fold = _fold(page)
+        # A mask leaves nothing to guess, and “As given” shows the batch better.
+        fold = _fold(page, opens="attention_mask" not in found.pasted)
         if not st.session_state[_FOLD]:
             return
     with fold, st.container(key="preview", gap="xsmall"):
@@ -70,13 +72,13 @@ def show(found: Reading | InputError, page: str) -> None:
         _side_by_side(found)
 
 
-def _fold(page: str) -> "DeltaGenerator":
+def _fold(page: str, opens: bool) -> "DeltaGenerator":
     """Open on the page where the input was given, so that on the next the picture comes first."""
     state = st.session_state
     given = session().upload or hash(current().seqs)
     was_closed = state.get("preview_page", page) is None
     if state.get("preview_of") != given and (session().upload or not was_closed):
-        state.update(preview_of=given, preview_page=page)
+        state.update(preview_of=given, preview_page=page if opens else _NO_PAGE)
     state[_FOLD] = state["preview_page"] == page
     return st.expander(
         tr(msg("How the input was read")),

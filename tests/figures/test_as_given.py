@@ -11,6 +11,7 @@ from seqviz.figures.batch_faults import inspect_batch
 from seqviz.lessons import dataloader, pad
 from seqviz.settings.table import DEFAULTS, Settings
 from tests.lessons.helpers import cells
+from tests.pictures import seen
 
 SOUND = {
     "input_ids": [[9, 9, 4, 9], [1, 2, 3, 9]],  # 9 pads, and ends each text
@@ -155,3 +156,14 @@ def test_rows_of_one_length_are_not_called_ragged():
     for text, is_ragged in (("a b\nc d", False), ("a b\nc", True)):
         caption = str(pad.build(pasted(text), DEFAULTS).scene.steps[0].caption)
         assert ("must be equally long" in caption) == is_ragged
+
+
+@pytest.mark.parametrize("screen", ["desk", "phone"])
+def test_a_column_has_one_place_in_every_row(screen):
+    tensors = {
+        "input_ids": [[50256] * 8 + [4], [7] * 9],
+        "attention_mask": [[0] * 8 + [1], [1] * 9],
+    }
+    scene = pad.build(pasted(printed(tensors)), DEFAULTS).scene
+    lefts = [part.box[0] for part in seen(scene, screen=screen).find("cell", panel="given")]
+    assert len(lefts) == 36 and lefts[:18] == lefts[18:]

@@ -70,6 +70,8 @@ def marks(tensors):
             [(0, 0)],
         ),
         (ONES | {"input_ids": ROBERTA["input_ids"]}, "lets padding through", [(1, 2), (1, 3)]),
+        (ONES | {"input_ids": [[0, 9, 8, 2], [0, 9, 2, 1]]}, "lets padding through", [(1, 3)]),
+        (T5 | {"attention_mask": [[1] * 4, [1, 1, 1, 0]]}, "lets padding through", [(1, 2)]),
         (T5 | {"labels": [[3, 0, 4, 0], [3, 4, 0, 0]]}, "padding has a label", [(1, 2), (1, 3)]),
         (T5 | {"labels": [[55, 1, 0, 0], [9, 8, 7, 1]]}, "padding has a label", [(0, 2), (0, 3)]),
         (  # the ids are padded on the right, and the labels on the left
@@ -143,6 +145,17 @@ def test_a_mask_made_with_the_wrong_pad_id_is_marked(ids, hidden):
         "the mask hides a token that is not the pad id": hidden,
         "the mask lets padding through": [(1, 2), (1, 3)],
     }
+    assert "on the left" not in seqviz.show({"input_ids": ids, "attention_mask": mask}).to_html()
+
+
+def test_an_inverted_mask_is_called_so():
+    with pytest.raises(seqviz.InputError, match="looks inverted"):
+        seqviz.show(T5 | {"attention_mask": [[0] * 4, [0, 0, 1, 1]]})
+
+
+def test_a_mask_that_was_not_given_is_not_blamed():
+    page = seqviz.show(dict.fromkeys(("input_ids", "labels"), T5["input_ids"])).to_html()
+    assert "there is padding, and no" in page and "the mask lets" not in page
 
 
 @pytest.mark.parametrize("labels", [[[55, 1, X], [9, 8, 1]], [0, 1]])
