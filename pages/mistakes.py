@@ -71,6 +71,7 @@ def changing_score() -> None:
         )
     )
     page.link_to("audit", msg("See the audit find leaks in three models"))
+    page.exercises()
 
 
 def browse() -> None:

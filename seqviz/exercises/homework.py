@@ -19,6 +19,10 @@ _INTRODUCTION = msg(
     "write the function and run it: if it is wrong, you get a small batch on which it fails, "
     "drawn. Keep the functions' names, because `pytest` marks them by name."
 )
+_INSTALLING = msg(
+    "This notebook needs seqviz in its kernel: run `pip install .` in a copy of seqviz's "
+    "repository."
+)
 _CONVENTIONS = msg(
     "The batch axis comes first, a mask is `True` on real tokens, and lengths come in any order. "
     "No row is empty, and a function must leave its arguments as they were."
@@ -45,8 +49,8 @@ def _cells(language: str) -> Iterator[dict[str, object]]:
         "If you are stuck, run `{task}.hint()`, and after that `{task}.solution()`.",
         task=task_code(PROBLEMS["pad"], language),
     )
-    paragraphs = [f"# {said(_TITLE)}", *map(said, (_INTRODUCTION, _CONVENTIONS, when_stuck))]
-    yield _markdown("\n\n".join(paragraphs))
+    paragraphs = map(said, (_INTRODUCTION, _CONVENTIONS, when_stuck, _INSTALLING))
+    yield _markdown("\n\n".join([f"# {said(_TITLE)}", *paragraphs]))
     yield _code(_IMPORTS)
     for number, problem in enumerate(PROBLEMS.values(), 1):
         task = task_code(problem, language)

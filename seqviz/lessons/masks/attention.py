@@ -152,8 +152,8 @@ def attention_scene(result: Comparison, sequences: Sequences, code: Mapping[str,
             scene.add(matrix, shares)
     scene.details = token_details(result, window) | sequences.details() | _pairs(result, sequences)
     legend = msg(
-        "Darker is more weight; point at a cell for its number. This is the first attention layer "
-        "of a small language model that was trained on reviews."
+        "Stronger colour is more weight; point at a cell for its number. This is the first "
+        "attention layer of a small language model that was trained on reviews."
     )
     return finished(scene, legend if result.is_trained else None)
 
