@@ -39,8 +39,8 @@ def inspect_batch(given: Given, pad_id: float) -> Inspection:
         (unmasked, "attention_mask", _unmasked_padding),
         (
             msg(
-                "the mask hides the end token, which is also the pad id; make the mask from the "
-                "lengths, not by id"
+                "unless the width is fixed, the mask hides the end token, which is also the pad "
+                "id; make the mask from the lengths, not by id"
             ),
             "attention_mask",
             _hidden_ends,

@@ -150,7 +150,7 @@ class PageContext:
         """Not `st.page_link`: a click must go through the address, which has the newest text."""
         query, text = links.encode(self.query(page) | changes), tr(label or PAGES[page])
         data = {"path": url_path(page), "query": query, "label": text, "changes": changes}
-        component("link")(key=f"link_to_{page}", data=data, width="content")
+        component("link")(key=f"link_to_{page}_{text}", data=data, width="content")
 
     def play(
         self, lesson: Lesson[object], exported: Callable[[], Lesson[object]] | None = None
