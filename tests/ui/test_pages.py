@@ -204,7 +204,7 @@ def test_without_a_network_the_text_is_split_without_the_tokenizer(monkeypatch):
 def test_a_changing_score_is_the_first_way_in_and_old_links_open_the_catalogue():
     app = visit("mistakes")
     assert "seqviz.audit(model, samples, collate_fn=collate)" in listings(app)[0]
-    assert [link["path"] for link in components(app, "link")] == ["audit"]
+    assert [link["path"] for link in components(app, "link")] == ["audit", "audit"]
     assert scene(visit("mistakes", v="1"))["title"] == "Padding without packing"
 
 
