@@ -4,6 +4,7 @@ Only `make test-browsers` runs this, so its name does not begin with "test".
 """
 
 import shutil
+import time
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -49,6 +50,14 @@ class Visitor:
     def open(self, path, **query):
         self.driver.get(f"{self.url}/{path}?{urlencode(query)}")
         self.until(f"seqvizAddress.isDrawn() && {PLAYER}.querySelector('.caption').textContent")
+        self.wait_for_rest()
+
+    def wait_for_rest(self):
+        """In Firefox the picture can jump just after its first drawing, away from the pointer."""
+        before = None
+        while (place := self.middle(".stage")) != before:
+            before = place
+            time.sleep(1)
 
     def find(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
