@@ -44,6 +44,10 @@ def _caption(given: Given, found: Inspection) -> Message:
     return joined(parts, " ")
 
 
+def _text_width(cell: Cell) -> float:
+    return text_width(cell.text, 1)
+
+
 def add_as_given(scene: Scene, batch: Batch) -> None:
     """A last step, on which the scene opens, if the batch came with more than its sequences."""
     if (given := batch.given) is None:
@@ -67,18 +71,13 @@ def add_as_given(scene: Scene, batch: Batch) -> None:
         is_pad = value == IGNORE if name == "labels" else not given.mask[b][t]
         return Cell(str(value), b, "pad" * is_pad + " wrong" * ((name, b, t) in wrong))
 
-    widest = [
-        max(
-            (cell(name, b, t) for name in tensors for b in rows),
-            key=lambda c: text_width(c.text, 1),
-        )
-        for t in columns
-    ]
+    cells = {b: [[cell(name, b, t) for t in columns] for name in tensors] for b in rows}
+    lines = [cells[b][n] for n in range(len(tensors)) for b in rows]
+    widest = [max(column, key=_text_width) for column in zip(*lines, strict=True)]
 
     def block(screen: Screen, b: int) -> Block:
-        cells = [[cell(name, b, t) for t in columns] for name in tensors]
         names = [f"{name}[{b}]" for name in tensors]
-        return table(screen, cells, names, ticks("t", columns), room_for=widest)
+        return table(screen, cells[b], names, ticks("t", columns), room_for=widest)
 
     note: Message | str = shape("BT", (size, width))
     if (len(rows), len(columns)) != (size, width):

@@ -68,7 +68,8 @@ def inspect_batch(given: Given, pad_id: float) -> Inspection:
     )
     found = {what: [(name, b, t) for b, t in rule(batch)] for what, name, rule in rules}
     faults = {what: cells for what, cells in found.items() if cells}
-    is_left = given.is_left and any(batch.ids[b][0] == batch.pad for b, t in batch.hidden if not t)
+    hidden_in_front = {batch.ids[b][t] for b, t in batch.hidden if t == 0}
+    is_left = given.is_left and batch.pad in hidden_in_front
     return Inspection(faults, _checks_made(batch), batch.labels_are_targets, is_left)
 
 
@@ -157,9 +158,11 @@ class _Tensors:
 
     def follows_end_token(self, token: float) -> bool:
         """Rows close with runs of several lengths of a usual pad id, each after the same id."""
+        if token not in (0, ROBERTA_PAD):
+            return False
         sizes = [len(self.run(b, token, is_left=False)) for b in range(len(self.ids))]
         rows = list(zip(self.ids, self.real, sizes, strict=True))
-        if token not in (0, ROBERTA_PAD) or any(n == len(real) for _, real, n in rows):
+        if any(n == len(real) for _, real, n in rows):
             return False
         ends = {ids[real[-1 - n]] for ids, real, n in rows}
         return len(set(sizes)) > 1 and len(ends) == 1
