@@ -107,14 +107,18 @@ def _in_data_set_order(loader: Any, drawn: list[list[Any]], found: Lengths) -> I
 
 def _collate_reorders(loader: Any, drawn: list[list[Any]], found: Lengths) -> bool:
     """Many a `collate_fn` sorts. Then a batch that goes in backwards does not come out so."""
-    steps = [np.diff(rows.lengths) for rows in found.batches]
-    is_sorted = all((each <= 0).all() for each in steps) or all((each >= 0).all() for each in steps)
+    batches = [rows.lengths for rows in found.batches]
     # One whose lengths read the same backwards would tell nothing.
-    uneven = next((n for n, each in enumerate(steps) if (each != -each[::-1]).any()), None)
+    uneven = next((n for n, each in enumerate(batches) if (each != each[::-1]).any()), None)
     if uneven is None:
         return False
     [batch] = _with_batches(loader, [drawn[uneven][::-1]])
-    again, before = found.way.read(parts_of(batch)), found.batches[uneven].lengths
+    again, before = found.way.read(parts_of(batch)), batches[uneven]
     if again is None or sorted(again.lengths) != sorted(before):  # cropped at random, perhaps
-        return is_sorted
+        return _all_sorted(batches)
     return not np.array_equal(again.lengths[::-1], before)
+
+
+def _all_sorted(batches: list[Integers]) -> bool:
+    steps = [np.diff(lengths) for lengths in batches]
+    return all((each <= 0).all() for each in steps) or all((each >= 0).all() for each in steps)
